@@ -1,5 +1,7 @@
 import csv
 import io
+import re
+import shlex
 import subprocess
 import zipfile
 from collections import Counter
@@ -39,6 +41,14 @@ def test_every_link_works_and_no_name_becomes_markup(visitor):
     for part in ("", "/crosstable", "/rounds/1", "/about"):
         assert HTML_TEAM in pages[urls.tournament(ODD_CUP) + part].text
     assert len([path for path in pages if path.startswith("/matches/")]) >= 10
+
+
+def test_command_to_enter_is_one_that_a_shell_splits_rightly(gallery, visitor):
+    name = "-rossi's cup"
+    gallery.organiser.create_tournament(name)
+    for path in ("/", urls.tournament(name)):
+        [shown] = re.findall(r"arena .*enter .* mine", Document(visitor.get(path).text).text)
+        assert shlex.split(shown) == ["arena", "tournament", "enter", "--", name, "mine"]
 
 
 def test_pages_of_json_add_up_to_what_grpc_says(gallery, visitor):

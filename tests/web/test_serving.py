@@ -36,7 +36,7 @@ def test_empty_site_says_what_to_do_first_over_tls(start_server, tmp_path):
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=arena"
     names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
     subprocess.run([*request.split(), *names], check=True, capture_output=True)
-    told = ("--install-source", "my arena.whl", "--public-address", "arena.example:443")
+    told = ("--install-source", "my arena.whl", "--public-address", "[::1]:443")
     server = start_server("--tls-cert", certificate, "--tls-key", key, *told)
     assert server.web.startswith("https://")
 
@@ -46,7 +46,8 @@ def test_empty_site_says_what_to_do_first_over_tls(start_server, tmp_path):
         text = Document(connection.getresponse().read().decode()).text
     assert "arena tournament create cup" in text
     assert "pip install 'my arena.whl'" in text
-    assert "arena login --server arena.example:443 --tls" in text
+    assert "arena login --server '[::1]:443' --tls" in text
+    assert "gRPC client of [::1]:443." in text
 
 
 def test_busy_web_port_is_one_line(gallery, tmp_path):

@@ -36,7 +36,7 @@ async def home(site: Site, request: Request) -> Response:
         "home.html",
         lists={kind: await listed(site, kind, Window(1, _ON_HOME)) for kind in kinds},
         source=source and shlex.quote(source),
-        address=shlex.quote(_address_for_teams(site, request)),
+        address=_address_for_teams(site, request),
         tls=site.config.tls_cert is not None or request.headers.get("x-forwarded-proto") == "https",
         protos=PROTOS,
     )
