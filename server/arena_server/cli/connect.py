@@ -9,7 +9,8 @@ import typer
 from arena.errors import InvalidError
 from arena_server.cli.access import Access
 from arena_server.cli.options import LocalBot
-from arena_server.cli.output import printable, say
+from arena_server.cli.output import say
+from arena_server.printable import printable
 
 _BATCH_CAPACITY: Final = 64
 

@@ -8,9 +8,10 @@ from typing import Final
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from arena_server.cli.output import errors, narrate, printable, remark, say, warn
+from arena_server.cli.output import errors, narrate, remark, say, warn
 from arena_server.cli.tables import print_facts, print_table
 from arena_server.phrases import command, count, duration
+from arena_server.printable import printable
 from arena_server.ratings.sprt import Sprt, Verdict
 from arena_server.referee.seat import FaultKind
 from arena_server.workbench.duel import Duel

@@ -1,7 +1,6 @@
 """What commands print. Text is never read as markup, and can't send a terminal a command."""
 
 import json
-import re
 import sys
 from typing import Annotated
 
@@ -9,19 +8,12 @@ import typer
 from rich.console import Console
 
 from arena.plain import to_plain
+from arena_server.printable import printable
 
 console = Console(markup=False, emoji=False, highlight=False)
 errors = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-# Controls other than newline, the marks that reorder text, and bytes that weren't text at all.
-_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """`text` with whatever a terminal would act on spelt out."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(text: str = "", style: str | None = None) -> None:

@@ -8,7 +8,8 @@ import typer
 from typer.core import TyperCommand
 
 from arena_server.cli.access import open_client
-from arena_server.cli.output import JsonFlag, errors, print_json, printable, say
+from arena_server.cli.output import JsonFlag, errors, print_json, say
+from arena_server.printable import printable
 
 if TYPE_CHECKING:
     from arena_server.sandbox.runtimes import RuntimeImage
