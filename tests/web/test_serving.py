@@ -50,8 +50,10 @@ def test_empty_site_says_what_to_do_first_over_tls(start_server, tmp_path):
     assert "gRPC client of [::1]:443." in text
 
 
-def test_busy_web_port_is_one_line(gallery, tmp_path):
-    flags = [f"--data={tmp_path}", "--port=0", "--sandbox=none", f"--web-port={gallery.web_port}"]
-    run = subprocess.run([*ARENA, "serve", *flags], capture_output=True, text=True)
+def test_busy_web_port_is_one_line(tmp_path):
+    command = [*ARENA, "serve", f"--data={tmp_path}", "--port=0", "--sandbox=none"]
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        flag = f"--web-port={busy.getsockname()[1]}"
+        run = subprocess.run([*command, flag], capture_output=True, text=True)
     [line] = run.stderr.splitlines()
     assert run.returncode == 1 and "is in use. Choose another --web-port" in line

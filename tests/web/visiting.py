@@ -26,13 +26,16 @@ class Answer(NamedTuple):
 
 
 class Visitor:
-    def __init__(self, server):
-        self._port = server.web_port
+    """With `behind`, it speaks as a proxy does for the client at that address."""
+
+    def __init__(self, server, behind=None, source="127.0.0.1"):
+        self._port, self._source = server.web_port, (source, 0)
+        self._headers = {"X-Forwarded-For": behind} if behind else {}
 
     @contextmanager
     def opened(self, path, method="GET"):
-        with closing(HTTPConnection("127.0.0.1", self._port, timeout=30)) as connection:
-            connection.request(method, path)
+        with closing(HTTPConnection("127.0.0.1", self._port, 30, self._source)) as connection:
+            connection.request(method, path, headers=self._headers)
             with connection.getresponse() as response:
                 yield response
 

@@ -16,6 +16,7 @@ from arena.errors import ArenaError
 from arena_server.config import Config
 from arena_server.services import Services
 from arena_server.web.routes import api, downloads, home, metrics, pairing, ratings, tournament
+from arena_server.web.sharing import TakingTurns
 from arena_server.web.site import Site
 
 ROUTES = [module.routes for module in (home, tournament, pairing, ratings, downloads, api, metrics)]
@@ -44,7 +45,7 @@ def build_app(config: Config, services: Services, grpc_address: str) -> ASGIApp:
     )
     # Its redirects unescape the path, which spoils a name that holds "?" or "#".
     app.router.redirect_slashes = False
-    return partial(_with_headers, app)
+    return TakingTurns(partial(_with_headers, app))
 
 
 async def _explain(site: Site, request: Request, error: Exception) -> Response:

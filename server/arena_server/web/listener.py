@@ -52,7 +52,7 @@ async def listening(
         log_config=None,
         access_log=False,
         server_header=False,
-        proxy_headers=False,
+        proxy_headers=True,  # from loopback, or from the addresses in FORWARDED_ALLOW_IPS
         timeout_graceful_shutdown=_STOP_GRACE_S,
         ssl_certfile=config.tls_cert,
         ssl_keyfile=config.tls_key,

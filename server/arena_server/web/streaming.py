@@ -1,32 +1,46 @@
 """Answers that go on for a while, of which only so many may be open."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from contextlib import aclosing, contextmanager, suppress
+from dataclasses import dataclass
 
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from arena.errors import ArenaError, LimitError
+from arena_server.web.sharing import address_of, first_to_go
+
+
+@dataclass(frozen=True, eq=False)
+class _Holder:
+    address: str
+    hang_up: Callable[[], None]
 
 
 class Slots:
     def __init__(self, most: int) -> None:
         self._most = most
-        self._taken = 0
+        self._holders: list[_Holder] = []
 
     @contextmanager
-    def one(self) -> Iterator[None]:
-        if self._taken >= self._most:
-            raise LimitError(
-                f"{self._most:,} live pages and downloads are open, the limit web_streams. "
-                "Try again in a moment."
-            )
-        self._taken += 1
+    def one(self, scope: Scope) -> Iterator[None]:
+        """When all are taken, an address that holds more than its share loses one."""
+        holder = _Holder(address_of(scope["client"]), scope["state"]["hang_up"])
+        self._holders.append(holder)
+        if len(self._holders) > self._most:
+            self._holders.remove(leaver := first_to_go(self._holders, lambda each: each.address))
+            if leaver is holder:
+                raise LimitError(
+                    f"{self._most:,} live pages and downloads are open, the limit web_streams. "
+                    "Try again in a moment."
+                )
+            leaver.hang_up()
         try:
             yield
         finally:
-            self._taken -= 1
+            if holder in self._holders:
+                self._holders.remove(holder)
 
 
 class Stream(Response):
@@ -45,7 +59,7 @@ class Stream(Response):
         self.init_headers(headers)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._slots.one():
+        with self._slots.one(scope):
             sending = asyncio.create_task(self._send(send, head_only=scope["method"] == "HEAD"))
             leaving = asyncio.create_task(_departure(receive))
             try:

@@ -1,0 +1,58 @@
+"""How clients share the site, so that none can keep the others out.
+
+An address has no limit of its own, since it may be a whole hall. It gives way only when others ask.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from functools import lru_cache
+from ipaddress import IPv6Address, IPv6Network
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+T = TypeVar("T")
+
+_REQUESTS_AT_ONCE = 6  # what one browser sends
+
+
+@lru_cache(maxsize=2048)
+def address_of(client: tuple[str, int] | None) -> str:
+    """One machine can use any address of its IPv6 /64, so those count as one."""
+    host = client[0] if client else ""
+    try:
+        ip = IPv6Address(host)
+    except ValueError:
+        return host
+    return str(ip.ipv4_mapped or IPv6Network((int(ip), 64), strict=False))
+
+
+def first_to_go(by_arrival: Sequence[T], address: Callable[[T], str]) -> T:
+    """The newest of those whose address holds the most."""
+    held = Counter(map(address, by_arrival))
+    return max(reversed(by_arrival), key=lambda each: held[address(each)])
+
+
+class TakingTurns:
+    """Works on a few requests of each address at a time, so that a flood queues behind itself."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._turns = WeakValueDictionary[str, asyncio.Semaphore]()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        address = address_of(scope["client"])
+        turns = self._turns.setdefault(address, asyncio.Semaphore(_REQUESTS_AT_ONCE))
+        async with AsyncExitStack() as turn:
+
+            async def sending(message: Message) -> None:
+                await turn.aclose()  # the rest is a stream's business, or a slow reader's
+                await send(message)
+
+            await turn.enter_async_context(turns)
+            if not await Request(scope, receive).is_disconnected():
+                await self._app(scope, receive, sending)
