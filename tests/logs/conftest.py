@@ -1,6 +1,9 @@
 import pytest
 
+from tests.tournaments.conftest import books
 from tests.tournaments.remotes import HOUSE, Remote
+
+__all__ = ["books"]
 
 
 @pytest.fixture(scope="package")

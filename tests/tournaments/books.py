@@ -13,6 +13,7 @@ from arena_server.store.schema import migrate
 from arena_server.store.tables import Table
 from arena_server.tournaments import entries, lifecycle, rounds
 from arena_server.tournaments.field import Round
+from arena_server.tournaments.round_robin import pair_round_robin
 from arena_server.tournaments.swiss import pair_swiss
 from scopone.bots import HOUSE
 
@@ -77,16 +78,18 @@ class Books:
         self.start(name)
         self.pair(name)
 
-    def pair(self, name):
-        """Opens the next Swiss round."""
+    def pair(self, name, change=lambda paired: paired):
+        """Opens the next round, as the pairer gives it or as `change` makes it."""
         row = self.row(name)
         if row.round == 0:
             self(rounds.seed, row.id, ())
         draw = self(rounds.draw, row.id)
         paired, plan = Round((), ()), ()
-        if len(draw.field) > 1:
+        if draw.settings.format == "round-robin":
+            paired = pair_round_robin(draw.starters, [each.id for each in draw.field], draw.round)
+        elif len(draw.field) > 1:
             paired, plan = pair_swiss(draw.field, draw.rounds - draw.round + 1, draw.plan)
-        self(rounds.open_round, row.id, draw, paired, plan, self.limits)
+        self(rounds.open_round, row.id, draw, change(paired), plan, self.limits)
 
     def waiting(self, name):
         return [ticket.job_id for ticket in self.about(name, jobs.waiting, 1000)]

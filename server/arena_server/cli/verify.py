@@ -16,7 +16,7 @@ def verify(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check a log without a server: its seeds, deals, moves, scores and standings."""
+    """Check a log without a server: its deals, moves, scores, pairings and standings."""
     from arena_server.logs.verify import verify_log
 
     report = verify_log(log, commitment)

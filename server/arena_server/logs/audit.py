@@ -1,19 +1,20 @@
 """Holds a tournament's matches and its `tournament` line to each other."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
 from arena.plain import from_plain, to_plain
-from arena.values import EntrantStatus, Format, Pairing, PairingState, TournamentState
+from arena.values import Pairing, PairingState
 from arena_server.logs.lines import Header, Reseeding
+from arena_server.logs.pairings import unconfirmed_rounds
 from arena_server.logs.replay import WrongError, distrusting, expect, plan_as_logged, replayed
+from arena_server.logs.rounds import checked_rounds
 from arena_server.referee.plan import MatchPlan, PairingPlan, commitment_to
 from arena_server.referee.record import MatchRecord
+from arena_server.tournaments.settings import MOST_BOARDS, MOST_ROUNDS
 from arena_server.tournaments.standings import Result, rank
 from arena_server.tournaments.totals import Totals
-
-_MOST_BOARDS = 100_000
 
 
 class Audit:
@@ -30,8 +31,10 @@ class Audit:
         """For each pairing, a bit for each of its matches."""
         with distrusting():
             self.header = header = from_plain(Header, data)
-            if not 0 < header.settings.boards <= _MOST_BOARDS:
+            if not 0 < header.settings.boards <= MOST_BOARDS:
                 raise WrongError(f"a pairing can't have {header.settings.boards} boards")
+            if not 0 < (header.settings.rounds or 1) <= MOST_ROUNDS:
+                raise WrongError(f"a tournament can't have {header.settings.rounds} rounds")
             self._pairings = {(p.round, p.pairing): p for p in header.pairings}
             self._discarded = {
                 (d.round, d.pairing, board, d.attempt)
@@ -39,8 +42,7 @@ class Audit:
                 for board in d.boards
             }
             self._check_secrets(commitment)
-            self._check_pairings()
-            self._check_rounds()
+            self._rounds = checked_rounds(header)
 
     def match(self, data: dict[str, Any]) -> MatchRecord:
         logged = plan_as_logged(data)
@@ -60,10 +62,22 @@ class Audit:
         return record
 
     def conclude(self) -> None:
-        header = self.header
-        if header.selection is not None:
+        if self.header.selection is None:
+            self._check_results()
+        else:
             self.unchecked.append("the standings, and that no match is missing: the log is partial")
-            return
+        with distrusting():
+            unconfirmed = unconfirmed_rounds(self.header, self._rounds)
+        if not unconfirmed:
+            self.checked.append("the pairings follow from the seeding and the listed results")
+        for number in unconfirmed:
+            self.unchecked.append(
+                f"that round {number} had to be paired as it was to avoid a later rematch: "
+                "it has none itself, but it is not the best round, nor the one this version plans"
+            )
+
+    def _check_results(self) -> None:
+        header = self.header
         with distrusting():
             results = [Result(bye.bot, None, Totals()) for bye in header.byes]
             results += map(self._result, self._finished())
@@ -89,9 +103,8 @@ class Audit:
         return Result(first, second, totals)
 
     def _planned(self, pairing: Pairing, logged: MatchPlan) -> MatchPlan:
-        header = self.header
-        reseeded = header.reseeding and header.reseeding.round == pairing.round
-        secret = header.reseeding.secret if reseeded and header.reseeding else header.secret
+        header, again = self.header, self.header.reseeding
+        secret = again.secret if again and again.round == pairing.round else header.secret
         first, second = pairing.entrants
         plan = PairingPlan(
             tournament_id=header.id,
@@ -141,40 +154,3 @@ class Audit:
                 f"that round {again.round}'s own commitment, {again.commitment}, was published "
                 "when the organiser replayed it"
             )
-
-    def _check_pairings(self) -> None:
-        """No result is hidden behind a repeated number, a wrong state, byes or a status."""
-        header = self.header
-        if len(self._pairings) != len(header.pairings):
-            raise WrongError("two pairings of a round have the same number")
-        for p in header.pairings:
-            if header.state is TournamentState.FINISHED and p.state is not PairingState.FINISHED:
-                place = f"round {p.round}, pairing {p.pairing}"
-                raise WrongError(f"the tournament has finished, but {place} is {p.state}")
-        for round, byes in Counter(bye.round for bye in header.byes).items():
-            if byes > 1 and header.settings.format is Format.SWISS:
-                raise WrongError(f"round {round} has {byes} byes, and a Swiss round has at most 1")
-        recorded = {act.subject for act in header.acts if act.kind == "disqualify"}
-        for entrant in header.entrants:
-            if entrant.status is EntrantStatus.DISQUALIFIED and entrant.bot not in recorded:
-                raise WrongError(f"{entrant.bot} is disqualified, but no act records that")
-
-    def _check_rounds(self) -> None:
-        """Nobody is paired twice in a round, and nobody is left out without a recorded cause."""
-        header = self.header
-        places = Counter((p.round, bot) for p in header.pairings for bot in p.entrants)
-        places.update((bye.round, bye.bot) for bye in header.byes)
-        entered = {entrant.bot for entrant in header.entrants}
-        for (round, bot), count in places.items():
-            if count > 1 or bot not in entered:
-                problem = "twice" if count > 1 else "without having entered"
-                raise WrongError(f"{bot} is paired in round {round} {problem}")
-        latest = max((round for round, _ in places), default=0)
-        if header.state is TournamentState.FINISHED and latest != header.rounds:
-            raise WrongError(f"{header.rounds} rounds were played, but {latest} are listed")
-        excused = {act.subject for act in header.acts}
-        for entrant in header.entrants:
-            if entrant.bot not in excused:
-                for round in range(1, latest + 1):
-                    if (round, entrant.bot) not in places:
-                        raise WrongError(f"{entrant.bot} has no pairing or bye in round {round}")

@@ -17,7 +17,7 @@ from arena_server.store.tables import EntrantRow, JobRow, PairingRow, Tournament
 from arena_server.tournaments import entries, freezing, lifecycle
 from arena_server.tournaments.field import Contender, Round
 from arena_server.tournaments.settings import rounds_for
-from arena_server.tournaments.standings import forms
+from arena_server.tournaments.standings import contenders, forms
 
 _UNRATED_ELO = 1500.0
 _ABSENCES_TO_WITHDRAW = 2
@@ -66,12 +66,8 @@ def draw(session: Session, tournament_id: int) -> Draw:
     row = tournaments.get(session, tournament_id)
     everyone = tournaments.entrants(session, row)
     ids = {entrant.name: entrant.id for entrant in everyone}
-    by_bot = forms(ids, results.finished(session, row))
-    field = tuple(
-        Contender(e.id, place, form.points, tuple(ids[name] for name in form.opponents), form.byes)
-        for place, e in enumerate(everyone)
-        if e.status == EntrantStatus.ACTIVE and (form := by_bot[e.name])
-    )
+    active = {entrant.name for entrant in everyone if entrant.status == EntrantStatus.ACTIVE}
+    field = contenders(ids, active, results.finished(session, row))
     starters = tuple(ids.values()) if row.round else tuple(each.id for each in field)
     rounds = row.rounds if row.round else rounds_for(row.settings, len(field))
     plan = tuple(Round(tuple(map(tuple, r["pairs"])), tuple(r["byes"])) for r in row.plan)

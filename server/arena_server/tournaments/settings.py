@@ -9,11 +9,14 @@ from arena.values import Format, Settings
 from arena_server.tournaments.field import round_robin_rounds, swiss_rounds
 from arena_server.tournaments.schedule import local_time, next_run, zone_named
 
+MOST_ROUNDS = 1000
+MOST_BOARDS = 100_000
+
 _HOUR_MS = 3_600_000
 _YEAR_S = 366 * 86_400
 _RANGES = {
-    "rounds": (1, 1000),
-    "boards": (1, 100_000),
+    "rounds": (1, MOST_ROUNDS),
+    "boards": (1, MOST_BOARDS),
     "move_ms": (1, _HOUR_MS),
     "bank_ms": (0, _HOUR_MS),
     "per_team": (1, 100_000),

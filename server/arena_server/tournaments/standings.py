@@ -1,9 +1,10 @@
 """The table: points, tie-breaks and ranks. See docs/tournaments.md."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from arena.values import EntrantStatus, Standing
+from arena_server.tournaments.field import Contender
 from arena_server.tournaments.totals import Totals
 
 
@@ -59,6 +60,17 @@ def forms(entrants: Iterable[str], results: Iterable[Result]) -> dict[str, Form]
             form.difference += difference
             form.faults += faults
     return by_bot
+
+
+def contenders(
+    ids: Mapping[str, int], active: Container[str], results: Iterable[Result]
+) -> tuple[Contender, ...]:
+    """The field to pair. `ids` has everyone who was ever in, by seed."""
+    return tuple(
+        Contender(ids[bot], seed, form.points, tuple(ids[o] for o in form.opponents), form.byes)
+        for seed, (bot, form) in enumerate(forms(ids, results).items())
+        if bot in active
+    )
 
 
 def rank(entrants: Mapping[str, EntrantStatus], results: Iterable[Result]) -> list[Standing]:

@@ -29,6 +29,26 @@ def pair_swiss(
     return now, tuple(later)
 
 
+def is_best(field: Sequence[Contender], paired: Round) -> bool:
+    """Whether a round of the whole field is as cheap as the one that this version finds."""
+    costs = Costs(field)
+    tables = costs.to_tables(paired)
+    in_order = costs.to_round(tables) == paired
+    return in_order and costs.of_round(tables) <= costs.of_round(best_round(costs))
+
+
+def may_be_planned(field: Sequence[Contender], rounds_left: int, paired: Round) -> bool:
+    """Whether a plan, found by any search, could have put this round in place of the best."""
+    costs = Costs(field)
+    tables = costs.to_tables(paired)
+    in_order = costs.to_round(tables) == paired
+    return in_order and _may_reach_dead_end(costs, rounds_left) and _has_no_rematch(costs, tables)
+
+
+def _has_no_rematch(costs: Costs, tables: Tables) -> bool:
+    return costs.is_new(table for table in tables if costs.bye not in table)
+
+
 def _fewest_unmet(costs: Costs) -> int:
     return costs.size - 1 - max(map(len, costs.repeats))
 
@@ -42,7 +62,7 @@ def _schedules(
     costs: Costs, best: Tables, rounds_left: int, draft: list[Tables]
 ) -> Iterator[list[Tables]]:
     """Schedules without a rematch, each starting with this round, the most desirable first."""
-    if not costs.is_new(table for table in best if costs.bye not in table):
+    if not _has_no_rematch(costs, best):
         return
     if not any(costs.repeats):
         yield [best, *circle_schedule(best, min(rounds_left, costs.size - 1) - 1)]

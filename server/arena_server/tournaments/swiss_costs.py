@@ -2,6 +2,8 @@
 
 Entrants are known here by their place in the standings, from 0. An odd field gets one more
 place, the last, and to meet it is to have the bye: so every round is a perfect matching.
+
+`arena verify` holds logs to these costs, so a change in them would fail the logs of past events.
 """
 
 from collections import Counter

@@ -10,6 +10,7 @@ from arena_server.tournaments.swiss_costs import Costs, Table, Tables
 # Up to this many places, weighing every possible table takes only milliseconds.
 _SMALL_FIELD = 128
 # How many new opponents each entrant of a larger field is offered, at each attempt.
+# `arena verify` expects a round as cheap as these give, so past logs would fail wider ones.
 _REACHES = (12, 96)
 
 

@@ -1,0 +1,72 @@
+"""Holds the rounds of a `tournament` line to the pairing rules: who met whom."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from arena.values import Format
+from arena_server.logs.lines import Header
+from arena_server.logs.replay import WrongError
+from arena_server.logs.rounds import LoggedRound
+from arena_server.tournaments import swiss
+from arena_server.tournaments.field import Round
+from arena_server.tournaments.round_robin import pair_round_robin
+from arena_server.tournaments.settings import rounds_for
+from arena_server.tournaments.standings import Result, contenders
+from arena_server.tournaments.totals import Totals
+
+
+def unconfirmed_rounds(header: Header, rounds: Sequence[LoggedRound]) -> list[int]:
+    """The rounds that only a plan could explain, and this version's plan doesn't.
+
+    Raises WrongError for the first round that nothing could.
+    """
+    by_seed = sorted(header.entrants, key=lambda each: each.seed or 0)
+    ids = {entrant.bot: place for place, entrant in enumerate(by_seed)}
+    if header.settings.format is Format.SWISS:
+        return list(_unconfirmed_swiss(header, rounds, ids))
+    for each in rounds:
+        starters = sorted(ids[bot] for bot in rounds[0].field)
+        due = pair_round_robin(starters, {ids[bot] for bot in each.field}, each.number)
+        if (paired := _as_paired(each, ids)).pairs != due.pairs or {*paired.byes} != {*due.byes}:
+            raise _broken_rule(each.number, paired, due, list(ids))
+    return []
+
+
+def _unconfirmed_swiss(
+    header: Header, rounds: Sequence[LoggedRound], ids: Mapping[str, int]
+) -> Iterator[int]:
+    results: list[Result] = []
+    plan: Sequence[Round] = ()
+    for each in rounds:
+        field, paired = contenders(ids, each.field, results), _as_paired(each, ids)
+        # Not `header.rounds`, which an early finish has cut since this round was paired.
+        rounds_left = rounds_for(header.settings, len(rounds[0].field)) - each.number + 1
+        due, plan = swiss.pair_swiss(field, rounds_left, plan)
+        # The version that paired it may have broken a tie, or searched for a plan, another way.
+        if paired != due and not swiss.is_best(field, paired):
+            if not swiss.may_be_planned(field, rounds_left, paired):
+                raise _broken_rule(each.number, paired, due, list(ids))
+            yield each.number
+        results += [Result(bot, None, Totals()) for bot in each.byes]
+        for pairing in each.pairings:
+            (first, second), (won, lost) = pairing.entrants, pairing.wins
+            results.append(Result(first, second, Totals(first_wins=won, second_wins=lost)))
+
+
+def _as_paired(round: LoggedRound, ids: Mapping[str, int]) -> Round:
+    pairs = tuple((ids[a], ids[b]) for a, b in (each.entrants for each in round.pairings))
+    return Round(pairs, tuple(ids[bot] for bot in round.byes))
+
+
+def _broken_rule(number: int, paired: Round, due: Round, names: Sequence[str]) -> WrongError:
+    def opponents(round: Round) -> dict[int, str]:
+        seated = {own: names[other] for pair in round.pairs for own, other in (pair, pair[::-1])}
+        return seated | dict.fromkeys(round.byes, "a bye")
+
+    expected = opponents(due)
+    differences = (
+        f"{names[own]} has {found}, where they give {expected.get(own, 'nothing')}"
+        for own, found in opponents(paired).items()
+        if found != expected.get(own)
+    )
+    difference = next(differences, "its tables or their sides are out of order")
+    return WrongError(f"round {number} doesn't follow the pairing rules: {difference}")
