@@ -35,6 +35,10 @@ class Limits:
     """Matches that one team may ask for in challenges within 24 hours."""
     practice_at_once: int = 2
     """Challenges that one team may have running."""
+    practice_output_mb: int = 256
+    """What is kept of the output of one team's bots in practice, compressed."""
+    connections: int = 10_000
+    """Connections to the gRPC port, from everyone together."""
     streams: int = 128
     """Open streams of one team, or of one address without a token; as many again for its bots."""
     calls_at_once: int = 16
@@ -46,7 +50,7 @@ class Limits:
     request_kib: int = 64
     """A request, other than an upload or a bot's frame."""
     patience_s: float = 30
-    """How long a stream may keep the server waiting to read or to write."""
+    """How long a stream may keep the server waiting to read or to write, or a connection idle."""
     uploads_per_day: int = 200
     """Versions that one team may make within 24 hours."""
     upload_mb: int = 256
@@ -55,8 +59,8 @@ class Limits:
     """An upload unpacked, and what its build leaves."""
     uploads_at_once: int = 3
     """Uploads of one team that may be on their way, and as many that may be on trial."""
-    stored_mb: int = 4096
-    """All the uploads of one team, packed."""
+    stored_mb: int = 8192
+    """All the uploads of one team, and the builds of those that have passed."""
     files: int = 20_000
     """Files in an upload."""
     build_s: float = 300

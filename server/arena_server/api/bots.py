@@ -12,6 +12,8 @@ from arena_server.store import bots, outputs, versions
 
 service = Service(pb.DESCRIPTOR.services_by_name["BotService"])
 
+_PIECE_BYTES = 16 * 1024
+
 
 @service.open_to(ANYONE)
 async def list_bots(call: Call, request: pb.ListBotsRequest) -> pb.ListBotsResponse:
@@ -33,6 +35,8 @@ async def submit_bot(call: Call) -> None:
 
     async def chunks(message: pb.SubmitBotRequest | None) -> AsyncIterator[bytes]:
         while message is not None:
+            if len(message.data) < _PIECE_BYTES:
+                call.count()  # or a flood of crumbs could keep the server busy for nothing
             yield message.data
             message = await read()
 

@@ -47,6 +47,18 @@ class Call:
     arena: Services
     caller: Caller
     context: Context
+    throttle: Throttle
+    client: str | None
+    """Whose limits it counts against. None for the organiser and the workers, who have none."""
+
+    def share(self, *, stream: bool) -> AbstractContextManager[None]:
+        """Holds one of the client's places. Raises LimitError."""
+        return self.throttle.call(self.client, stream=stream) if self.client else nullcontext()
+
+    def count(self) -> None:
+        """Counts a message of a stream as one more call. Raises LimitError."""
+        if self.client:
+            self.throttle.count(self.client)
 
     async def read(self) -> bytes | None:
         """The client's next message, which must not be long in coming; None after its last."""
@@ -96,9 +108,10 @@ class Service:
         return register
 
     def handler(self, arena: Services, throttle: Throttle) -> grpc.GenericRpcHandler:
+        declared = self._descriptor.methods_by_name
         methods = {
-            method.name: _Method(arena, throttle, method, *self._functions[method.name]).handler()
-            for method in self._descriptor.methods
+            name: _Method(arena, throttle, declared[name], function, roles).handler()
+            for name, (function, roles) in self._functions.items()
         }
         return grpc.method_handlers_generic_handler(self.name, methods)
 
@@ -143,21 +156,21 @@ class _Method:
 
         async with self._admitted(context) as call:
             # A client that hangs up must not part a stored change from what follows on it.
-            answering = asyncio.ensure_future(answer(call, self._share(call, stream=False)))
+            answering = asyncio.ensure_future(answer(call, call.share(stream=False)))
             answering.add_done_callback(seen)
             return (await asyncio.shield(answering)).SerializeToString()
         return b""
 
     async def _server_stream(self, data: bytes, context: Context) -> None:
         async with self._admitted(context) as call:
-            with self._share(call, stream=True):
+            with call.share(stream=True):
                 async with aclosing(self.function(call, self._request(call, data))) as responses:
                     async for response in responses:
                         await call.write(response)
 
     async def _client_stream(self, _: object, context: Context) -> None:
         async with self._admitted(context) as call:
-            with self._share(call, stream=True):
+            with call.share(stream=True):
                 await self.function(call)
 
     @asynccontextmanager
@@ -169,7 +182,7 @@ class _Method:
                 self.throttle.failed_login(_address(context))
                 raise
             _check_role(caller, self.roles)
-            yield Call(self.arena, caller, context)
+            yield Call(self.arena, caller, context, self.throttle, self._client(caller, context))
         except ArenaError as error:
             await _refuse(context, error.status, str(error))
         except Exception as error:
@@ -178,16 +191,16 @@ class _Method:
             logger.exception("%s broke down.", self.descriptor.name)
             await _refuse(context, "INTERNAL", "the server failed; its log says why.")
 
-    def _share(self, call: Call, *, stream: bool) -> AbstractContextManager[None]:
-        if call.caller.role in _TRUSTED:
-            return nullcontext()
-        client = call.caller.team or f"@{_address(call.context)}"
+    def _client(self, caller: Caller, context: Context) -> str | None:
+        if caller.role in _TRUSTED:
+            return None
         # A team's bots count apart, so that its runaway script can't keep them from reconnecting.
-        return self.throttle.call(client + "/" * (self.descriptor.name == "Play"), stream=stream)
+        apart = "/" if self.descriptor.name == "Play" else ""
+        return (caller.team or f"@{_address(context)}") + apart
 
     def _request(self, call: Call, data: bytes) -> Message:
         most_kib = self.arena.limits.request_kib
-        if len(data) > most_kib * 1024 and call.caller.role not in _TRUSTED:
+        if len(data) > most_kib * 1024 and call.client:
             raise LimitError(f"the request is over {most_kib} KiB, the limit request_kib.")
         return parsed(GetMessageClass(self.descriptor.input_type), data)
 

@@ -1,20 +1,19 @@
-"""The gRPC port, with standard health and reflection."""
+"""The gRPC port."""
 
 import errno
 import ipaddress
+import math
 import socket
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from arena.errors import InvalidError, RefusedError
-from arena_server.api import bots, play, results, status, teams, tournaments, workers
+from arena_server.api import bots, play, results, standard, status, teams, tournaments, workers
 from arena_server.api.throttle import Throttle
-from arena_server.config import Config
+from arena_server.config import Config, Limits
 from arena_server.services import Services
 
 SERVICES = [edge.service for edge in (play, teams, bots, tournaments, results, status, workers)]
@@ -29,6 +28,7 @@ _OPTIONS = (
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.max_concurrent_streams", 512),
 )
+_LARGEST_OPTION = 2**31 - 1
 _STOP_GRACE_S = 0.5
 
 
@@ -44,7 +44,7 @@ class Listener:
                 f"on {host}, tokens and cards would cross the network unencrypted. "
                 "Give --tls-cert and --tls-key, or accept that with --insecure."
             )
-        self._server = grpc.aio.server(options=_OPTIONS)
+        self._server = grpc.aio.server(options=[*_OPTIONS, *_bounds(config.limits)])
         target = _joined(host, config.port)
         try:
             if credentials:
@@ -58,21 +58,24 @@ class Listener:
 
     @asynccontextmanager
     async def serving(self, arena: Services) -> AsyncIterator[None]:
-        names = [service.name for service in SERVICES]
         throttle = Throttle(arena.limits)
-        self._server.add_generic_rpc_handlers([each.handler(arena, throttle) for each in SERVICES])
-        well = health.aio.HealthServicer()
-        for name in names:
-            await well.set(name, health_pb2.HealthCheckResponse.SERVING)
-        health_pb2_grpc.add_HealthServicer_to_server(well, self._server)
-        names += [health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(names, self._server)
+        services = [*SERVICES, *standard.describing(SERVICES)]
+        self._server.add_generic_rpc_handlers([each.handler(arena, throttle) for each in services])
         await self._server.start()
         try:
             yield
         finally:
-            await well.enter_graceful_shutdown()
             await self._server.stop(_STOP_GRACE_S)
+
+
+def _bounds(limits: Limits) -> list[tuple[str, int]]:
+    """Connections that do nothing must not take the descriptors that the store and seats need."""
+    patience_ms = min(math.ceil(limits.patience_s * 1000), _LARGEST_OPTION)
+    return [
+        ("grpc.max_allowed_incoming_connections", min(limits.connections, _LARGEST_OPTION)),
+        ("grpc.server_handshake_timeout_ms", patience_ms),
+        ("grpc.max_connection_idle_ms", patience_ms),
+    ]
 
 
 def _free_address(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:

@@ -59,6 +59,12 @@ class Throttle:
                 "address, the limit failed_logins."
             )
 
+    def count(self, client: str) -> None:
+        if not self._calls.take(client):
+            raise LimitError(
+                f"that is over {self._limits.calls_per_s} calls a second, the limit calls_per_s."
+            )
+
     @contextmanager
     def call(self, client: str, *, stream: bool) -> Iterator[None]:
         limits, kind = self._limits, (client, stream)
@@ -67,10 +73,7 @@ class Throttle:
         )
         if self._open[kind] >= most:
             raise LimitError(f"{most} are open already, the limit {name}. Let some end first.")
-        if not self._calls.take(client):
-            raise LimitError(
-                f"that is over {limits.calls_per_s} calls a second, the limit calls_per_s."
-            )
+        self.count(client)
         self._open[kind] += 1
         began = self._now()
         try:
