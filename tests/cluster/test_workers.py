@@ -22,6 +22,7 @@ from tests.support.uploads import FIRST, Uploader, gated, only_in_tournaments
 
 pytestmark = [pytest.mark.temporal, pytest.mark.timeout(400)]
 
+OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 UNHURRIED = only_in_tournaments("print('thinking'); time.sleep(0.1)")
 
 
@@ -34,6 +35,13 @@ def upload(server, source=UNHURRIED):
 
 def attempts(worker):
     return len(re.findall("Playing job", worker.log()))
+
+
+def backlog(temporal, server):
+    identity = (server.data / "sandbox.id").read_text().split()[-1]
+    described = temporal.ask("task-queue", "describe", "-t", f"scopone-arena-{identity}")
+    queues = json.loads(described)["stats"]
+    return sum(q["approximateBacklogCount"] for q in queues if q["taskQueueType"] == "activity")
 
 
 def sound(server, name, folder, matches):
@@ -120,8 +128,7 @@ def test_worker_shows_its_table_live_and_finishes_it_on_sigterm(
     wait_until(lambda: attempts(worker))
     status = server.organiser.status()
     assert (len(status.workers), status.jobs_running) == (2, 1)
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(
+    with OPENER.open(
         f"{server.web.rstrip('/')}/tournaments/{name}/rounds/1/pairings/0/events", timeout=30
     ) as events:
         assert any(b'"card"' in line for line in events)
@@ -170,6 +177,8 @@ def test_server_replays_what_comes_back_and_three_failures_hold_the_pairing(star
         assert not hand_in(2).stored
         assert not claim().HasField("job")
     assert server.organiser.pairings(name)[0].state == "held"
+    with OPENER.open(f"{server.web}/metrics") as metrics:
+        assert b"arena_job_failures_total 3.0" in metrics.read()
     assert server.organiser.tournament(name).matches_played == 0
 
 
@@ -177,22 +186,17 @@ def test_trial_goes_ahead_of_waiting_jobs_but_a_team_has_one_in_the_queue(
     start_server, start_worker, temporal, tmp_path
 ):
     server = start_server("--temporal", temporal.address)
-    worker, queue = start_worker(server), (server.data / "sandbox.id").read_text().split()[-1]
+    worker = start_worker(server)
     eager, other = upload(server, FIRST), Uploader(server)
-
-    def waiting():
-        described = temporal.ask("task-queue", "describe", "-t", f"scopone-arena-{queue}")
-        queues = json.loads(described)["stats"]
-        return sum(q["approximateBacklogCount"] for q in queues if q["taskQueueType"] == "activity")
 
     eager.submit(gated(tmp_path / "gate"), wait=False)
     wait_until(lambda: worker.log().count("Trying upload") == 2)
     held_back = eager.submit(f"{FIRST}# again", wait=False)
     name = server.begin("house/greedy", "house/random", boards=40, target=1)
     jobs = wait_until(lambda: server.organiser.status().jobs_waiting)
-    wait_until(lambda: waiting() == jobs, 60)
+    wait_until(lambda: backlog(temporal, server) == jobs, 60)
     urgent = other.submit(f"{FIRST}# other", wait=False)
-    wait_until(lambda: waiting() == jobs + 1, 60)
+    wait_until(lambda: backlog(temporal, server) == jobs + 1, 60)
     (tmp_path / "gate").touch()
     server.organiser.wait(name)
     wait_until(lambda: held_back.sha256[:12] in worker.log())
@@ -230,3 +234,24 @@ def test_worker_names_a_wrong_namespace_and_drops_its_table_without_a_traceback(
     for worker in (astray, busy):
         worker.close()
         assert "Traceback" not in worker.log()
+
+
+def test_teams_that_upload_in_turn_cannot_stop_a_tournament(
+    start_server, start_worker, temporal, tmp_path
+):
+    server = start_server("--temporal", temporal.address)
+    worker = start_worker(server)
+    teams = [upload(server, FIRST), Uploader(server)]
+    teams[0].submit(gated(tmp_path / "gate"), wait=False)
+    wait_until(lambda: worker.log().count("Trying upload") == 2)
+    name = server.begin("house/greedy", "house/random", boards=40, target=1)
+    jobs = wait_until(lambda: server.organiser.status().jobs_waiting)
+    wait_until(lambda: backlog(temporal, server) == jobs, 60)
+    for number, team in enumerate(teams * 2):
+        team.submit(f"{FIRST}# {number}", wait=False)
+    wait_until(lambda: backlog(temporal, server) == jobs + 1, 60)
+    (tmp_path / "gate").touch()
+    server.organiser.wait(name)
+    wait_until(lambda: not server.organiser.status().trials)
+    before_any_job = worker.log().partition("Playing job")[0]
+    assert before_any_job.count("Trying upload") == 3

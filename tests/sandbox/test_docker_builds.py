@@ -47,6 +47,14 @@ def test_build_runs_once_until_its_image_is_lost(bench, docker_api):
     assert stamp != first[1]
 
 
+def test_size_of_a_build_counts_its_folders_as_well_as_its_files(bench):
+    bot = bench.program("true", build="head -c 1000000 /dev/zero > big && mkdir $(seq 250)")
+    box = bench.sandbox()
+    assert bench.wait(box.built_size(bot)) == 0
+    bench.wait(box.build(bot, 0))
+    assert bench.wait(box.built_size(bot)) == pytest.approx(1_000_000 + 250 * 4096, rel=0.02)
+
+
 def test_build_has_no_network_and_keeps_links_and_run_bits(bench):
     build = (
         "mkdir -m 700 out && ls /sys/class/net > out/net && echo 'cat out/net' > out/show"

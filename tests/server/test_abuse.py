@@ -3,12 +3,17 @@
 import itertools
 import os
 import queue
+import socket
 import time
+from contextlib import ExitStack, suppress
 
 import grpc
 import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 import arena
+import scopone
 from arena.v1 import bots_pb2, bots_pb2_grpc, results_pb2, results_pb2_grpc
 from arena.v1 import tournaments_pb2 as events_pb2
 from arena.v1 import tournaments_pb2_grpc as events_grpc
@@ -25,6 +30,8 @@ LIMITS = {
     "uploads_at_once": 2,
     "uploads_per_day": 2,
     "stored_mb": 1,
+    "practice_output_mb": 1,
+    "connections": 50,
 }
 EXHAUSTED = grpc.StatusCode.RESOURCE_EXHAUSTED
 
@@ -161,3 +168,61 @@ def test_stored_bytes_and_uploads_a_day_are_limited(strict):
     team.submit(LAST)
     with pytest.raises(arena.LimitError, match="uploads_per_day"):
         team.submit(FIRST)
+
+
+def test_upload_in_crumbs_is_refused(strict):
+    endpoint = strict.client(strict.add_team().token).endpoint
+    crumbs = itertools.repeat(bots_pb2.SubmitBotRequest(bot="bot", size=100_000, data=b"x"))
+    with endpoint.channel() as channel, pytest.raises(grpc.RpcError, match="calls_per_s"):
+        bots_pb2_grpc.BotServiceStub(channel).SubmitBot(crumbs, metadata=endpoint.metadata)
+
+
+def test_what_a_build_leaves_counts_as_stored(strict):
+    team = Uploader(strict)
+    build = "head -c 1100000 /dev/zero > ballast"
+    team.submit({"bot.py": FIRST, "bot.toml": f'runtime="python"\nrun="bot.py"\nbuild="{build}"'})
+    with pytest.raises(arena.LimitError, match="stored_mb"):
+        team.submit(LAST)
+
+
+def test_only_the_latest_practice_output_is_kept(strict):
+    team = Uploader(strict)
+    team.submit(f"import os, sys\nprint(os.urandom(160_000).hex(), file=sys.stderr)\n{FIRST}")
+    short = scopone.Rules(target=1)
+    earlier, later = (
+        team.client.wait(team.client.challenge("bot", "house/random", 1, short).name).name
+        for _ in range(2)
+    )
+    assert (len(team.output(earlier)), len(team.output(later)) > 4 * 320_000) == (0, True)
+
+
+def test_health_and_reflection_streams_are_limited_like_any_other(strict):
+    endpoint = strict.client(strict.add_team().token).endpoint
+    with endpoint.channel() as channel:
+        questions = itertools.repeat(reflection_pb2.ServerReflectionRequest(list_services=""))
+        reflect = reflection_pb2_grpc.ServerReflectionStub(channel).ServerReflectionInfo
+        watch = health_pb2_grpc.HealthStub(channel).Watch
+        streams = []
+        with pytest.raises(grpc.RpcError, match="the limit streams"):
+            for _ in range(5):
+                streams.append(watch(health_pb2.HealthCheckRequest(), metadata=endpoint.metadata))
+                assert next(streams[-1]).status == health_pb2.HealthCheckResponse.SERVING
+        other = strict.client(strict.add_team().token).endpoint.metadata
+        with pytest.raises(grpc.RpcError, match="calls_per_s"):
+            list(reflect(questions, metadata=other))
+
+
+def test_connections_that_say_nothing_are_few_and_soon_closed(strict):
+    def is_greeted(connection):
+        with suppress(ConnectionError):
+            return bool(connection.recv(4096))
+        return False
+
+    with ExitStack() as stack:
+        silent = [
+            stack.enter_context(socket.create_connection(("127.0.0.1", strict.port), timeout=20))
+            for _ in range(LIMITS["connections"] + 1)
+        ]
+        assert {is_greeted(connection) for connection in silent} == {True, False}
+        wait_until(lambda: not any(map(is_greeted, silent)))
+    assert strict.client().standings(strict.cup)

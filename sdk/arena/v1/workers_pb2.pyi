@@ -643,22 +643,26 @@ class ReportTrialRequest(_message.Message):
     VERSION_ID_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
+    BUILT_SIZE_FIELD_NUMBER: _builtins.int
     version_id: _builtins.int
     """The id that Temporal gave."""
     state: _bots_pb2.VersionState.ValueType
     """How far it has got."""
     detail: _builtins.str
     """The verdict's words."""
+    built_size: _builtins.int
+    """With a pass, the bytes of disk that the build takes."""
     def __init__(
         self,
         *,
         version_id: _builtins.int = ...,
         state: _bots_pb2.VersionState.ValueType = ...,
         detail: _builtins.str = ...,
+        built_size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "state", b"state", "version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["built_size", b"built_size", "detail", b"detail", "state", b"state", "version_id", b"version_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

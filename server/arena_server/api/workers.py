@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
 from importlib.metadata import version
 
 from arena.errors import InvalidError, NotFoundError, RefusedError
@@ -12,6 +11,7 @@ from arena.v1 import workers_pb2 as pb
 from arena.values import Role, VersionState, Worker
 from arena_server.api.calls import Call, Service, parsed
 from arena_server.cluster.messages import write_claim
+from arena_server.hosting.trial import Progress
 from arena_server.jobs.claim import Played, Printed
 from arena_server.logs.packed import checked
 from arena_server.names import one_line, quoted
@@ -19,12 +19,6 @@ from arena_server.store import jobs
 
 service = Service(pb.DESCRIPTOR.services_by_name["WorkerService"])
 WORKERS = frozenset({Role.WORKER})
-
-
-@dataclass(frozen=True)
-class _Progress:
-    state: VersionState | None
-    detail: str
 
 
 @service.open_to(WORKERS)
@@ -43,8 +37,10 @@ async def check_in(call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse
 
 @service.open_to(WORKERS)
 async def claim_job(call: Call, request: pb.ClaimJobRequest) -> pb.ClaimJobResponse:
-    lost = "its worker was lost" if request.retry else None
-    return write_claim(await call.arena.ledger.claim(request.job_id, lost))
+    call.arena.cluster.precedence.seated(request.job_id)
+    if request.retry:
+        await call.arena.ledger.fail(request.job_id, None, "its worker was lost")
+    return write_claim(await call.arena.ledger.claim(request.job_id))
 
 
 @service.open_to(WORKERS)
@@ -103,10 +99,10 @@ async def fail_job(call: Call, request: pb.FailJobRequest) -> pb.FailJobResponse
 
 @service.open_to(WORKERS)
 async def report_trial(call: Call, request: pb.ReportTrialRequest) -> pb.ReportTrialResponse:
-    progress = from_message(_Progress, request)
-    if progress.state is None:
+    progress = from_message(Progress, request)
+    if not isinstance(progress.state, VersionState):
         raise InvalidError("a report needs a state.")
-    await call.arena.examiner.report(request.version_id, progress.state, progress.detail)
+    await call.arena.examiner.report(request.version_id, progress)
     return pb.ReportTrialResponse()
 
 

@@ -1,9 +1,10 @@
 """The server's side of its workers. Without `--temporal` it has none."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
+from arena_server.cluster.precedence import Precedence
 from arena_server.cluster.relay import Relay
 from arena_server.cluster.roster import Roster
 from arena_server.cluster.temporal import Temporal
@@ -20,6 +21,7 @@ class Cluster:
         self.on_trouble: Callable[[], None] = lambda: None
         self.roster = Roster(lambda: self.on_trouble())
         self.relay = Relay(stage)
+        self.precedence = Precedence()
         self._errands = 0
         self._dispatcher: Dispatcher | None = None
         if temporal is not None:
@@ -42,13 +44,15 @@ class Cluster:
 
     async def play(self, job_id: int, priority: Priority) -> None:
         """Returns when a worker has finished with the job, whether or not it is stored."""
-        with self._errand() as dispatcher:
+        waiting = self.precedence.job(job_id) if priority is Priority.TOURNAMENT else nullcontext()
+        with waiting, self._errand() as dispatcher:
             await dispatcher.play(job_id, priority)
 
-    async def try_out(self, version_id: int, sha256: str) -> None:
+    async def try_out(self, version_id: int, sha256: str, team: int) -> None:
         """Returns when a worker has reported its verdict. Raises HostError."""
-        with self._errand() as dispatcher:
-            await dispatcher.try_out(version_id, sha256)
+        async with self.precedence.trial(team):
+            with self._errand() as dispatcher:
+                await dispatcher.try_out(version_id, sha256)
 
     @contextmanager
     def _errand(self) -> Iterator["Dispatcher"]:

@@ -13,9 +13,10 @@ from arena.errors import NotAllowedError, TokenError, TooSlowError, UnavailableE
 from arena.messages import to_message
 from arena.v1 import workers_pb2 as pb
 from arena.v1.workers_pb2_grpc import WorkerServiceStub
-from arena.values import VersionState, Worker
+from arena.values import Worker
 from arena_server.cluster.messages import read_claim, write_played
 from arena_server.hosting.shelf import Shelf
+from arena_server.hosting.trial import Progress
 from arena_server.jobs.claim import Claim, Played
 from arena_server.referee.seat import HostError
 from arena_server.sandbox.box import Program
@@ -66,10 +67,8 @@ class Link:
         request = pb.FailJobRequest(job_id=claim.job_id, attempt=claim.attempt, cause=cause)
         await self._patiently(lambda: self._stub.FailJob(request, **self._auth))
 
-    async def report(self, version_id: int, state: VersionState, detail: str) -> None:
-        request = to_message(
-            pb.ReportTrialRequest, version_id=version_id, state=state, detail=detail
-        )
+    async def report(self, version_id: int, progress: Progress) -> None:
+        request = to_message(pb.ReportTrialRequest, version_id=version_id, **vars(progress))
         await self._patiently(lambda: self._stub.ReportTrial(request, **self._auth))
 
     async def program(self, sha256: str) -> Program:

@@ -9,12 +9,11 @@ from functools import partial
 from arena.values import Version, VersionState
 from arena_server.cluster.cluster import Cluster
 from arena_server.hosting.host import Host
-from arena_server.hosting.trial import try_out
+from arena_server.hosting.trial import Progress, try_out
 from arena_server.jobs.sitting import cause_of
 from arena_server.referee.seat import HostError
 from arena_server.store import versions
 from arena_server.store.database import Store, StoreError
-from arena_server.tasks import Turns
 from arena_server.tournaments import freezing
 
 _TRIES = 3
@@ -32,7 +31,6 @@ class Examiner:
         self._cluster = cluster
         self._on_settled = on_settled
         self._under_way: set[int] = set()
-        self._teams = Turns()
         self._woken = asyncio.Event()
         self._changed = asyncio.Event()
 
@@ -67,26 +65,26 @@ class Examiner:
             else:
                 yield (told := version)
 
-    async def report(self, version_id: int, state: VersionState, detail: str = "") -> None:
+    async def report(self, version_id: int, progress: Progress) -> None:
         """Stores how far a trial has got. The first verdict stands."""
-        await self._store.insist(freezing.settle, version_id, state, detail)
+        if progress.built_size:
+            await self._store.insist(versions.note_build, version_id, progress.built_size)
+        await self._store.insist(freezing.settle, version_id, progress.state, progress.detail)
         self._changed.set()
         self._changed = asyncio.Event()
-        if state.settled:
+        if progress.state.settled:
             self._on_settled()
 
     async def _examine(self, version_id: int, sha256: str, team: int) -> None:
         try:
             if self._cluster.in_use:
-                # Trials lead Temporal's queue, so a team with several there could stop all play.
-                async with self._teams.of(team):
-                    await self._cluster.try_out(version_id, sha256)
+                await self._cluster.try_out(version_id, sha256, team)
             else:
                 await self._try_here(version_id, sha256, team)
         except Exception as error:
             logger.warning("An upload could not be tried: %s.", cause := cause_of(error))
             why = f"the arena could not try it ({cause}). Submit it again."
-            await self.report(version_id, VersionState.FAILED, why)
+            await self.report(version_id, Progress(VersionState.FAILED, why))
         self._under_way.remove(version_id)
 
     async def _try_here(self, version_id: int, sha256: str, team: int) -> None:

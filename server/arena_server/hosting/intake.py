@@ -19,7 +19,7 @@ from arena_server.hosting.examiner import Examiner
 from arena_server.hosting.shelf import Shelf
 from arena_server.names import did_you_mean, quoted
 from arena_server.sandbox.box import Sandbox
-from arena_server.store import versions
+from arena_server.store import quotas, versions
 from arena_server.store.database import Store
 from arena_server.store.tables import utc_now
 from arena_server.tasks import seen
@@ -74,7 +74,7 @@ class Intake:
         if upload.size > limits.upload_mb * _MB:
             raise LimitError(f"the upload is over {limits.upload_mb:,} MB, the limit upload_mb.")
         with self._one_of_few(caller), self._workspace() as folder:
-            await self._store.read(versions.check_room, upload.bot, upload.size, caller, limits)
+            await self._store.read(quotas.check_upload, upload.bot, upload.size, caller, limits)
             hosting = await self.hosting()
             if hosting.refusal:
                 raise RefusedError(hosting.refusal)

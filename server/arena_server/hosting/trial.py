@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from arena.bundles.binaries import foreign_binary
@@ -25,7 +26,16 @@ _TIMING = Timing(Settings().move_ms, Settings().bank_ms)
 _OUTPUT_CHARS = 4000
 
 
-Report: TypeAlias = Callable[[VersionState, str], Awaitable[None]]
+@dataclass(frozen=True)
+class Progress:
+    """How far a trial has got."""
+
+    state: VersionState
+    detail: str = ""
+    built_size: int = 0
+
+
+Report: TypeAlias = Callable[[Progress], Awaitable[None]]
 
 
 async def try_out(host: Host, sha256: str, report: Report, team: int | None = None) -> None:
@@ -35,27 +45,25 @@ async def try_out(host: Host, sha256: str, report: Report, team: int | None = No
         # A build that was there before may belong to a version that has passed.
         keep = await host.sandbox.is_built(program)
         try:
-            state, detail = await _verdict(host, program, table, report)
-            keep = keep or state is VersionState.PASSED
+            verdict = await _verdict(host, program, table, report)
+            keep = keep or verdict.state is VersionState.PASSED
         finally:
             if not keep:
                 await host.sandbox.discard(program)
-        await report(state, detail)
+        await report(verdict)
 
 
-async def _verdict(
-    host: Host, program: Program, table: int, report: Report
-) -> tuple[VersionState, str]:
-    await report(VersionState.BUILDING, "")
+async def _verdict(host: Host, program: Program, table: int, report: Report) -> Progress:
+    await report(Progress(VersionState.BUILDING))
     try:
         await host.sandbox.build(program, table)
     except BuildError as error:
-        return VersionState.FAILED, str(error)
-    await report(VersionState.TRYING, "")
+        return Progress(VersionState.FAILED, str(error))
+    await report(Progress(VersionState.TRYING))
     return await _play(host, program, table)
 
 
-async def _play(host: Host, program: Program, table: int) -> tuple[VersionState, str]:
+async def _play(host: Host, program: Program, table: int) -> Progress:
     excuse = Excuse()
     own = {number: host.seat(program, table, number, excuse) for number in (0, 2)}
     seats: list[Seat] = [own.get(n) or HouseSeat(HOUSE["random"], host.clock) for n in range(4)]
@@ -76,10 +84,10 @@ async def _play(host: Host, program: Program, table: int) -> tuple[VersionState,
             stack.push_async_callback(seat.leave)
         outcome = (await match.play()).outcome
     if not outcome.forfeit:
-        return VersionState.PASSED, _summary(outcome)
-    return VersionState.FAILED, await _diagnosis(
-        host, program, next(s for s in own.values() if s.fault)
-    )
+        size = await host.sandbox.built_size(program)
+        return Progress(VersionState.PASSED, _summary(outcome), size)
+    at_fault = next(seat for seat in own.values() if seat.fault)
+    return Progress(VersionState.FAILED, await _diagnosis(host, program, at_fault))
 
 
 def _summary(outcome: Outcome) -> str:

@@ -3,9 +3,10 @@
 import logging
 from collections import Counter
 
+from arena_server.config import Limits
 from arena_server.jobs.claim import Claim, Played
 from arena_server.referee.seat import FaultKind
-from arena_server.store import jobs
+from arena_server.store import jobs, quotas
 from arena_server.store.database import Store
 
 logger = logging.getLogger(__name__)
@@ -14,14 +15,15 @@ logger = logging.getLogger(__name__)
 class Ledger:
     """Each call waits for as long as the database is failing. The counts are for the metrics."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, limits: Limits) -> None:
         self.matches = self.moves = self.failures = 0
         self.faults: Counter[FaultKind] = Counter()
         self._store = store
+        self._limits = limits
 
-    async def claim(self, job_id: int, lost: str | None = None) -> Claim | None:
+    async def claim(self, job_id: int) -> Claim | None:
         await self._store.untroubled()  # or finished jobs would pile up in memory
-        return await self._store.insist(jobs.claim, job_id, lost)
+        return await self._store.insist(jobs.claim, job_id)
 
     async def store(self, claim: Claim, played: Played) -> bool:
         stored = await self._store.insist(jobs.store, claim.job_id, claim.attempt, played)
@@ -30,10 +32,13 @@ class Ledger:
             for deal in record.outcome.deals:
                 self.moves += len(deal.plays)
                 self.faults.update(deal.faults.values())
+        if stored and played.outputs:
+            await self._store.insist(quotas.trim_practice_output, claim.job_id, self._limits)
         return stored
 
-    async def fail(self, job_id: int, attempt: int, cause: str) -> None:
-        facts = {"job": job_id, "attempt": attempt}
-        logger.warning("Job %d failed: %s.", job_id, cause.rstrip("."), extra=facts)
-        self.failures += 1
-        await self._store.insist(jobs.fail, job_id, attempt, cause)
+    async def fail(self, job_id: int, attempt: int | None, cause: str) -> None:
+        """With no `attempt`, fails the one that is open, if any is."""
+        if failed := await self._store.insist(jobs.fail, job_id, attempt, cause):
+            facts = {"job": job_id, "attempt": failed}
+            logger.warning("Job %d failed: %s.", job_id, cause.rstrip("."), extra=facts)
+            self.failures += 1

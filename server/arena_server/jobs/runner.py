@@ -46,7 +46,7 @@ class Runner:
         stage: Stage,
         limits: Limits,
     ) -> None:
-        self.ledger = Ledger(store)
+        self.ledger = Ledger(store, limits)
         self._store = store
         self._cluster = cluster
         self._stage = stage

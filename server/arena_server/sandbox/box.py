@@ -71,6 +71,9 @@ class Sandbox(Protocol):
     async def is_built(self, program: Program) -> bool:
         """Whether it is ready to start. Raises `HostError`."""
 
+    async def built_size(self, program: Program) -> int:
+        """The bytes of disk that its build takes; 0 if it has none. Raises `HostError`."""
+
     async def discard(self, program: Program) -> None:
         """Frees what its build left, if that can be done. Never raises."""
 

@@ -31,6 +31,9 @@ class NoSandbox:
     async def is_built(self, program: Program) -> bool:
         return False
 
+    async def built_size(self, program: Program) -> int:
+        return 0
+
     async def discard(self, program: Program) -> None:
         pass
 

@@ -74,6 +74,13 @@ class ProcessSandbox:
         built = self._built(program)
         return built.is_dir() and built.with_name(_MARKER).exists()
 
+    async def built_size(self, program: Program) -> int:
+        paths = self._built(program).rglob("*")
+        try:
+            return await asyncio.to_thread(sum, (path.lstat().st_size for path in paths))
+        except OSError as error:
+            raise HostError(self._problem(error)) from error
+
     async def discard(self, program: Program) -> None:
         await asyncio.to_thread(shutil.rmtree, self._built(program).parent, ignore_errors=True)
 

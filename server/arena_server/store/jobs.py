@@ -46,14 +46,9 @@ def waiting(session: Session, row: TournamentRow, most: int) -> list[Ticket]:
     ]
 
 
-def claim(session: Session, job_id: int, lost: str | None = None) -> Claim | None:
-    """Starts the next attempt, which ends any earlier one. None if the job is not to be played.
-
-    With `lost`, an earlier attempt that is still open counts as a failure, for that cause.
-    """
+def claim(session: Session, job_id: int) -> Claim | None:
+    """Starts the next attempt, which ends any earlier one. None if the job is not to be played."""
     job, pairing, row = _with_parents(session, job_id)
-    if lost is not None:
-        fail(session, job_id, job.attempt, lost)
     if job.stored or pairing.state != PairingState.RUNNING or row.state != TournamentState.RUNNING:
         return None
     if job.claimed:
@@ -114,11 +109,14 @@ def store(session: Session, job_id: int, attempt: int, played: Played) -> bool:
     return True
 
 
-def fail(session: Session, job_id: int, attempt: int, cause: str) -> None:
-    """Records a host failure. The third holds the job's pairing for the organiser."""
+def fail(session: Session, job_id: int, attempt: int | None, cause: str) -> int | None:
+    """Ends an open attempt, or with None whichever is open, as a host failure. Returns which.
+
+    The third failure holds the job's pairing for the organiser.
+    """
     job, pairing, row = _with_parents(session, job_id)
-    if job.attempt != attempt or not job.claimed:
-        return
+    if attempt not in (job.attempt, None) or not job.claimed:
+        return None
     discard(session, job, cause)
     job.failures += 1
     if job.failures >= FAILURES_TO_HOLD and pairing.state == PairingState.RUNNING:
@@ -129,6 +127,7 @@ def fail(session: Session, job_id: int, attempt: int, cause: str) -> None:
             f"{subject} is held after {FAILURES_TO_HOLD} failures ({cause}). "
             f"Mend that, then run: {command('tournament', 'resume', row.name)}"
         )
+    return job.attempt
 
 
 def discard(session: Session, job: JobRow, cause: str) -> None:

@@ -67,6 +67,8 @@ class VersionRow(Row, table=True):
     runtime: str
     sha256: str
     size: int = Field(sa_type=BigInteger)
+    built_size: int | None = Field(default=None, sa_type=BigInteger)
+    """The bytes of disk that its build takes, once it has passed."""
     received_at: datetime
     chosen_at: datetime
     """When it was last uploaded or gone back to. The latest that has passed is current."""

@@ -1,13 +1,13 @@
 """The uploads of hosted bots."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlmodel import Session, col, func, select
 
 from arena.bundles.packing import Packed
-from arena.errors import InvalidError, LimitError, NotFoundError, RefusedError
-from arena.values import BotKind, Caller, Role, Version, VersionState
+from arena.errors import InvalidError, NotFoundError, RefusedError
+from arena.values import BotKind, Caller, Version, VersionState
 from arena_server.config import Limits
 from arena_server.names import quoted
 from arena_server.store import bots
@@ -15,25 +15,6 @@ from arena_server.store.tables import BotRow, VersionRow, utc_now
 
 PENDING = col(VersionRow.state).in_([state for state in VersionState if not state.settled])
 _DETAIL_CHARS = 20_000
-_MB = 2**20
-
-
-def check_room(session: Session, name: str, size: int, caller: Caller, limits: Limits) -> None:
-    """Raises if the caller may not upload this many bytes under this name."""
-    team, _ = bots.checked_own(session, name, caller, limits)
-    if caller.role is Role.ORGANISER:
-        return
-    own = select(VersionRow).join(BotRow).where(BotRow.team_id == team.id)
-    if (waiting := len(session.exec(own.where(PENDING)).all())) >= limits.uploads_at_once:
-        raise LimitError(f"{waiting} uploads are still on trial, the limit uploads_at_once.")
-    uploads, yesterday = session.exec(own).all(), utc_now() - timedelta(days=1)
-    if (today := sum(each.received_at > yesterday for each in uploads)) >= limits.uploads_per_day:
-        raise LimitError(f"{team.name} has made {today} in 24 hours, the limit uploads_per_day.")
-    stored = sum({each.sha256: each.size for each in uploads}.values())
-    if stored + size > limits.stored_mb * _MB:
-        raise LimitError(
-            f"{team.name}'s uploads would take over {limits.stored_mb:,} MB, the limit stored_mb."
-        )
 
 
 def add(
@@ -70,6 +51,11 @@ def advance(
     row.state, row.detail = state, detail[:_DETAIL_CHARS].replace("\0", " ")
     _update_current(session, session.get_one(BotRow, row.bot_id))
     return row
+
+
+def note_build(session: Session, version_id: int, size: int) -> None:
+    if row := session.get(VersionRow, version_id):
+        row.built_size = size
 
 
 def use(session: Session, name: str, caller: Caller) -> Version:

@@ -25,6 +25,7 @@ from arena_server.sandbox.docker.link import READ_BYTES, STDOUT, Frames
 
 BOT_REPOSITORY = "scopone-arena-bot"
 BOT_LABEL = "scopone-arena.bot"
+_SIZE_LABEL = "scopone-arena.size"
 
 # The bundle comes in on stdin and the result leaves on stdout, so nothing needs to be mounted.
 _BUILD = 'head -c "$1" | tar -xzf - && /bin/sh -c "$2" < /dev/null >&2 && exec tar -cf - .'
@@ -45,6 +46,13 @@ def is_built(daemon: Daemon, image: str) -> bool:
     except NotFound:
         return False
     return True
+
+
+def built_size(daemon: Daemon, image: str) -> int:
+    try:
+        return int(daemon.api.inspect_image(image)["Config"]["Labels"].get(_SIZE_LABEL, 0))
+    except NotFound:
+        return 0
 
 
 def remove_image(daemon: Daemon, image: str) -> None:
@@ -72,9 +80,9 @@ class Build:
                 with archive.open("wb") as result:
                     self._compile(command, confinement, result)
             with Path(folder, "layer.tar").open("w+b") as layer:
-                write_layer(archive, layer, self._limits)
+                size = write_layer(archive, layer, self._limits)
                 layer.seek(0)
-                self._commit(layer)
+                self._commit(layer, size)
 
     def _compile(self, command: str, confinement: Confinement, result: IO[bytes]) -> None:
         daemon, size = self._daemon, self._program.bundle.stat().st_size
@@ -124,7 +132,7 @@ class Build:
             if self._printed.size > _PRINTED_MB * _MB:
                 raise self._failure(f"it printed more than {_PRINTED_MB} MB")
 
-    def _commit(self, layer: IO[bytes]) -> None:
+    def _commit(self, layer: IO[bytes], size: int) -> None:
         """Adds the files to the runtime through a container that is never started."""
         daemon = self._daemon
         repository, tag = image_name(self._program, self._runtime_image).split(":")
@@ -136,7 +144,7 @@ class Build:
                 if isinstance(error, NotFound) or "no space left" in str(error).lower():
                     raise
                 raise BuildError(f"an image can't hold these files: {error.explanation}") from None
-            labels = {BOT_LABEL: self._program.sha256, SERVER_LABEL: ""}
+            labels = {BOT_LABEL: self._program.sha256, SERVER_LABEL: "", _SIZE_LABEL: str(size)}
             daemon.api.commit(name, repository, tag, conf={"Labels": labels})
         finally:
             daemon.remove(name)

@@ -14,6 +14,7 @@ from arena_server.sandbox.docker.confinement import BOT_FOLDER
 
 _TOP = PurePosixPath(BOT_FOLDER.lstrip("/"))
 _PATH_BYTES = 1024
+_BLOCK_BYTES = 4096
 _HEADER_BYTES = 1024 * 1024
 # An upload may already be at the limit; this leaves room for its folders and its build's output.
 _ENTRIES_PER_FILE = 4
@@ -35,8 +36,11 @@ def too_large(limits: Limits) -> BuildError:
     )
 
 
-def write_layer(archive: Path, layer: IO[bytes], limits: Limits) -> None:
-    """Copies a tar's files, folders and links into `layer`, readable by any user."""
+def write_layer(archive: Path, layer: IO[bytes], limits: Limits) -> int:
+    """Copies a tar's files, folders and links into `layer`, readable by any user.
+
+    Returns the bytes of disk that they will take, where even an empty folder takes a block.
+    """
     try:
         with (
             _Archive(io.FileIO(archive)) as raw,
@@ -44,6 +48,8 @@ def write_layer(archive: Path, layer: IO[bytes], limits: Limits) -> None:
             tarfile.open(fileobj=layer, mode="w") as target,
         ):
             _copy(source, target, limits)
+            blocks = sum(entry.size // _BLOCK_BYTES + 1 for entry in target.getmembers())
+            return blocks * _BLOCK_BYTES
     except (tarfile.TarError, ValueError, EOFError, RecursionError) as error:
         raise BuildError(f"the files that the build leaves can't be read: {error}.") from None
 

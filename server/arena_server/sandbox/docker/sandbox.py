@@ -10,7 +10,7 @@ from arena.values import Runtime
 from arena_server.config import Limits
 from arena_server.referee.seat import HostError
 from arena_server.sandbox.box import BuildError, Process, Program, Sink
-from arena_server.sandbox.docker.builds import Build, image_name, is_built, remove_image
+from arena_server.sandbox.docker.builds import Build, built_size, image_name, is_built, remove_image
 from arena_server.sandbox.docker.confinement import BOT_FOLDER, Confinement, shortcoming
 from arena_server.sandbox.docker.daemon import Daemon
 from arena_server.sandbox.docker.process import Container
@@ -67,6 +67,10 @@ class DockerSandbox:
     async def is_built(self, program: Program) -> bool:
         image = await self._daemon.call(self._image, program)
         return image is not None and await self._daemon.call(is_built, self._daemon, image)
+
+    async def built_size(self, program: Program) -> int:
+        image = await self._daemon.call(self._image, program)
+        return await self._daemon.call(built_size, self._daemon, image) if image else 0
 
     async def discard(self, program: Program) -> None:
         try:

@@ -1,0 +1,43 @@
+"""Keeps trials, which lead Temporal's queue, from stopping a tournament."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+from arena_server.tasks import Turns
+
+
+class Precedence:
+    """A team gets one trial ahead of each tournament job, as it does at a host's own tables."""
+
+    def __init__(self) -> None:
+        self._teams = Turns()
+        self._waiting_jobs: set[int] = set()
+        self._next_seating = asyncio.Event()
+        self._went_ahead: set[int] = set()
+
+    @contextmanager
+    def job(self, job_id: int) -> Iterator[None]:
+        """Counts a tournament job as waiting, until it is seated or given up."""
+        self._waiting_jobs.add(job_id)
+        try:
+            yield
+        finally:
+            self.seated(job_id)
+
+    def seated(self, job_id: int) -> None:
+        if job_id in self._waiting_jobs:
+            self._waiting_jobs.remove(job_id)
+            self._went_ahead.clear()
+            self._next_seating.set()
+            self._next_seating = asyncio.Event()
+
+    @asynccontextmanager
+    async def trial(self, team: int) -> AsyncIterator[None]:
+        """Waits until the team may put a trial in the queue."""
+        async with self._teams.of(team):
+            if team in self._went_ahead:
+                await self._next_seating.wait()
+            yield
+            if self._waiting_jobs:
+                self._went_ahead.add(team)
