@@ -135,6 +135,16 @@ def test_a_replayed_heat_decides_the_final_afresh(books):
     assert books.field("final") == ["b/x"]
 
 
+def test_a_final_follows_the_latest_run_of_a_recurring_heat(books):
+    books.create("weekly", "a/x", "b/x", cron="0 9 * * 1")
+    books.create("final", qualify_from="weekly", qualify_top=1)
+    for absent, winner in [([], "a/x"), (["a/x"], "b/x")]:
+        books.start("weekly")
+        books.pair("weekly")
+        books.play_round("weekly", absent)
+        assert books.field("final") == [winner]
+
+
 def test_a_qualifying_place_does_not_carry_over_to_the_next_run(books):
     books.begin("heat", *FOUR, rounds=3)
     books.play_out("heat")

@@ -124,8 +124,9 @@ def finish(session: Session, row: TournamentRow, limits: Limits, reason: str = "
 def pass_on_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> None:
     """Updates the open tournaments that take their entrants from this finished one."""
     coming = select(TournamentRow).where(TournamentRow.state == TournamentState.OPEN)
+    names = (row.name, row.event or row.name)
     for other in session.exec(coming).all():
-        if other.event is None and other.settings.qualify_from == row.name:
+        if other.event is None and other.settings.qualify_from in names:
             entries.admit_qualifiers(session, other, limits)
 
 
