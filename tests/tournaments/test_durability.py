@@ -12,9 +12,9 @@ from contextlib import closing
 import pytest
 
 from arena.errors import UnavailableError
-from arena_server.logs.verify import verify_log
 from tests.support.server import wait_until
 from tests.tournaments.remotes import HOUSE, Gate
+from tests.tournaments.verifying import verified
 
 
 def assert_whole(server, cup, tmp_path, rounds, pairings, boards):
@@ -25,9 +25,7 @@ def assert_whole(server, cup, tmp_path, rounds, pairings, boards):
     assert places == list(planned)
     assert not any(match["forfeit"] for match in matches)
     assert not any(line.faults for line in server.organiser.standings(cup))
-    server.organiser.download_log(tmp_path / "log.jsonl", cup)
-    commitment = server.organiser.tournament(cup).commitment
-    assert verify_log(tmp_path / "log.jsonl", commitment).unchecked == []
+    assert verified(server, cup, tmp_path).unchecked == []
 
 
 def discarded(server, cup):

@@ -3,9 +3,9 @@
 import pytest
 
 from arena.errors import NotAllowedError, RefusedError, TokenError
-from arena_server.logs.verify import verify_log
 from tests.support.server import unique, wait_until
 from tests.tournaments.remotes import HOUSE, Gate
+from tests.tournaments.verifying import verified
 
 
 @pytest.fixture
@@ -21,11 +21,6 @@ def under_way(server, connect):
 
 def acts(server, cup):
     return [(act.kind, act.reason) for act in server.organiser.details(cup).acts]
-
-
-def verified(server, cup, tmp_path):
-    server.organiser.download_log(tmp_path / "log.jsonl", cup)
-    return verify_log(tmp_path / "log.jsonl", server.organiser.tournament(cup).commitment)
 
 
 def test_a_pause_lets_running_jobs_finish_and_pairs_no_round(server, under_way):

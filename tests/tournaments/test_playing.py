@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from arena.errors import NotFoundError, RefusedError
-from arena_server.logs.verify import verify_log
 from tests.support.server import unique, wait_until
 from tests.tournaments.remotes import HOUSE, Gate
+from tests.tournaments.verifying import verified
 
 PATIENT = {"target": 1, "move_ms": 60_000}
 
@@ -22,11 +22,6 @@ def all_pairings(server, cup):
 
 def meetings(pairings):
     return sorted(tuple(sorted(p.entrants)) for p in pairings if len(p.entrants) == 2)
-
-
-def verified(server, cup, tmp_path):
-    server.organiser.download_log(tmp_path / "log.jsonl", cup)
-    return verify_log(tmp_path / "log.jsonl", server.organiser.tournament(cup).commitment)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +52,7 @@ def test_a_field_that_withdraws_ends_cleanly(server, connect, tmp_path, staying)
     ended = server.organiser.wait(cup)
     assert (ended.state, ended.rounds, ended.entrants) == ("finished", 1, staying)
     assert "fewer than two entrants" in ended.reason
+    assert f'"{cup}": round 2' not in server.log()
     assert verified(server, cup, tmp_path).matches == 4
 
 

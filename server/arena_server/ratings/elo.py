@@ -4,15 +4,12 @@ import math
 from collections.abc import Iterable
 
 from arena_server.ratings.bradley_terry import standard_errors, strengths
-from arena_server.ratings.results import Boards, Estimate
+from arena_server.ratings.results import MEAN_ELO, Z_95, Boards, Estimate
 from arena_server.ratings.tally import Tally
 
-MEAN_ELO = 1500.0
-PRIOR_SD_ELO = 400.0
-
+_PRIOR_SD_ELO = 400.0
 _ELO_PER_LOG_ODDS = 400 / math.log(10)
-_PRIOR_PRECISION = (_ELO_PER_LOG_ODDS / PRIOR_SD_ELO) ** 2
-_Z_95 = 1.959964
+_PRIOR_PRECISION = (_ELO_PER_LOG_ODDS / _PRIOR_SD_ELO) ** 2
 # Finer digits are the solver's noise, which must not decide the order of equal bots.
 _DIGITS = 4
 
@@ -31,7 +28,7 @@ def fit(boards: Iterable[Boards]) -> list[Estimate]:
     columns = zip(
         tally.bots,
         (MEAN_ELO + _ELO_PER_LOG_ODDS * strength).round(_DIGITS).tolist(),
-        (_Z_95 * _ELO_PER_LOG_ODDS * errors).tolist(),
+        (Z_95 * _ELO_PER_LOG_ODDS * errors).tolist(),
         tally.per_bot(tally.count * tally.matches).tolist(),
         groups.tolist(),
         strict=True,

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+MEAN_ELO = 1500.0
+Z_95 = 1.959964
+
 
 @dataclass(frozen=True, slots=True)
 class Boards:

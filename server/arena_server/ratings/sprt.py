@@ -3,15 +3,14 @@
 This is the generalised sequential probability ratio test in its normal approximation, which
 Stockfish's Fishtest has as `LLR_alt2` in `stats/LLRcalc.py`. For n values, the log-likelihood
 ratio is n · margin · (mean − margin / 2) / variance, and Wald's bounds on it are
-±ln((1 − error) / error). Imports only the standard library.
+±ln((1 − error) / error). Imports neither NumPy nor SciPy.
 """
 
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Final
 
-Z_95: Final = 1.959964
+from arena_server.ratings.results import Z_95
 
 
 @dataclass(frozen=True, slots=True)

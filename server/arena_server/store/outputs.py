@@ -10,7 +10,6 @@ from arena.values import Caller, PairingState, SeatOutput
 from arena_server.jobs.claim import Printed
 from arena_server.store import bots, tournaments
 from arena_server.store.tables import JobRow, OutputRow, PairingRow
-from arena_server.tournaments import entries
 
 Key = tuple[int, int, int]
 
@@ -34,7 +33,7 @@ def keys(
     session: Session, bot: str, tournament: str, round: int | None, caller: Caller
 ) -> list[Key]:
     bots.find_own(session, bot.partition("@")[0], caller)
-    entrant = entries.find_entrant(session, tournaments.find(session, tournament), bot, caller)
+    entrant = tournaments.find_entrant(session, tournaments.find(session, tournament), bot, caller)
     key = (col(OutputRow.job_id), col(OutputRow.half), col(OutputRow.seat))
     query = select(*key).where(OutputRow.entrant_id == entrant.id).order_by(*key)
     if round is not None:

@@ -67,9 +67,14 @@ def describe(pairing: PairingRow, names: dict[int, str]) -> Pairing:
     )
 
 
-def pairings(session: Session, row: TournamentRow, round: int | None) -> list[Pairing]:
-    if round is not None and not 1 <= round <= row.round:
+def check_round(row: TournamentRow, round: int) -> None:
+    if not 1 <= round <= row.round:
         raise NotFoundError(f'"{row.name}" has no round {round}: {row.round} have been paired.')
+
+
+def pairings(session: Session, row: TournamentRow, round: int | None) -> list[Pairing]:
+    if round is not None:
+        check_round(row, round)
     names = entrant_names(session, row)
     return [describe(each, names) for each in pairing_rows(session, row, round or row.round)]
 

@@ -5,6 +5,7 @@ from sqlmodel import Session, col, func, select
 from arena.errors import InvalidError, NotFoundError
 from arena.values import (
     Act,
+    Caller,
     Entrant,
     EntrantStatus,
     Tournament,
@@ -13,6 +14,7 @@ from arena.values import (
 )
 from arena_server.names import did_you_mean, name_key, one_line, quoted
 from arena_server.referee.plan import commitment_to
+from arena_server.store import bots
 from arena_server.store.tables import ActRow, EntrantRow, PairingRow, TournamentRow
 from arena_server.tournaments.settings import rounds_for, worst_round_s
 
@@ -62,6 +64,14 @@ def entrants(session: Session, row: TournamentRow) -> list[EntrantRow]:
 
 def active(session: Session, row: TournamentRow) -> list[EntrantRow]:
     return [each for each in entrants(session, row) if each.status == EntrantStatus.ACTIVE]
+
+
+def find_entrant(session: Session, row: TournamentRow, name: str, caller: Caller) -> EntrantRow:
+    bot = bots.find(session, name.partition("@")[0], caller)
+    query = select(EntrantRow).where(EntrantRow.tournament_id == row.id)
+    if entrant := session.exec(query.where(EntrantRow.bot_id == bot.id)).first():
+        return entrant
+    raise NotFoundError(f'{bot.name} has not entered "{row.name}".')
 
 
 def record_act(
@@ -124,8 +134,12 @@ def details(session: Session, row: TournamentRow) -> TournamentDetails:
             Entrant(e.name, EntrantStatus(e.status), e.seed, e.sha256)
             for e in entrants(session, row)
         ),
-        tuple(Act(a.at, a.by, a.kind, a.subject, a.reason, a.round) for a in acts),
+        tuple(map(describe_act, acts)),
     )
+
+
+def describe_act(act: ActRow) -> Act:
+    return Act(act.at, act.by, act.kind, act.subject, act.reason, act.round)
 
 
 def page(

@@ -10,12 +10,7 @@ from arena.values import BotKind, EntrantStatus, Format
 from arena_server.config import Limits
 from arena_server.phrases import command
 from arena_server.store import versions
-from arena_server.store.tables import (
-    BotRow,
-    EntrantRow,
-    TeamRow,
-    TournamentRow,
-)
+from arena_server.store.tables import BotRow, EntrantRow, TeamRow, TournamentRow
 from arena_server.tournaments import freezing
 
 

@@ -126,14 +126,9 @@ class Director:
             await staff.store.insist(rounds.seed, self._id, await self._ratings(row))
         draw = await staff.store.read(rounds.draw, self._id)
         paired, plan = await self._pair(draw)
-        await staff.store.insist(rounds.open_round, self._id, draw, paired, plan, staff.limits)
-        logger.info(
-            '"%s": round %d of %d.',
-            row.name,
-            draw.round,
-            draw.rounds,
-            extra={"tournament": row.name, "round": draw.round},
-        )
+        if await staff.store.insist(rounds.open_round, self._id, draw, paired, plan, staff.limits):
+            about = {"tournament": row.name, "round": draw.round}
+            logger.info('"%s": round %d of %d.', row.name, draw.round, draw.rounds, extra=about)
         staff.news.changed(self._id)
 
     async def _pair(self, draw: rounds.Draw) -> tuple[Round, Sequence[Round]]:

@@ -4,18 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlmodel import Session, col, select
 
-from arena.errors import LimitError, NotFoundError, RefusedError
+from arena.errors import LimitError, RefusedError
 from arena.values import BotKind, Caller, EntrantStatus, Role, TournamentState
 from arena_server.config import Limits
 from arena_server.phrases import command
 from arena_server.store import bots, results, teams, tournaments
-from arena_server.store.tables import (
-    BotRow,
-    EntrantRow,
-    InvitationRow,
-    TournamentRow,
-    utc_now,
-)
+from arena_server.store.tables import BotRow, EntrantRow, InvitationRow, TournamentRow, utc_now
 from arena_server.tournaments import freezing
 from arena_server.tournaments.admission import Field
 from arena_server.tournaments.schedule import local_time
@@ -64,7 +58,7 @@ def _bar(session: Session, row: TournamentRow, bot: BotRow, caller: Caller) -> s
 
 def withdraw(session: Session, name: str, bot_name: str, reason: str, caller: Caller) -> int:
     row = tournaments.find(session, name, coming=True)
-    entrant = find_entrant(session, row, bot_name, caller)
+    entrant = tournaments.find_entrant(session, row, bot_name, caller)
     bots.check_owner(caller, entrant.name)
     if TournamentState(row.state).over:
         raise RefusedError(f'"{row.name}" is {row.state}, so nobody can withdraw.')
@@ -78,14 +72,6 @@ def take_out(session: Session, row: TournamentRow, entrant: EntrantRow, by: str,
         entrant.status = EntrantStatus.WITHDRAWN
         if _closed(row) or by != entrant.name.partition("/")[0]:
             tournaments.record_act(session, row, by, "withdraw", entrant.name, why)
-
-
-def find_entrant(session: Session, row: TournamentRow, name: str, caller: Caller) -> EntrantRow:
-    bot = bots.find(session, name.partition("@")[0], caller)
-    query = select(EntrantRow).where(EntrantRow.tournament_id == row.id)
-    if entrant := session.exec(query.where(EntrantRow.bot_id == bot.id)).first():
-        return entrant
-    raise NotFoundError(f'{bot.name} has not entered "{row.name}".')
 
 
 def invite(session: Session, name: str, team_names: Iterable[str]) -> int:

@@ -58,7 +58,7 @@ def disqualify(
 ) -> int:
     """Also after the end: cheating is often found in the logs."""
     row = tournaments.find(session, name)
-    entrant = entries.find_entrant(session, row, bot, caller)
+    entrant = tournaments.find_entrant(session, row, bot, caller)
     if entrant.status != EntrantStatus.DISQUALIFIED:
         entrant.status = EntrantStatus.DISQUALIFIED
         tournaments.record_act(session, row, _BY, "disqualify", entrant.name, reason)

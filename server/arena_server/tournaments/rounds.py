@@ -12,6 +12,7 @@ from arena.plain import to_plain
 from arena.values import BotKind, EntrantStatus, PairingState, Rating, Settings, TournamentState
 from arena_server.config import Limits
 from arena_server.names import kind_of
+from arena_server.ratings.results import MEAN_ELO
 from arena_server.store import ratings, results, tournaments
 from arena_server.store.tables import EntrantRow, JobRow, PairingRow, TournamentRow, utc_now
 from arena_server.tournaments import entries, freezing, lifecycle
@@ -19,7 +20,6 @@ from arena_server.tournaments.field import Contender, Round
 from arena_server.tournaments.settings import rounds_for
 from arena_server.tournaments.standings import contenders, forms
 
-_UNRATED_ELO = 1500.0
 _ABSENCES_TO_WITHDRAW = 2
 _MOST_BOARDS_A_JOB = 5
 _JOBS_A_PAIRING = 64
@@ -57,7 +57,7 @@ def seed(session: Session, tournament_id: int, rated: Sequence[Rating]) -> None:
     row = tournaments.get(session, tournament_id)
     elo = {rating.bot: rating.elo for rating in rated}
     field = tournaments.entrants(session, row)
-    field.sort(key=lambda entrant: (-elo.get(entrant.name, _UNRATED_ELO), entrant.id))
+    field.sort(key=lambda entrant: (-elo.get(entrant.name, MEAN_ELO), entrant.id))
     for place, entrant in enumerate(field, 1):
         entrant.seed = place
 
@@ -81,18 +81,18 @@ def open_round(
     paired: Round,
     plan: Sequence[Round],
     limits: Limits,
-) -> None:
-    """Adds a round's pairings and jobs, unless the tournament has changed since the draw."""
+) -> bool:
+    """Adds a round's pairings and jobs, unless the draw is out of date. Returns whether it did."""
     row = tournaments.get(session, tournament_id)
     if row.state != TournamentState.RUNNING or not row.round_closed or row.round + 1 != drawn.round:
-        return
+        return False
     active = {entrant.id: entrant for entrant in tournaments.active(session, row)}
     if active.keys() != {contender.id for contender in drawn.field}:
-        return
+        return False
     if len(active) < 2:
         row.rounds = row.round
         lifecycle.finish(session, row, limits, "it ended early, with fewer than two entrants left")
-        return
+        return False
     if row.round == 0:
         _drop_non_starters(session, row)
     row.round, row.rounds, row.plan = drawn.round, drawn.rounds, to_plain(plan)
@@ -109,6 +109,7 @@ def open_round(
     for pairing, pair in zip(pairings, paired.pairs, strict=True):
         hosted = any(kind_of(active[each].name) is BotKind.HOSTED for each in pair)
         _add_jobs(session, pairing, drawn.settings.boards, hosted and row.challenger_id is None)
+    return True
 
 
 def is_played_out(session: Session, row: TournamentRow) -> bool:
