@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Final, cast
 
 from arena.errors import InvalidError
+from arena.mistyped_paths import did_you_mean_path
 from arena.players import Batch, Playable, bot_traceback, check_bot
 
 _numbers: Final = itertools.count(1)
@@ -48,9 +49,8 @@ def _read(path: Path) -> tuple[bytes, Path]:
         file = path / "bot.py" if path.is_dir() else path
         return file.read_bytes(), file
     except FileNotFoundError as error:
-        raise InvalidError(
-            f"{error.filename} doesn't exist. Give a Python file, or a folder with a bot.py."
-        ) from None
+        fix = did_you_mean_path(file) or " Give a Python file, or a folder with a bot.py."
+        raise InvalidError(f"{error.filename} doesn't exist.{fix}") from None
     except OSError as error:
         raise InvalidError(f"can't read {error.filename}: {error.strerror}.") from None
 

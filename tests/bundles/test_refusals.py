@@ -1,6 +1,7 @@
 import gzip
 import os
 import random
+import re
 import stat
 import sys
 import tarfile
@@ -9,7 +10,7 @@ import zipfile
 import pytest
 
 from arena.bundles import selection
-from arena.bundles.packing import BundleLimits
+from arena.bundles.packing import BundleLimits, pack
 from arena.bundles.unpacking import unpack
 from arena.errors import InvalidError, LimitError
 from tests.bundles.making import (
@@ -169,3 +170,21 @@ def test_a_mangled_archive_is_refused_or_packs_to_a_sound_bundle(packed, bundle,
         else:
             assert "bot.toml" in contents(bundle)
     assert refused > 50
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("mien", 'Did you mean "{}/mine"?'),
+        ("mine/bto.py", 'Did you mean "{}/mine/bot.py"?'),
+        ("mine/bot.pyy", 'Did you mean "{}/mine/bot.py"?'),
+        ("mien/bot.py", 'Did you mean "{}/mine/bot.py"?'),
+        ("mien/other.py", "Give a "),
+        ("mine/xyz.py", "Give a "),
+        ("mine/bot.py/x", "Give a "),
+    ],
+)
+def test_a_mistyped_path_gets_the_one_that_was_meant(tmp_path, bundle, typed, advice):
+    folder(tmp_path / "mine", {"bot.py": "", "bot.toml": ""})
+    with pytest.raises(InvalidError, match=re.escape(f"doesn't exist. {advice.format(tmp_path)}")):
+        pack(tmp_path / typed, bundle)

@@ -29,6 +29,7 @@ from arena.bundles.tree import (
 )
 from arena.bundles.zips import open_zip
 from arena.errors import InvalidError
+from arena.mistyped_paths import did_you_mean_path
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _GZIP = b"\x1f\x8b"
@@ -56,10 +57,10 @@ def open_source(
         yield Folder(partial(_listing, source.resolve(), {path.resolve() for path in skip}))
         return
     if not source.is_file():
-        problem = "is not a regular file" if source.exists() else "doesn't exist"
-        raise InvalidError(
-            f"{shown(str(source))} {problem}. Give a source file, a folder, a zip or a tar.gz."
-        )
+        fix = " Give a source file, a folder, a zip or a tar.gz."
+        if source.exists():
+            raise InvalidError(f"{shown(str(source))} is not a regular file.{fix}")
+        raise InvalidError(f"{shown(str(source))} doesn't exist.{did_you_mean_path(source) or fix}")
     file = File(source.stat().st_size, partial(_open, source))
     head = file.head(tarfile.BLOCKSIZE)
     if head.startswith(_ZIP) and not name.lower().endswith(".jar"):

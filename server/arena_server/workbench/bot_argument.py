@@ -5,6 +5,7 @@ from random import Random
 
 from arena.bundles.manifest import MANIFEST_NAME
 from arena.errors import InvalidError
+from arena.mistyped_paths import did_you_mean_path
 from arena.spelling import did_you_mean
 from arena_server.names import HOUSE_TEAM
 from scopone.bots import HOUSE
@@ -26,8 +27,12 @@ def main_file(source: Path) -> Path | None:
     return source / "bot.py" if (source / "bot.py").is_file() and not has_manifest else None
 
 
+def _house_key(typed: str) -> str:
+    return typed.lower().removeprefix(f"{HOUSE_TEAM}/")
+
+
 def _house_bot(typed: str) -> str:
-    name = typed.lower().removeprefix(f"{HOUSE_TEAM}/")
+    name = _house_key(typed)
     if name not in HOUSE:
         raise InvalidError(_not_found(typed))
     try:
@@ -43,6 +48,6 @@ def _not_found(typed: str) -> str:
     house = [f"{HOUSE_TEAM}/{name}" for name in HOUSE]
     if typed.lower().startswith(f"{HOUSE_TEAM}/"):
         return f"there is no bot {typed}. The house bots are {', '.join(house)}."
-    hint = did_you_mean(typed, [*house, *map(str, Path(typed).parent.glob("*"))])
+    hint = did_you_mean_path(Path(typed)) or did_you_mean(typed, house, _house_key)
     fix = " Give a source file, a folder, an archive, or a house bot such as house/greedy."
     return f"{typed or 'a bot with no name'} doesn't exist.{hint or fix}"
