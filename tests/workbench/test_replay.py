@@ -237,11 +237,13 @@ def test_bot_with_its_own_process_is_started_again_after_a_crash(cli, tmp_path):
         "            sys.exit('gave up')\n"
         "        reply = {'id': turn['id'], **turn['view']['legal'][0]}\n"
         "        print(json.dumps({'reply': reply}), flush=True)\n"
+        "print('heard', *json.loads(line))\n"
     )
     outcome = cli.run("replay", "one.jsonl", "--seat", 0, "--bot", "own.py", "--json")
     [only] = json.loads(outcome.out)["differences"]
     assert (only["deal"], only["play"], only["fault"]) == (1, 1, "crash")
     assert "gave up" in outcome.err
+    assert "heard match_result" in outcome.err
 
 
 @pytest.mark.parametrize(("match", "turns"), [(2, "3 turns"), (3, "0 turns")])

@@ -1,5 +1,6 @@
 """A seat held by one of the user's own bots, which keeps what explains its faults."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Final
 
@@ -7,6 +8,7 @@ from arena.errors import InvalidError
 from arena_server.config import Limits
 from arena_server.referee.clock import FairClock
 from arena_server.referee.seat import Faulted, FaultKind, Notice
+from arena_server.sandbox.kept import KeptProcess
 from arena_server.seats.output import Output
 from arena_server.seats.stdio import Excuse, Starter, StdioSeat
 
@@ -14,6 +16,7 @@ _TRACEBACK: Final = "Traceback (most recent call last):"
 _LAST_LINES: Final = 20
 _TRACEBACK_LINES: Final = 60
 _LINE_CHARS: Final = 400
+_FINISH_S: Final = 2.0
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,12 @@ class LocalSeat(StdioSeat):
             place = (self._match_id, self._number, self._clock.now())
             self.incidents.append(Incident(notice.kind, notice.detail, said, *place))
         super().tell(notice)
+
+    async def finish(self) -> None:
+        """Ends the bot's stdin and lets it exit. `leave` would kill it with its result unread."""
+        if self._life and isinstance(process := self._life.process, KeptProcess):
+            process.close_stdin()
+            await asyncio.wait([process.ended], timeout=_FINISH_S)
 
 
 def last_words(output: str) -> str:

@@ -72,6 +72,7 @@ async def _play(
             record = await Match(plan, table, timing, venue.clock).play()
         finally:
             signal.signal(signal.SIGINT, usual)
+        await asyncio.gather(*(seat.finish() for seat in local.values()))
     incidents = [(number, each) for number, seat in local.items() for each in seat.incidents]
     return Played(record, person.left, person.interrupted, incidents)
 

@@ -138,6 +138,8 @@ async def _ask_in_a_seat(bot: Contestant, logged: _LoggedSeat) -> list[Opinion]:
             else:
                 opinions.append(_judged(message, answer.card, answer.captured))
             _pass_on_output(seat)
+        if isinstance(seat, LocalSeat):
+            await seat.finish()
     _pass_on_output(seat)
     return opinions
 

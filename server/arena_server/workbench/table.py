@@ -10,6 +10,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from typing import Final
 
 from arena.errors import ArenaError, InvalidError
 from arena_server.logs.lines import match_line
@@ -21,6 +22,9 @@ from arena_server.workbench.duel import Duel, Played
 from arena_server.workbench.figures import Figures, figures_of
 from arena_server.workbench.local_seat import LocalSeat
 from arena_server.workbench.venue import Venue
+
+_LAST_WORDS_S: Final = 0.02
+"""A result has no reply to wait for. What a bot prints later than this goes with its next match."""
 
 
 def run_table(duel: Duel, parent: Connection) -> None:
@@ -42,6 +46,7 @@ async def _serve(duel: Duel, parent: Connection) -> None:
             try:
                 await _start_bots(plan, seats)
                 record = await Match(plan, seats, duel.timing, venue.clock).play()
+                await _hear_out(duel, board, seats)
                 parent.send(_played(duel, record, seats))
             except ArenaError as error:
                 parent.send(InvalidError(str(error)))
@@ -67,6 +72,15 @@ async def _start_bots(plan: MatchPlan, seats: Sequence[Seat]) -> None:
     for bot, seat in zip(plan.seats, seats, strict=True):
         if isinstance(seat, LocalSeat):
             await seat.get_ready(bot, plan.id)
+
+
+async def _hear_out(duel: Duel, board: int, seats: Sequence[Seat]) -> None:
+    """Gives the bots time to act on the match's result."""
+    own = [seat for seat in seats if isinstance(seat, LocalSeat)]
+    if board == duel.boards - 1:
+        await asyncio.gather(*(seat.finish() for seat in own))
+    elif duel.keep_output:
+        await asyncio.sleep(_LAST_WORDS_S)
 
 
 def _played(duel: Duel, record: MatchRecord, seats: Sequence[Seat]) -> Played:
