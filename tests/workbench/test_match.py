@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ import pytest
 from arena.errors import InvalidError
 from arena_server.logs.reading import read_log
 from arena_server.workbench.contestants import prepare
+from scopone import seed_bytes
 from tests.support.server import ARENA, wait_until
 from tests.workbench.bench import is_running, write
 
@@ -73,6 +75,18 @@ def test_the_printed_seed_gives_the_same_matches_on_any_number_of_cores(arena):
     assert len({seed for _, seed, _ in alone}) == 5
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("7", 7), ("seven", "seven"), ("12" * 32, bytes.fromhex("12" * 32))]
+)
+def test_a_seed_deals_as_it_does_in_play_and_in_the_engine(arena, monkeypatch, typed, meant):
+    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
+    arena("play", "--seed", typed, "--log", "play")
+    arena("match", "random", "random", "--seed", typed, "--boards", 1, "--log", "match", *ONE_JOB)
+    assert {each["seed"] for each in matches("play") + matches("match")} == {
+        seed_bytes(meant).hex()
+    }
+
+
 def test_processes_last_but_none_sees_both_halves_of_a_board(arena):
     bot = write("bot.py", DIARIST)
     report = arena.json("match", bot, bot, "--boards", 4, *ONE_JOB, "--log", "log")
@@ -96,7 +110,9 @@ def test_two_files_of_one_name_keep_their_own_neighbours_and_output(arena, monke
         import os, helper
         print(helper.WORD, open("data.txt").read(), os.getenv("MOOD"), os.getenv("ARENA_TOKEN"))
         print("\\x1b[2J")
-        def play(view): return view.legal[0]
+        class Bot:
+            def play(self, view): return view.legal[0]
+            def match_ended(self, result): print("farewell from seat", result.seat)
         """
     for folder in ("old", "new"):
         write(f"{folder}/bot.py", source)
@@ -106,7 +122,8 @@ def test_two_files_of_one_name_keep_their_own_neighbours_and_output(arena, monke
     assert "A 0-0| new NEW calm None" in outcome.err
     assert "B 0-1| old OLD calm None" in outcome.err
     assert "\x1b" not in outcome.err
-    assert "A printed 8 lines" in outcome.out
+    assert "A 0-1| farewell from seat 3" in outcome.err
+    assert "A printed 12 lines" in outcome.out
 
 
 def test_the_first_traceback_is_shown_and_the_rest_are_counted(arena):
@@ -173,6 +190,7 @@ def test_ctrl_c_reports_what_was_played_and_leaves_no_process(arena):
     ("words", "message"),
     [
         (["house/gredy", "bot.py"], "house/greedy"),
+        (["gredy", "bot.py"], 'Did you mean "house/greedy"?'),
         (["bot.py", "bott.py"], 'Did you mean "bot.py"?'),
         (["bot.py", "bot.py", "--margin", "2"], "Add --sprt"),
         (["bot.py", "bot.py", "--sprt", "--margin", "nan"], "above 0"),

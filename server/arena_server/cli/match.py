@@ -30,7 +30,7 @@ def match(
     second: Annotated[str, typer.Argument(metavar="B", help="The bot to compare it with.")],
     boards: Annotated[
         int | None,
-        option("N", f"Two matches each. Default: {_BOARDS}; with --sprt, {_CAP} at most.", min=1),
+        option("N", f"Two matches each. Default: {_BOARDS}, or up to {_CAP:,} with --sprt.", min=1),
     ] = None,
     sprt: Annotated[
         bool, typer.Option("--sprt", help="Stop as soon as it is known whether A is better.")

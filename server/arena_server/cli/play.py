@@ -16,7 +16,7 @@ def play(
     bots: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[BOT]...",
+            metavar="BOT",
             help="One bot for all three seats; or the one after you, your partner, and the one "
             "before you. Default: house/greedy.",
         ),
@@ -39,6 +39,7 @@ def play(
     from arena_server.referee.plan import Timing
     from arena_server.workbench.contestants import prepare
     from arena_server.workbench.play import play_with
+    from arena_server.workbench.seeds import board_seed
     from scopone import Rules
 
     chosen = options.chosen_rules(ctx) or Rules()
@@ -55,7 +56,7 @@ def play(
 
     narrate(f"You are seat {seat}, and your partner is seat {(seat + 2) % 4}. Rules: {chosen}.")
     narrate("Type a move's number or its card; help for more; quit to leave.\n")
-    played = play_with(others, chosen, _seed_bytes(seed), Timing(move_ms, bank_ms), console)
+    played = play_with(others, chosen, board_seed(seed), Timing(move_ms, bank_ms), console)
     with writing_log(log) as write:
         write(match_line(played.record))
 
@@ -68,11 +69,3 @@ def play(
         say(f"To see every hand, run: {command('replay', str(log))}")
     if played.interrupted:
         raise KeyboardInterrupt
-
-
-def _seed_bytes(seed: str) -> bytes:
-    """A short run of digits is a number, so that `--seed 7` deals as the engine's seed 7 does."""
-    from scopone import seed_bytes
-
-    is_number = seed.isascii() and seed.isdigit() and len(seed) < 64
-    return seed_bytes(int(seed) if is_number else seed)

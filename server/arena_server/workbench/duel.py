@@ -1,11 +1,12 @@
 """Two bots' duplicate boards: what is to be played, and what comes back from each match."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from arena_server.referee.plan import MatchPlan, PairingPlan, Timing
+from arena_server.referee.plan import MatchPlan, Timing
 from arena_server.workbench.contestants import Contestant
 from arena_server.workbench.figures import Figures
-from scopone import Rules, seed_bytes
+from arena_server.workbench.seeds import board_seed
+from scopone import Rules
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,18 +32,21 @@ class Duel:
         return 2 * (self.rules.target + 4)
 
     def plan(self, board: int, half: int) -> MatchPlan:
-        pairing = PairingPlan(
-            tournament_id=0,
+        sides = (self.names[half], self.names[1 - half])
+        return MatchPlan(
+            id=f"{board}-{half}",
             tournament="match",
             round=1,
             pairing=0,
-            entrants=self.names,
-            partner=None,
+            board=board,
+            half=half,
+            attempt=1,
             duplicate=True,
+            entrants=sides,
+            seats=sides * 2,
             rules=self.rules,
-            secret=seed_bytes(self.seed),
+            seed=board_seed(self.seed, board),
         )
-        return replace(pairing.match(board, half, 1), id=f"{board}-{half}")
 
 
 @dataclass(frozen=True, kw_only=True)
