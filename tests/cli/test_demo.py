@@ -1,15 +1,27 @@
+"""The demo, cut short. tests/test_install.py plays it at its full length."""
+
 import json
 import os
 import signal
 import subprocess
+import sys
 
-from tests.support.server import ARENA, wait_until
+from arena_server.demo import FIELD
+from tests.support.server import wait_until
+
+RESIZED = """
+import sys
+from arena_server import cli, demo
+demo.FIELD, demo._ROUNDS, demo._BOARDS = demo.FIELD[:{bots}], {rounds}, {boards}
+sys.exit(cli.main())
+"""
 
 
-def start_demo(folder, *flags):
+def start_demo(folder, *flags, bots=2, rounds=1, boards=20):
     """In a process group of its own, which shows whether anything is left running."""
+    program = RESIZED.format(bots=bots, rounds=rounds, boards=boards)
     return subprocess.Popen(
-        [*ARENA, "demo", *flags],
+        [sys.executable, "-c", program, "demo", *flags],
         cwd=folder,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -18,37 +30,40 @@ def start_demo(folder, *flags):
     )
 
 
+def living(demo):
+    """How many of its processes there are, itself included."""
+    table = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat="], text=True).splitlines()
+    states = [state for group, state in map(str.split, table) if int(group) == demo.pid]
+    return sum(not state.startswith("Z") for state in states)
+
+
 def assert_nothing_is_left(demo):
-    def living():
-        table = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat="], text=True).splitlines()
-        states = [state for group, state in map(str.split, table) if int(group) == demo.pid]
-        return [state for state in states if not state.startswith("Z")]
-
-    wait_until(lambda: not living(), timeout_s=5, what="the demo's processes to end")
+    wait_until(lambda: not living(demo), timeout_s=5, what="the demo's processes to end")
 
 
-def test_the_demo_cleans_up_when_interrupted_and_then_runs_in_the_same_folder(tmp_path):
+def test_the_demo_cleans_up_when_terminated_and_then_runs_in_the_same_folder(cli, tmp_path):
     with start_demo(tmp_path) as demo:
         next(line for line in demo.stdout if "is running" in line)
-        os.killpg(demo.pid, signal.SIGINT)
+        demo.terminate()
         assert (demo.wait(), demo.stderr.read().strip()) == (130, "")
     assert_nothing_is_left(demo)
 
-    with start_demo(tmp_path, "--json") as demo:
+    with start_demo(tmp_path, "--json", bots=len(FIELD), rounds=2, boards=1) as demo:
         out, err = demo.communicate()
     assert demo.returncode == 0, err
     assert_nothing_is_left(demo)
     report = json.loads(out)
+    assert report["tournament"]["name"] == "demo-2"
     assert len(report["standings"]) == len(report["ratings"]) == 6
     assert not any(line["faults"] for line in report["standings"])
-    checked = subprocess.check_output([*ARENA, "verify", report["log"], "--json"], cwd=tmp_path)
-    assert json.loads(checked)["matches"] == report["tournament"]["matches_planned"]
+    assert cli.json("verify", report["log"])["matches"] == report["tournament"]["matches_planned"]
 
 
-def test_a_terminated_demo_stops_its_processes(tmp_path):
+def test_ctrl_c_ends_the_demo_and_its_processes_quietly(tmp_path):
     with start_demo(tmp_path) as demo:
-        next(line for line in demo.stdout if "Connecting" in line)
-        demo.terminate()
+        wait_until(lambda: living(demo) > 1, what="the demo's server")
+        os.killpg(demo.pid, signal.SIGINT)
+        assert (demo.wait(), demo.stderr.read().strip()) == (130, "")
     assert_nothing_is_left(demo)
 
 

@@ -28,10 +28,12 @@ def test_a_wrong_token_is_not_saved(cli, server):
 
 
 def test_tls_mistakes_are_explained_and_a_login_keeps_the_certificate(cli, start_server, tmp_path):
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -keyout key.pem -out cert.pem"
+    key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem"
+    request = f"openssl req -x509 {key} -days 1 -out cert.pem"
     names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
     subprocess.run([*request.split(), *names], check=True, capture_output=True)
-    secure = start_server("--tls-cert", tmp_path / "cert.pem", "--tls-key", tmp_path / "key.pem")
+    tls = ("--tls-cert", tmp_path / "cert.pem", "--tls-key", tmp_path / "key.pem")
+    secure = start_server(*tls, "--no-web")
     team = secure.add_team()
     login = ("login", "--server", secure.address, "--token", team.token)
 

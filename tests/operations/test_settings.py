@@ -3,6 +3,7 @@
 import json
 import logging
 import urllib.request
+from contextlib import closing
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -10,24 +11,33 @@ from prometheus_client.parser import text_string_to_metric_families
 from arena_server.cli import main
 from arena_server.journal import LogFormat, LogLevel, start_logging
 from tests.support.raw import RawBot, faults_of
-from tests.support.server import wait_until
+from tests.support.server import Server, wait_until
 
 
-def test_flag_beats_the_environment_which_beats_the_file(start_server, tmp_path, monkeypatch):
-    settings = tmp_path / "arena.toml"
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """A server that takes its settings from a file, the environment and flags at once."""
+    settings = tmp_path_factory.mktemp("settings") / "arena.toml"
     lines = ['Log-Format = "json"', "tables = 2", "[limits]", "upload_mb = 1", "files = 1"]
     settings.write_text("\r\n".join([*lines, "unpacked_mb = 1"]), encoding="utf-8-sig")
-    monkeypatch.setenv("ARENA_TABLES", "3")
-    monkeypatch.setenv("ARENA_LIMIT", "files=2, unpacked_mb=2")
-    monkeypatch.setenv("ARENA_SANDBOX", "process")
-    server = start_server("--settings", settings, "--limit", "unpacked_mb=3", "--sandbox", "none")
+    flags = ["--limit", "unpacked_mb=3", "--limit", "open_tables=1", "--sandbox", "none"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARENA_TABLES", "3")
+        patch.setenv("ARENA_LIMIT", "files=2, unpacked_mb=2")
+        patch.setenv("ARENA_SANDBOX", "process")
+        started = Server(settings.with_name("data"), "--settings", settings, *flags)
+    with closing(started):
+        yield started
+
+
+def test_flag_beats_the_environment_which_beats_the_file(server):
     hosting = server.organiser.hosting()
     assert (hosting.upload_mb, hosting.files, hosting.unpacked_mb) == (1, 2, 3)
     assert "runs no hosted bots" in hosting.refusal
     assert server.organiser.status().workers[0].tables == 3
 
     bot = RawBot(server)
-    [line] = wait_until(lambda: [x for x in server.log().splitlines() if x.startswith("{")])
+    [line] = wait_until(lambda: [x for x in server.log().splitlines() if bot.name in x])
     assert json.loads(line).items() >= {"level": "info", "bot": bot.name}.items()
 
 
@@ -65,8 +75,7 @@ def metrics(server):
     return {(s.name, *s.labels.values()): s.value for s in samples}
 
 
-def test_status_and_metrics_follow_a_tournament(start_server, capsys):
-    server = start_server("--limit", "open_tables=1")
+def test_status_and_metrics_follow_a_tournament(server, capsys):
     bot = RawBot(server)
     name = server.begin(bot.name, "house/random", boards=3, target=1, move_ms=60_000)
     turn = bot.next_turn()
