@@ -40,8 +40,9 @@ def test_a_missing_file_is_named(cli):
     assert "nowhere.csv: No such file" in cli.error("team", "import", "nowhere.csv")
 
 
-def test_serve_does_not_pass_over_a_clients_tls_flag(cli):
-    assert "takes no" in cli.error("serve", "--tls", "--port", "0")
+@pytest.mark.parametrize("words", ["serve --port 0", "runtime build cobol", "runtime add mine"])
+def test_a_command_for_this_machine_does_not_pass_over_a_clients_flag(cli, words):
+    assert "takes no" in cli.error(*words.split(), "--tls")
 
 
 def test_a_closed_pipe_is_quiet(server, finished):

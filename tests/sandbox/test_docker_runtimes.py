@@ -7,7 +7,7 @@ import pytest
 from docker.errors import NotFound
 
 from arena_server.cli import main
-from arena_server.sandbox.runtimes_workshop import build_order
+from arena_server.sandbox.runtimes_recipes import build_order
 
 pytestmark = pytest.mark.docker
 
@@ -104,7 +104,8 @@ def test_unfit_image_is_refused(name, bench, docker_api, capsys, step, cause):
         ("add mine --from cobol", "no runtime 'cobol'. It has: "),
         ("add mine --image $x", "is not an image's name"),
         ("add mine --from python --pip=--user", "is not a package's name"),
-        ("add mine --from executable --pip six", "python3: not found"),
+        ("add mine --from executable --pip six", "mine could not be built. Check the names"),
+        ("add mine --from executable --pip numpy", "python3: not found"),
     ],
 )
 def test_bad_request_names_its_cause(docker_api, capsys, words, cause):

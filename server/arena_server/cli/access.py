@@ -43,7 +43,9 @@ def global_options(
     server: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="The arena; or set ARENA_SERVER.")
     ] = None,
-    token: Annotated[str | None, typer.Option(help="Your token; or set ARENA_TOKEN.")] = None,
+    token: Annotated[
+        str | None, typer.Option("--token", metavar="TOKEN", help="Yours; or set ARENA_TOKEN.")
+    ] = None,
     tls: Annotated[bool | None, typer.Option(help="Use TLS; or set ARENA_TLS.")] = None,
     ca: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A certificate to trust; or set ARENA_CA.")
@@ -51,10 +53,16 @@ def global_options(
 ) -> None:
     """Tournaments for Scopone Scientifico bots. To see one, run: arena demo"""
     ctx.obj = Access(server, token, tls, ca)
-    if ctx.invoked_subcommand in _NO_CLIENT and ctx.obj != Access():
-        command = f"arena {ctx.invoked_subcommand}"
+    if ctx.invoked_subcommand in _NO_CLIENT:
+        refuse_access(ctx, ctx.invoked_subcommand)
+
+
+def refuse_access(ctx: typer.Context, command: str) -> None:
+    """For a command that acts on this machine, lest the user think that it reached a server."""
+    if ctx.obj != Access():
         raise InvalidError(
-            f"`{command}` takes no --server, --token, --tls or --ca. See `{command} --help`."
+            f"`arena {command}` works on this machine, and takes no --server, --token, --tls or "
+            f"--ca. See `arena {command} --help`."
         )
 
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from arena_server.cli.access import open_client
+from arena.errors import InvalidError
+from arena_server.cli.access import open_client, refuse_access
 from arena_server.cli.output import JsonFlag, errors, print_json, say
 from arena_server.printable import printable
 
@@ -39,6 +40,7 @@ class _WithPackageLists(TyperCommand):
 
 @app.command()
 def build(
+    ctx: typer.Context,
     names: Annotated[
         list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: all but python-ml.")
     ] = None,
@@ -50,12 +52,13 @@ def build(
     as_json: JsonFlag = False,
 ) -> None:
     """Build the arena's runtimes, in this machine's Docker."""
-    from arena_server.sandbox.runtimes_workshop import build_order
+    from arena_server.sandbox.runtimes_recipes import build_order, own_recipe
 
+    refuse_access(ctx, "runtime build")
     built = []
     for name in build_order(names or []):
         with _workshop(name, network, verbose) as workshop:
-            built.append(workshop.build(name, base))
+            built.append(workshop.make(own_recipe(name, base)))
         if not as_json:
             _print_made("Built", built[-1])
     if as_json:
@@ -64,6 +67,7 @@ def build(
 
 @app.command(cls=_WithPackageLists)
 def add(
+    ctx: typer.Context,
     name: Annotated[str, typer.Argument(metavar="NAME", help="What bot.toml will call it.")],
     image: Annotated[
         str | None, typer.Option("--image", metavar="IMAGE", help="An image to start from.")
@@ -84,11 +88,16 @@ def add(
     verbose: Verbose = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Make a runtime of any image, or add packages to one."""
+    """Make a runtime of any image, or add packages to one, in this machine's Docker."""
+    from arena_server.sandbox.runtimes_recipes import added_recipe
+
+    refuse_access(ctx, "runtime add")
+    if (image is None) == (parent is None):
+        raise InvalidError("give either --image IMAGE or --from RUNTIME.")
     with _workshop(name, network, verbose) as workshop:
-        added = workshop.add(
-            name, image=image, parent=parent, pip=pip or (), apt=apt or (), memory_mb=memory_mb
-        )
+        source = workshop.existing(parent or "") if image is None else image
+        recipe = added_recipe(name, source, pip=pip or (), apt=apt or (), memory_mb=memory_mb)
+        added = workshop.make(recipe)
     if as_json:
         print_json(added)
     else:

@@ -11,8 +11,6 @@ from typing import Any
 
 from docker.errors import NotFound
 
-import arena
-import scopone
 from arena_server.config import Limits
 from arena_server.doctor.finding import Finding, Status, broken_by
 from arena_server.doctor.storage import room
@@ -20,7 +18,7 @@ from arena_server.referee.seat import HostError
 from arena_server.sandbox.docker.confinement import Confinement, shortcoming
 from arena_server.sandbox.docker.daemon import Daemon, failures_as
 from arena_server.sandbox.runtimes import RuntimeImage, find_runtime, runtime_names
-from arena_server.sandbox.runtimes_workshop import STANDARD
+from arena_server.sandbox.runtimes_recipes import STANDARD, sdk_files
 
 _PROBE_S = 30
 # Prints what the kernel says of the container, under either version of cgroups.
@@ -145,12 +143,7 @@ def check_sdk(runtime: str, copy: Mapping[str, bytes], installed: Mapping[str, b
 
 
 def installed_sdk() -> dict[str, bytes]:
-    folders = [Path(package.__path__[0]) for package in (arena, scopone)]
-    return {
-        f"sdk/{path.relative_to(folder.parent).as_posix()}": path.read_bytes()
-        for folder in folders
-        for path in folder.rglob("*.py")
-    }
+    return {path: source for path, source in sdk_files().items() if path.endswith(".py")}
 
 
 def sdk_in(daemon: Daemon, runtime: RuntimeImage) -> dict[str, bytes]:
