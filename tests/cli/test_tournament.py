@@ -18,7 +18,7 @@ def name():
     return unique("cup")
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def connected(server):
     """A team whose bot "mine" is played by `arena connect`."""
     team = server.add_team()
@@ -49,6 +49,13 @@ def test_a_tournament_runs_from_creation_to_standings(cli, name, connected):
     assert re.search(rf"{name} +finished", cli("tournament", "list"))
 
 
+def test_the_team_list_shows_who_has_no_bot_to_play_with(cli, server, connected):
+    unready = server.add_team().name
+    rows = [line.split() for line in cli("team", "list").splitlines()]
+    assert [connected.name, "active", "mine"] in rows
+    assert [unready, "active"] in rows
+
+
 def test_a_challenge_is_watched_to_its_end(cli, connected):
     words = ("challenge", "mine", "house/random", "--boards", 1, "--rules", "traditional")
     report = cli.json(*words, "--token", connected.token)
@@ -68,6 +75,7 @@ def test_create_prints_the_commitment_and_the_worst_case(cli, server, name):
     printed = cli("tournament", "create", name)
     assert server.organiser.tournament(name).commitment in printed
     assert re.search("Worst case .* depends on the field", printed)
+    assert "wait for a table" in printed
     assert f"arena tournament start {name} --wait" in printed
 
 

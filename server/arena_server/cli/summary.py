@@ -3,6 +3,8 @@
 from arena.values import Format, Settings, Tournament, TournamentState
 from arena_server.phrases import count, duration, moment
 
+_TABLES = "longer if hosted bots have to wait for a table"
+
 
 def status(t: Tournament) -> str:
     """Where a tournament has got to, in a line."""
@@ -47,6 +49,7 @@ def facts(t: Tournament) -> list[tuple[str, str]]:
         ("Pause", f"{duration(s.pause_s)} between rounds" if s.pause_s else None),
         ("End", t.ended_at and moment(t.ended_at, s.timezone)),
         ("Worst case", None if t.state.over else worst_case(t)),
+        ("", None if t.state.over or t.practice else _TABLES),
         ("Commitment", t.commitment),
         ("Secret", t.secret),
     ]

@@ -1,20 +1,15 @@
 """`arena team …`."""
 
-import itertools
-import os
-from collections.abc import Callable, Sequence
+from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.errors import ArenaError
-from arena.files import create
 from arena_server.cli.access import open_client
 from arena_server.cli.options import Reason
 from arena_server.cli.output import JsonFlag, print_json, say, warn
 from arena_server.phrases import count
-from arena_server.spreadsheet import to_csv_file
 
 if TYPE_CHECKING:
     from arena.values import Team
@@ -22,6 +17,8 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Add teams and look after their tokens.", no_args_is_help=True)
 
 TeamName = Annotated[str, typer.Argument(metavar="NAME", help="The team.")]
+
+_HOW_TO_LOG_IN = "With it, they run: arena login --server HOST:PORT"
 
 
 @app.command()
@@ -47,10 +44,11 @@ def import_teams(
     """Add a roster's new teams, and save their tokens."""
     from arena.roster import read_roster
     from arena_server.cli.tables import print_table
+    from arena_server.cli.token_file import saving_tokens
 
     names, client = read_roster(roster, column), open_client(ctx)
     wanted = output or roster.with_name(f"{roster.stem}-tokens.csv")
-    teams, path = _saving_tokens(wanted, lambda: client.import_teams(names))
+    teams, path = saving_tokens(wanted, lambda: client.import_teams(names))
     added = sum(team.token is not None for team in teams)
     if as_json:
         print_json([_with_token(team) for team in teams])
@@ -61,21 +59,33 @@ def import_teams(
     tell = warn if as_json else say
     if added:
         tell(f"Added {count(added, 'team')}. The tokens are in {path}")
+        tell(f"Send each team its own. {_HOW_TO_LOG_IN}")
     else:
         tell("Nothing changed. To replace a lost token: arena team rotate NAME")
 
 
 @app.command("list")
 def list_teams(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-    """List the teams."""
+    """List the teams, each with its bots that could play now."""
     from arena_server.cli.tables import print_table
 
-    teams = open_client(ctx).teams()
+    client = open_client(ctx)
+    teams = client.teams()
     if as_json:
         print_json(teams)
     elif teams:
-        rows = ([team.name, "disabled" if team.disabled else "active"] for team in teams)
-        print_table(["Team", "Status"], rows)
+        online = defaultdict[str, list[str]](list)
+        for bot in client.bots():
+            if bot.online:
+                team, _, name = bot.bot.partition("/")
+                online[team].append(name)
+        rows = (
+            [t.name, "disabled" if t.disabled else "active", ", ".join(online[t.name])]
+            for t in teams
+        )
+        print_table(["Team", "Status", "Bots online"], rows)
+        ready = sum(bool(online[t.name]) for t in teams)
+        say(f"\nWith a bot online: {ready:,} of {count(len(teams), 'team')}.")
     else:
         say("No teams yet. Add one: arena team add NAME")
 
@@ -118,46 +128,4 @@ def _print_token(team: "Team", done: str, as_json: bool) -> None:
         print_json(_with_token(team))
     else:
         say(f"{done} Give the team this token, which is shown only now:\n\n  {team.token}\n")
-        say("With it, they run: arena login --server HOST:PORT")
-
-
-def _saving_tokens(wanted: Path, call: Callable[[], list["Team"]]) -> tuple[list["Team"], Path]:
-    """Tokens are told only once, so their file is made and tried before they are asked for."""
-    path, file = _new_private_file(wanted)
-    tokens: list[tuple[str, str]] = []
-    try:
-        with file:
-            _save(file, tokens)
-            teams = call()
-            tokens = [(team.name, team.token) for team in teams if team.token]
-            _save(file, tokens)
-    except OSError as error:
-        for name, token in tokens:
-            say(f"{token}  {name}")
-        outcome = "The teams were added: keep the tokens above" if tokens else "No team was added"
-        raise ArenaError(f"can't write {path}: {error.strerror}. {outcome}.") from None
-    finally:
-        if not tokens:
-            path.unlink()
-    return teams, path
-
-
-def _new_private_file(wanted: Path) -> tuple[Path, BinaryIO]:
-    """A file of this name, or with the first number that makes it a new one."""
-    path, numbers = wanted, itertools.count(2)
-    while os.path.lexists(path) and not path.is_dir():
-        path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
-    try:
-        return path, create(path, private=True)
-    except OSError as error:
-        cause = "it is a folder" if path.is_dir() else error.strerror
-        raise ArenaError(
-            f"can't write the tokens to {path}: {cause}. No team was added; name a file with -o."
-        ) from None
-
-
-def _save(file: BinaryIO, tokens: Sequence[tuple[str, str]]) -> None:
-    file.seek(0)
-    file.write(to_csv_file([("team", "token"), *tokens]))
-    file.flush()
-    os.fsync(file.fileno())
+        say(_HOW_TO_LOG_IN)
