@@ -1,5 +1,7 @@
 """`arena health`, which the image's health check runs."""
 
+import json
+
 from arena_server.cli import main
 from tests.support.cluster import free_port
 
@@ -9,6 +11,9 @@ def test_a_running_server_is_healthy_to_anyone(server, capsys, monkeypatch):
 
     assert main(["health", "--server", server.address]) == 0
     assert server.address in capsys.readouterr().out
+    assert main(["health", "--server", server.address, "--json"]) == 0
+    checked = {"server": server.address, "temporal": None, "docker": False}
+    assert json.loads(capsys.readouterr().out) == checked
 
 
 def test_a_missing_server_is_named(capsys):

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.errors import UnavailableError
+from arena.errors import ArenaError, UnavailableError
 from arena_server.cli.access import Access
-from arena_server.cli.output import say
+from arena_server.cli.output import JsonFlag, print_json, say
 
 if TYPE_CHECKING:
     from arena.endpoint import Endpoint
@@ -22,6 +22,7 @@ def health(
         str | None, typer.Option(metavar="ADDRESS", help="Check this Temporal too.")
     ] = None,
     docker: Annotated[bool, typer.Option("--docker", help="Check Docker too.")] = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Exit with 0 if the server answers, and with 1 if not. Needs no token."""
     from arena.endpoint import find_endpoint
@@ -29,13 +30,17 @@ def health(
     access: Access = ctx.obj
     server = find_endpoint(access.server, "", access.tls, access.ca)
     _check_grpc(server)
-    say(f"The server at {server.address} is serving.")
+    found = [f"The server at {server.address} is serving."]
     if temporal:
         _check_temporal(temporal)
-        say(f"Temporal at {temporal} is serving.")
+        found.append(f"Temporal at {temporal} is serving.")
     if docker:
         _check_docker()
-        say("Docker answers.")
+        found.append("Docker answers.")
+    if as_json:
+        print_json({"server": server.address, "temporal": temporal or None, "docker": docker})
+    else:
+        say("\n".join(found))
 
 
 def _check_grpc(endpoint: "Endpoint") -> None:
@@ -55,7 +60,6 @@ def _check_grpc(endpoint: "Endpoint") -> None:
 
 def _check_temporal(text: str) -> None:
     from arena.endpoint import Endpoint
-    from arena.errors import ArenaError
     from arena_server.cluster.temporal import Temporal
 
     temporal = Temporal.parse(text)
