@@ -46,7 +46,7 @@ def take(file: Path, data: Path, database: str | None, *, allow_missing: bool = 
 
 def _check_destination(file: Path) -> None:
     if file.is_dir():
-        raise InvalidError(f"{file} is a folder. Name a file, such as {file / 'arena.backup'}.")
+        raise InvalidError(f"{file} is a folder. Name a file, such as {file / 'arena.zip'}.")
     if not file.parent.is_dir():
         raise NotFoundError(f"there is no folder {file.parent}. Make it, or name another file.")
     if file.is_file() and file.stat().st_size:

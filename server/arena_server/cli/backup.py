@@ -1,6 +1,5 @@
 """`arena backup` and `arena restore`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from arena_server.cli import settings as shared
 from arena_server.cli.output import JsonFlag, print_json, say
+from arena_server.phrases import command
 
 if TYPE_CHECKING:
     from arena_server.backup import Contents
@@ -52,7 +52,7 @@ def restore(
         say(f"Restored the arena as of {contents.taken_at:%Y-%m-%d %H:%M} UTC. {_counts(contents)}")
         flags = ["--settings", str(settings)] if settings else []
         flags += ["--data", str(folder), *(["--database", "URL"] if database else [])]
-        say(f"Next: arena serve {shlex.join(flags)}")
+        say(f"Next: {command('serve', flags=flags)}")
 
 
 def _counts(held: "Contents") -> str:

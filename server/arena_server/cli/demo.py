@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from arena_server.cli.output import JsonFlag, console, errors, narrate, print_json, say
+from arena_server.cli.settings import WebPort
 from arena_server.phrases import command, count
 
 
@@ -17,9 +18,7 @@ def demo(
     serve: Annotated[
         bool, typer.Option("--serve", help="Serve the site, and keep it open afterwards.")
     ] = False,
-    web_port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The site's port; 0 picks a free one.")
-    ] = 8080,
+    web_port: WebPort = 8080,
     as_json: JsonFlag = False,
 ) -> None:
     """Play a whole tournament on this machine."""
@@ -28,7 +27,6 @@ def demo(
     from arena_server.demo import FIELD, demo_arena
 
     screen, log = errors if as_json else console, data / "demo.jsonl"
-
     tell = partial(narrate, screen=screen)
     tell("Starting an arena…")
     with demo_arena(data, web_port if serve else None) as arena:

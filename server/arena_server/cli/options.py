@@ -20,10 +20,9 @@ TournamentName = Annotated[str, typer.Argument(metavar="NAME", help="The tournam
 BotName = Annotated[
     str, typer.Argument(metavar="BOT", help="team/name; your own team may be left out.")
 ]
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why; shown with the results.")]
+Reason = Annotated[str, option("TEXT", "Why; shown with the results.")]
 Boards = Annotated[
-    int | None,
-    typer.Option(min=1, metavar="N", help="Boards in a pairing, two matches each. Default: 5."),
+    int | None, option("N", "Boards in a pairing, two matches each. Default: 5.", min=1)
 ]
 
 BOT_HELP: Final = "A source file, a folder, an archive, or a house bot such as house/greedy."
@@ -33,11 +32,9 @@ BankMs = Annotated[int, option("N", "A seat's extra time for a match.", min=0, m
 Seed = Annotated[str | None, option("S", "Any number or word: the same seed gives the same deals.")]
 LogFile = Annotated[Path | None, option("FILE", "Write a log, for `arena replay`.")]
 
-RuleSet = Annotated[
-    str | None, typer.Option(metavar="NAME", help="automatic, traditional or traditional-10.")
-]
-Target = Annotated[int | None, typer.Option(metavar="N", help="The points that win a match.")]
-HandSize = Annotated[int | None, typer.Option(metavar="N", help="Cards to each seat: 9 or 10.")]
+RuleSet = Annotated[str | None, option("NAME", "automatic, traditional or traditional-10.")]
+Target = Annotated[int | None, option("N", "The points that win a match.")]
+HandSize = Annotated[int | None, option("N", "Cards to each seat: 9 or 10.")]
 TakeAll = Annotated[bool | None, typer.Option(help="A card takes all that it can at once.")]
 FigureSums = Annotated[bool | None, typer.Option(help="J, Q and K take sums and count in them.")]
 MustCapture = Annotated[bool | None, typer.Option(help="A hand that can capture has to.")]

@@ -16,13 +16,13 @@ def serve(
     ctx: typer.Context,
     data: shared.Data = None,
     database: shared.Database = None,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="The address to listen on.")
+    ] = "127.0.0.1",
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The gRPC port; 0 picks a free one.")
+        int, typer.Option(min=0, max=65535, metavar="N", help="The gRPC port; 0 picks a free one.")
     ] = 50051,
-    web_port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The site's port; 0 picks a free one.")
-    ] = 8080,
+    web_port: shared.WebPort = 8080,
     no_web: Annotated[bool, typer.Option("--no-web", help="Serve no site.")] = False,
     public_address: Annotated[
         str | None,

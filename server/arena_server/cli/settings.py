@@ -100,6 +100,9 @@ Database = Annotated[
     str | None,
     typer.Option(metavar="URL", help="A postgresql:// URL. Default: SQLite in the data folder."),
 ]
+WebPort = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="The site's port; 0 picks a free one.")
+]
 Sandbox = Annotated[SandboxKind, typer.Option(case_sensitive=False, help="Where hosted bots run.")]
 OciRuntime = Annotated[
     str | None, typer.Option(metavar="NAME", help="Docker's runtime for bots, such as runsc.")

@@ -7,6 +7,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from arena.settings import SWITCHES
 from arena.values import (
     Act,
     EntrantStatus,
@@ -152,7 +153,7 @@ def print_ratings(listing: RatingList) -> None:
 def _pool_flags(pool: Pool) -> list[str]:
     def flags(name: str) -> list[str]:
         words, base = ["--rules", name], RULE_SETS[name]
-        for switch in base.__dataclass_fields__:
+        for switch in SWITCHES:
             value, flag = getattr(pool.rules, switch), switch.replace("_", "-")
             if value == getattr(base, switch):
                 continue

@@ -36,7 +36,7 @@ def worker(
     from arena.files import read_text
     from arena_server.cluster.temporal import Temporal
 
-    queue = Temporal.parse(temporal)
+    queue = Temporal.parse(temporal)  # first, as it explains a missing extra
     from arena_server.cluster.worker import WorkerConfig, run
 
     if sandbox is SandboxKind.NONE:

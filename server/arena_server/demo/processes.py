@@ -1,6 +1,5 @@
 """`arena` commands as child processes, none of which outlives the demo."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from arena.errors import ArenaError
+from arena_server.workbench.own_machine import own_environment
 
 T = TypeVar("T")
 
@@ -31,11 +31,10 @@ class Children:
 
     def start(self, *arguments: str, **environment: str) -> None:
         # The user's own arena must not show through, nor their files shadow modules (-P).
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("ARENA_")}
         with self._output.open("ab") as output:
             child = subprocess.Popen(
                 [sys.executable, "-P", "-m", "arena_server", *arguments],
-                env=inherited | environment,
+                env=own_environment() | environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
