@@ -85,6 +85,24 @@ def test_table_follows_skips_reconnects_and_the_next_match_to_the_end(page, send
     expect(page.get_by_role("status")).to_have_text("This pairing has ended.")
 
 
+def test_hidden_tab_gives_up_its_connection_until_it_is_seen_again(page, send):
+    def set_hidden(hidden):
+        page.evaluate(
+            """(value) => {
+                Object.defineProperty(document, "hidden", { value, configurable: true });
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            hidden,
+        )
+
+    expect(page.get_by_role("status")).to_have_text("Live")
+    with page.expect_event("requestfailed"):
+        set_hidden(True)
+    send(HANG_UP)
+    with page.expect_request("**/events"):
+        set_hidden(False)
+
+
 def test_pause_holds_the_table_until_it_is_resumed(page, send):
     story = page.locator(".ct-story")
     send(("match", snapshot(MATCH, 3)))

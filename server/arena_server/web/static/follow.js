@@ -1,48 +1,34 @@
 // Keeps a part of the page as the server last rendered it.
 
 import { announce, enhance } from "./enhance.js";
+import { listen } from "./table/events.js";
 
-const RETRY_MS = 5000;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 export function follow(part, signal) {
   const [label, button] = signal.children;
-  let source, retry;
-  let paused = false;
-  let ended = false;
-
-  function connect() {
-    source?.close();
-    clearTimeout(retry);
-    signal.hidden = ended;
-    // A browser allows a site six connections, so tabs that nobody sees must hold none.
-    if (ended || paused || document.hidden) return;
-    source = new EventSource(part.dataset.events);
-    source.addEventListener("open", () => (label.textContent = "This page updates by itself."));
-    source.addEventListener("page", ({ data }) => {
-      const { html, status } = JSON.parse(data);
+  const handlers = {
+    open: () => (label.textContent = "This page updates by itself."),
+    error: () => (label.textContent = "Out of touch with the server. Trying again…"),
+    end: () => (signal.hidden = true),
+    page({ html, status }) {
       replace(part, html);
       announce(status);
-    });
-    source.addEventListener("end", () => {
-      ended = true;
-      connect();
-    });
-    source.addEventListener("error", () => {
-      label.textContent = "Out of touch with the server. Trying again…";
-      // After a refusal, the browser would not try again by itself.
-      if (source.readyState === EventSource.CLOSED) retry = setTimeout(connect, RETRY_MS);
-    });
-  }
+    },
+  };
+  let stop = listen(part.dataset.events, handlers);
 
   button.addEventListener("click", () => {
-    paused = !paused;
-    button.textContent = paused ? "Resume updates" : "Pause updates";
-    if (paused) label.textContent = "Updates are paused.";
-    connect();
+    if (stop) {
+      stop();
+      stop = null;
+      label.textContent = "Updates are paused.";
+    } else {
+      stop = listen(part.dataset.events, handlers);
+    }
+    button.textContent = stop ? "Pause updates" : "Resume updates";
   });
-  document.addEventListener("visibilitychange", connect);
-  connect();
+  signal.hidden = false;
 }
 
 function replace(part, html) {

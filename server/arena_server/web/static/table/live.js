@@ -2,11 +2,10 @@
 
 import { draw } from "./board.js";
 import { partsOf, setText } from "./dom.js";
+import { listen } from "./events.js";
 import { WAITING, framesOf } from "./frames.js";
 import { reckoningSheet } from "./sheets.js";
 import { verdict } from "./words.js";
-
-const RETRY_MS = 5000;
 
 export function startLive(root) {
   const parts = partsOf(root);
@@ -35,35 +34,27 @@ export function startLive(root) {
     render();
   }
 
-  function listen() {
-    const events = new EventSource(root.dataset.live);
-    events.addEventListener("open", () => report("Live"));
-    events.addEventListener("match", ({ data }) => {
-      latest = JSON.parse(data);
-      render();
-    });
-    events.addEventListener("end", ({ data }) => {
-      events.close();
-      paused = false;
-      parts.freeze.hidden = true;
-      parts.results.href = JSON.parse(data).url;
-      parts.results.hidden = false;
-      if (!latest) parts.story.replaceChildren();
-      report("This pairing has ended.");
-    });
-    events.addEventListener("error", () => {
-      report("Reconnecting…");
-      // The browser retries a broken stream by itself, but gives up on a refusal.
-      if (events.readyState === EventSource.CLOSED) setTimeout(listen, RETRY_MS);
-    });
-  }
-
   parts.freeze.addEventListener("click", () => {
     paused = !paused;
     render();
   });
   draw(parts, { entrants: [], seats: [] }, WAITING);
-  listen();
+  listen(root.dataset.live, {
+    open: () => report("Live"),
+    error: () => report("Reconnecting…"),
+    match(snapshot) {
+      latest = snapshot;
+      render();
+    },
+    end({ url }) {
+      paused = false;
+      parts.freeze.hidden = true;
+      parts.results.href = url;
+      parts.results.hidden = false;
+      if (!latest) parts.story.replaceChildren();
+      report("This pairing has ended.");
+    },
+  });
 }
 
 /** Bots don't wait while a deal's score is read, so it stays up beside the next deal. */
