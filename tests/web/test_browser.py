@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from arena_server.web import urls
-from tests.support.server import ARENA
+from tests.support.server import ARENA, unique
 from tests.web.visiting import ODD_BOTS, ODD_CUP, held_tournament
 
 pytestmark = pytest.mark.browser
@@ -48,6 +48,17 @@ def test_standings_change_without_a_reload_and_keep_the_focus(gallery, page):
     expect(page.get_by_role("link", name="Crosstable")).to_be_focused()
 
 
+def test_paused_page_catches_up_when_it_is_resumed(gallery, page):
+    gallery.organiser.create_tournament(name := unique("cup"))
+    page.goto(gallery.web + urls.tournament(name))
+    expect(page.get_by_text("This page updates by itself.")).to_be_visible()
+    with page.expect_event("requestfailed"):
+        page.get_by_role("button", name="Pause updates").click()
+    gallery.organiser.enter(name, "house/greedy")
+    page.get_by_role("button", name="Resume updates").click()
+    expect(page.locator(".field .bot")).to_have_text("house/greedy")
+
+
 def test_live_table_shows_the_cards_on_it_and_then_leads_to_the_replays(gallery, page):
     with held_tournament(gallery) as (name, bot):
         page.goto(gallery.web + urls.tournament(name))
@@ -67,6 +78,14 @@ def test_every_name_has_a_page_and_fits_a_phone(gallery, page):
         page.locator(".bot", has_text=bot).click()
         expect(page.get_by_role("heading", level=1)).to_have_text(bot)
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_standings_show_every_column_without_scrolling(gallery, page):
+    page.goto(gallery.web + urls.tournament(ODD_CUP))
+    for width in (320, 390, 640, 704, 992, 1024, 1920):
+        page.set_viewport_size({"width": width, "height": 844})
+        expect(page.get_by_role("columnheader", name="Faults")).to_be_in_viewport()
+        assert page.locator(".scroller").evaluate("p => p.scrollWidth - p.clientWidth") == 0, width
 
 
 def test_times_are_the_readers_and_a_chosen_theme_lasts(gallery, page):
