@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from dataclasses import fields
+from dataclasses import astuple, fields
 from urllib.parse import quote
 
 from starlette.requests import Request
@@ -81,7 +81,7 @@ def _log(site: Site, title: str, tournament: str | None, selection: Selection) -
 
 def _csv(standings: Sequence[Standing]) -> bytes:
     headings = [field.name for field in fields(Standing)]
-    return to_csv_file([headings, *([getattr(s, name) for name in headings] for s in standings)])
+    return to_csv_file([headings, *map(astuple, standings)])
 
 
 def _zipped_protos() -> bytes:

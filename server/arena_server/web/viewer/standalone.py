@@ -21,6 +21,7 @@ _EXPORT = re.compile(r"^export ((?:function|const) (\w+))", re.MULTILINE)
 
 def standalone_html(match_line: dict[str, Any]) -> str:
     """A page that opens from disk, and that may run or load nothing but what it holds."""
+    # Not the site's own environment, whose helpers would load the whole server.
     templates = Environment(
         loader=FileSystemLoader(_WEB / "templates"), autoescape=True, undefined=StrictUndefined
     )

@@ -3,7 +3,7 @@
 import { html, svg } from "./dom.js";
 import { cardName, rankName } from "./words.js";
 
-export const SETTEBELLO = "7D";
+const SETTEBELLO = "7D";
 const FIGURES = "JQK";
 const VIEW_BOX = "0 0 100 156";
 
