@@ -92,6 +92,16 @@ def test_a_late_entry_that_could_never_play_is_refused(books, settings, why):
     books.begin("cup", *FOUR, **settings)
     with pytest.raises(RefusedError, match=why):
         books.enter("cup", "house/greedy")
+    with pytest.raises(RefusedError, match="entries closed") as refusal:
+        enter_own(books, "cup", "e/x")
+    assert "Ask the organiser" not in str(refusal.value)
+
+
+def test_not_even_its_own_entrant_enters_a_tournament_that_is_over(books):
+    books.begin("cup", *HOUSE)
+    books.play_out("cup")
+    with pytest.raises(RefusedError, match="it is finished"):
+        books.enter("cup", HOUSE[0])
 
 
 @pytest.fixture

@@ -135,6 +135,7 @@ def test_settings_that_make_no_sense_are_refused_with_the_cause(books, calendar)
         ({"starts_at": calendar.now - timedelta(1)}, "starts_at has passed"),
         ({"starts_at": soon, "closes_at": later}, "can't close after the start"),
         ({"close_before_s": 60}, "needs starts_at or cron"),
+        ({"starts_at": soon, "close_before_s": 90_000}, "entries would have closed"),
         ({"boards": 0}, "boards must be from 1"),
         ({"format": "round-robin", "rounds": 3}, "Leave out rounds"),
         ({"qualify_top": 3}, "go together"),

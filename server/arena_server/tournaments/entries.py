@@ -22,38 +22,41 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
         raise LimitError(f"that is over {limits.bots_per_team} bots, the limit bots_per_team.")
     for bot in [bots.find(session, each, caller) for each in names]:
         bots.check_owner(caller, bot.name)
+        refusal = f'{bot.name} can\'t enter "{row.name}"'
+        if TournamentState(row.state).over:
+            raise RefusedError(f"{refusal}: it is {row.state}.")
         entrant = field.entrants.get(bot.id)
         # A place won by qualifying is for one run, and lasts only while the result does.
         lasting = caller.role is Role.ORGANISER or _is_welcome(session, row, bot)
         if entrant and entrant.status == EntrantStatus.ACTIVE:
             entrant.standing_entry |= lasting
             continue
-        if why := _bar(session, row, bot, caller) or field.objection(bot):
-            raise RefusedError(f'{bot.name} can\'t enter "{row.name}": {why}')
+        objection = field.objection(bot)
+        if caller.role is not Role.ORGANISER and (bar := _bar(session, row, bot)):
+            fix = command("tournament", "enter", row.name, bot.name)
+            ask = "" if objection else f"\nAsk the organiser to run: {fix}"
+            raise RefusedError(f"{refusal}: {bar}{ask}")
+        if objection:
+            raise RefusedError(f"{refusal}: {objection}")
         entrant = field.admit(bot, asked_for=lasting)
         if _closed(row):
             tournaments.record_act(session, row, "organiser", "late-entry", entrant.name)
     return row.id
 
 
-def _bar(session: Session, row: TournamentRow, bot: BotRow, caller: Caller) -> str | None:
-    """Why this caller can't make this entry now, if that is so."""
+def _bar(session: Session, row: TournamentRow, bot: BotRow) -> str | None:
+    """Why the bot's own team can't enter it now, if that is so."""
     settings = row.settings
-    if TournamentState(row.state).over:
-        return f"it is {row.state}."
-    if caller.role is Role.ORGANISER:
-        return None
-    ask = f"\nAsk the organiser to run: {command('tournament', 'enter', row.name, bot.name)}"
     if _closed(row):
         when = local_time(row.closes_at or row.starts_at or utc_now(), settings.timezone)
-        return f"entries closed at {when}.{ask}"
+        return f"entries closed at {when}."
     if _is_welcome(session, row, bot):
         return None
     if settings.qualify_from is None:
-        return f"it is by invitation.{ask}"
+        return "it is by invitation."
     if _holds_a_place(bot, _qualifiers(session, row)):
         return None
-    return f'it is for the top {settings.qualify_top} of "{settings.qualify_from}".{ask}'
+    return f'it is for the top {settings.qualify_top} of "{settings.qualify_from}".'
 
 
 def withdraw(session: Session, name: str, bot_name: str, reason: str, caller: Caller) -> int:

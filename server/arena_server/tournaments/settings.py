@@ -61,6 +61,10 @@ def _check_times(settings: Settings, now: datetime) -> None:
             raise InvalidError(f"{name} is in the year {moment.year}. Check the date.")
         if moment and moment < now - _JUST_PAST:
             raise InvalidError(f"{name} has passed: {local_time(moment, settings.timezone)}.")
+    before = timedelta(seconds=settings.close_before_s or 0)
+    if starts_at and starts_at - before < now - _JUST_PAST:
+        when = local_time(starts_at - before, settings.timezone)
+        raise InvalidError(f"entries would have closed at {when}. Make close_before_s shorter.")
     if starts_at and closes_at and closes_at > starts_at:
         raise InvalidError("entries can't close after the start. Make closes_at earlier.")
 
