@@ -1,10 +1,12 @@
 import io
+import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from arena.endpoint import login_path
-from tests.support.server import unique
+from tests.support.server import unique, wait_until
 
 
 @pytest.fixture
@@ -27,7 +29,9 @@ def test_a_wrong_token_is_not_saved(cli, server):
     assert not login_path().exists()
 
 
-def test_tls_mistakes_are_explained_and_a_login_keeps_the_certificate(cli, start_server, tmp_path):
+def test_tls_mistakes_are_explained_and_a_login_keeps_the_certificate(
+    cli, start_server, tmp_path, monkeypatch
+):
     key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem"
     request = f"openssl req -x509 {key} -days 1 -out cert.pem"
     names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
@@ -42,3 +46,10 @@ def test_tls_mistakes_are_explained_and_a_login_keeps_the_certificate(cli, start
     assert "no certificate" in cli.error(*login, "--ca", "key.pem")
     assert cli.json(*login, "--ca", "cert.pem")["team"] == team.name
     assert team.name in cli("team", "list")
+
+    wait_until(lambda: "arena login" in secure.log())
+    advice = next(line for line in secure.log().splitlines() if "arena login" in line)
+    _, *words, redirect, token = shlex.split(advice.replace("HOST", "localhost"), comments=True)
+    monkeypatch.setattr("sys.stdin", io.StringIO(Path(token).read_text()))
+    assert redirect == "<"
+    assert "as the organiser" in cli(*words, "--ca", "cert.pem")

@@ -10,6 +10,7 @@ from arena_server.cli import settings as shared
 from arena_server.cli.output import say
 from arena_server.config import Config, Limits, SandboxKind
 from arena_server.journal import LogFormat, LogLevel, start_logging
+from arena_server.phrases import command
 
 
 def serve(
@@ -83,7 +84,13 @@ def serve(
         say("\nNext, in another terminal:")
         if config.data != shared.data_folder(None):
             say(f"  export ARENA_DATA={shlex.quote(str(config.data))}")
-        if login_path().exists():
+        if tls_cert:
+            # This machine's commands would dial loopback, which a certificate seldom names.
+            named = public_address or f"HOST:{address.rpartition(':')[2]}"
+            login = command("login", flags=["--server", named, "--tls"])
+            token = shlex.quote(str(config.data / "organiser.token"))
+            say(f"  {login} < {token}   # the host is the certificate's")
+        elif login_path().exists():
             say("  arena logout                          # or commands go to your saved server")
         say(_NEXT_STEPS)
 

@@ -44,8 +44,10 @@ def worker(
     access: Access = ctx.obj
     token = read_text(token_file) if token_file else access.token
     endpoint = find_endpoint(access.server, token, access.tls, access.ca)
-    if token is None and endpoint == local_endpoint(default_data_dir()):
-        endpoint = replace(endpoint, token=read_text(default_data_dir() / "worker.token").strip())
+    # On the server's machine the token found is the organiser's, and the workers' lies beside it.
+    local = local_endpoint(data := default_data_dir())
+    if token is None and local and local.token and endpoint.token == local.token:
+        endpoint = replace(endpoint, token=read_text(data / "worker.token").strip())
     start_logging(log_format, log_level)
     run(
         WorkerConfig(
