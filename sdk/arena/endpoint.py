@@ -30,6 +30,8 @@ _OPTIONS = (
     # Without this one, a frozen link goes unnoticed in spite of the keepalive.
     ("grpc.http2.ping_timeout_ms", 10_000),
     ("grpc.http2.max_pings_without_data", 0),
+    # Hangs up before the server does so, which gRPC would report on stderr.
+    ("grpc.client_idle_timeout_ms", 60_000),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1_000),
     ("grpc.max_receive_message_length", 64 * 2**20),

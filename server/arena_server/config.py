@@ -50,7 +50,7 @@ class Limits:
     request_kib: int = 64
     """A request, other than an upload or a bot's frame."""
     patience_s: float = 30
-    """How long a stream may keep the server waiting to read or to write, or a connection idle."""
+    """How long a stream or a new connection may keep the server waiting to read or to write."""
     uploads_per_day: int = 200
     """Versions that one team may make within 24 hours."""
     upload_mb: int = 256

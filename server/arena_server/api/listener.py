@@ -28,6 +28,7 @@ _OPTIONS = (
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.max_concurrent_streams", 512),
 )
+_IDLE_MS = 300_000
 _LARGEST_OPTION = 2**31 - 1
 _STOP_GRACE_S = 0.5
 
@@ -74,7 +75,7 @@ def _bounds(limits: Limits) -> list[tuple[str, int]]:
     return [
         ("grpc.max_allowed_incoming_connections", min(limits.connections, _LARGEST_OPTION)),
         ("grpc.server_handshake_timeout_ms", patience_ms),
-        ("grpc.max_connection_idle_ms", patience_ms),
+        ("grpc.max_connection_idle_ms", _IDLE_MS),
     ]
 
 

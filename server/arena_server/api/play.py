@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 # A frame, a message, and each 256 bytes cost one unit.
 _UNIT_BYTES = 256
 _UNITS_A_TURN = 12
-_SPARE_UNITS = 100
+_SPARE_UNITS = 300
 _MOST_SAVED_UNITS = 16_000
 
 
