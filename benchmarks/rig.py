@@ -48,7 +48,7 @@ def python(*arguments: object, **options: Any) -> Iterator["subprocess.Popen[byt
 
 @dataclass(frozen=True)
 class Run:
-    """One tournament, from its first round's pairing until its last match is stored."""
+    """One tournament, from the call that starts it until its last match is stored."""
 
     name: str
     seconds: float
@@ -95,26 +95,26 @@ class Rig:
         self.organiser.add_team(team)
         return self.organiser.submit(self.source(source), name=f"{team}/bot").bot
 
-    def begin(self, bots: list[str], **settings: Any) -> str:
+    def create(self, bots: list[str], **settings: Any) -> str:
         name = f"bench-{time.time_ns()}"
         self.organiser.create_tournament(name, **{"rounds": 1, "per_team": len(bots), **settings})
         self.organiser.enter(name, *bots)
-        self.organiser.start(name)
         return name
 
+    def begin(self, bots: list[str], **settings: Any) -> str:
+        return self.organiser.start(self.create(bots, **settings)).name
+
     def play(self, bots: list[str], **settings: Any) -> Run:
-        moves = self.metric("arena_moves_total")
-        name, began = self.begin(bots, **settings), None
+        name, moves = self.create(bots, **settings), self.metric("arena_moves_total")
+        began_s, cpu_s = time.perf_counter(), self.cpu_s()
+        self.organiser.start(name)
         for seen in self.organiser.watch(name):
-            now = (time.perf_counter(), self.cpu_s())
-            if began is None and seen.round:
-                began = now
-            if began and seen.matches_played == seen.matches_planned:
+            if seen.round and seen.matches_played == seen.matches_planned:
                 break
-        assert began is not None
+        seconds, cpu_s = time.perf_counter() - began_s, self.cpu_s() - cpu_s
         self.organiser.wait(name)
         moves = self.metric("arena_moves_total") - moves
-        return Run(name, now[0] - began[0], now[1] - began[1], moves, seen.matches_played)
+        return Run(name, seconds, cpu_s, moves, seen.matches_played)
 
     def cpu_s(self) -> float:
         times = self.process.cpu_times()

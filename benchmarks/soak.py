@@ -2,9 +2,9 @@
 
 python -m benchmarks.soak [MINUTES]     (needs Docker and the Python runtime)
 
-After each tournament, when the server is idle, it samples the server's memory, tasks, threads,
-descriptors and containers. It fails if the last third is above the middle third; the first third
-is left for caches to fill.
+It first plays enough to fill the server's caches, which would otherwise pass for a leak. After each
+tournament, when the server is idle, it samples the server's memory, Python objects, tasks, threads,
+descriptors and containers. It fails if the last third is above the middle third.
 """
 
 import itertools
@@ -22,7 +22,14 @@ from benchmarks.rig import Rig, rig, wait_until
 from scopone import Move, View
 
 _REMOTE_BOTS = 8
-_ALLOWED = {"memory_mb": 5, "tasks": 0, "threads": 2, "descriptors": 2, "containers": 0}
+_ALLOWED = {
+    "memory_mb": 1,
+    "objects": 5000,
+    "tasks": 0,
+    "threads": 2,
+    "descriptors": 2,
+    "containers": 0,
+}
 _SOMETIMES_CRASHES = """
 import os, random
 def play(view):
@@ -54,11 +61,18 @@ def sample(server: Rig) -> dict[str, float]:
         containers = docker.containers(all=True, filters={"label": f"{SERVER_LABEL}={identity}"})
     return {
         "memory_mb": server.memory_mb(),
+        "objects": server.metric("arena_memory_blocks"),
         "tasks": server.metric("arena_tasks"),
         "threads": server.process.num_threads(),
         "descriptors": server.process.num_fds(),
         "containers": len(containers),
     }
+
+
+def fill_caches(server: Rig, hosted: str) -> None:
+    remote = [server.connect(team, capacity=64) for team in ("north", "south")]
+    server.play(remote, boards=2000)
+    server.play([hosted, "house/random"], boards=5, target=200)
 
 
 def play_one(server: Rig, tokens: list[str], hosted: str) -> None:
@@ -83,7 +97,9 @@ def main(minutes: float) -> int:
     samples: list[dict[str, float]] = []
     with rig("--sandbox=docker", "--limit=away_s=3") as server:
         tokens = [server.organiser.add_team(f"team{n}").token or "" for n in range(_REMOTE_BOTS)]
-        hosted, end = server.submit("hosted", _SOMETIMES_CRASHES), time.monotonic() + 60 * minutes
+        hosted = server.submit("hosted", _SOMETIMES_CRASHES)
+        fill_caches(server, hosted)
+        end, before = time.monotonic() + 60 * minutes, server.metric("arena_matches_total")
         for number in itertools.count(1):
             play_one(server, tokens, hosted)
             samples.append(sample(server))
@@ -92,7 +108,8 @@ def main(minutes: float) -> int:
             )
             if time.monotonic() > end and number >= 3:
                 break
-        print(f"{server.metric('arena_matches_total'):,.0f} matches in {len(samples)} tournaments")
+        matches = server.metric("arena_matches_total") - before
+        print(f"{matches:,.0f} matches in {len(samples)} tournaments")
     third, grown = len(samples) // 3, False
     for name, allowed in _ALLOWED.items():
         middle, last = (

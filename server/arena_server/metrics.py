@@ -1,6 +1,7 @@
 """Prometheus metrics. Nothing is counted on a move's way: a scrape reads what is there anyway."""
 
 import asyncio
+import sys
 import time
 from collections.abc import Iterator
 
@@ -62,5 +63,6 @@ class _Snapshot(Collector):
             ("workers", "Workers that have checked in lately.", len(status.workers) - 1),
             ("troubles", "Things that are holding work up.", len(status.troubles)),
             ("tasks", "Tasks on the event loop.", len(asyncio.all_tasks())),
+            ("memory_blocks", "Small objects that Python holds.", sys.getallocatedblocks()),
         ):
             yield GaugeMetricFamily(f"arena_{name}", meaning, value)
