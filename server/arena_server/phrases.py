@@ -1,4 +1,4 @@
-"""Numbers, times and commands, worded for a person."""
+"""Numbers, times, addresses and commands, worded for a person."""
 
 import shlex
 from collections.abc import Sequence
@@ -25,6 +25,10 @@ def duration(seconds: float) -> str:
 
 def moment(at: datetime, zone: str) -> str:
     return f"{at.astimezone(ZoneInfo(zone)):%a %Y-%m-%d %H:%M} {zone}"
+
+
+def host_and_port(host: str, port: int | str) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def command(*words: str, flags: Sequence[str] = ()) -> str:

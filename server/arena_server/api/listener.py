@@ -14,6 +14,7 @@ from arena.errors import InvalidError, RefusedError
 from arena_server.api import bots, play, results, standard, status, teams, tournaments, workers
 from arena_server.api.throttle import Throttle
 from arena_server.config import Config, Limits
+from arena_server.phrases import host_and_port
 from arena_server.services import Services
 
 SERVICES = [edge.service for edge in (play, teams, bots, tournaments, results, status, workers)]
@@ -46,7 +47,7 @@ class Listener:
                 "Give --tls-cert and --tls-key, or accept that with --insecure."
             )
         self._server = grpc.aio.server(options=[*_OPTIONS, *_bounds(config.limits)])
-        target = _joined(host, config.port)
+        target = host_and_port(host, config.port)
         try:
             if credentials:
                 port = self._server.add_secure_port(target, credentials)
@@ -54,8 +55,8 @@ class Listener:
                 port = self._server.add_insecure_port(target)
         except RuntimeError:
             raise RefusedError(f"can't listen on {target}. Choose another --port.") from None
-        self.address = _joined(host, port)
-        self.local_address = _joined("localhost" if ip.is_unspecified else host, port)
+        self.address = host_and_port(host, port)
+        self.local_address = host_and_port("localhost" if ip.is_unspecified else host, port)
 
     @asynccontextmanager
     async def serving(self, arena: Services) -> AsyncIterator[None]:
@@ -91,7 +92,7 @@ def _free_address(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv
             raise RefusedError(f"port {port} on {host} is in use. {fix}.") from None
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise RefusedError(
-            f"can't listen on {_joined(host, port)}: {cause}. Check --host and --port."
+            f"can't listen on {host_and_port(host, port)}: {cause}. Check --host and --port."
         ) from None
 
 
@@ -109,7 +110,3 @@ def _credentials(config: Config) -> grpc.ServerCredentials | None:
             f"{certificate} and {key} are not a PEM certificate and its unencrypted key."
         ) from None
     return grpc.ssl_server_credentials([pair])
-
-
-def _joined(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

@@ -72,8 +72,7 @@ def standings_edition(session: Session, row: TournamentRow) -> Hashable:
 
 def acts(session: Session, row: TournamentRow, window: Window) -> Page[Act]:
     query = select(ActRow).where(ActRow.tournament_id == row.id).order_by(col(ActRow.id))
-    rows = fetch(session, query, window)
-    return rows.map(lambda a: Act(a.at, a.by, a.kind, a.subject, a.reason, a.round))
+    return fetch(session, query, window).map(tournaments.describe_act)
 
 
 def fair_play(session: Session, row: TournamentRow) -> FairPlay:
@@ -85,11 +84,6 @@ def fair_play(session: Session, row: TournamentRow) -> FairPlay:
     return FairPlay(
         *session.exec(counts.where(ours)).one(), session.exec(discards.where(ours)).one()
     )
-
-
-def check_round(row: TournamentRow, round: int) -> None:
-    if not 1 <= round <= row.round:
-        raise NotFoundError(f'"{row.name}" has no round {round}: {row.round} have been paired.')
 
 
 def pairings(session: Session, row: TournamentRow, round: int, window: Window) -> Page[Pairing]:

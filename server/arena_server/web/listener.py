@@ -12,6 +12,7 @@ import uvicorn
 
 from arena.errors import RefusedError
 from arena_server.config import Config
+from arena_server.phrases import host_and_port
 from arena_server.services import Services
 from arena_server.web.app import build_app
 from arena_server.web.connection import connection_class
@@ -89,4 +90,4 @@ def _url(host: str, bound: socket.socket, tls: bool) -> str:
     ip, port, *_ = bound.getsockname()
     if ipaddress.ip_address(ip).is_unspecified:
         host = "localhost"
-    return f"{'https' if tls else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+    return f"{'https' if tls else 'http'}://{host_and_port(host, port)}"

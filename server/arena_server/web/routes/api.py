@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from arena.plain import to_plain
 from arena.values import Pool
-from arena_server.store import bots, browsing, careers, ratings, tournaments
+from arena_server.store import bots, browsing, careers, ratings, results, tournaments
 from arena_server.store.paging import Page, Window, cut
 from arena_server.web import urls
 from arena_server.web.routes import downloads, home
@@ -62,7 +62,7 @@ async def acts(site: Site, request: Request) -> Response:
 @routes.get(ROUND)
 async def pairings(site: Site, request: Request) -> Response:
     row, round = await site.find(request), urls.path_number(request, "round")
-    browsing.check_round(row, round)
+    results.check_round(row, round)
     page = await site.read(browsing.pairings, row, round, _window(request))
     return await _paged(site, request, page)
 

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from arena.errors import InvalidError
 from arena.values import Tournament, TournamentState
 from arena_server.names import quoted
+from arena_server.phrases import host_and_port
 from arena_server.store import browsing
 from arena_server.store.paging import Page, Window
 from arena_server.web import urls
@@ -62,4 +63,4 @@ def _address_for_teams(site: Site, request: Request) -> str:
         return site.config.public_address
     own_host, _, port = site.grpc_address.rpartition(":")
     host = request.url.hostname or own_host.strip("[]")
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    return host_and_port(host, port)

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.values import Tournament
-from arena_server.store import browsing
+from arena_server.store import browsing, results
 from arena_server.store.paging import Window, cut
 from arena_server.store.tables import TournamentRow
 from arena_server.web import crosstable, live, urls
@@ -51,7 +51,7 @@ async def round_page(site: Site, request: Request) -> Response:
 async def round_events(site: Site, request: Request) -> Response:
     row, window = await site.find(request), urls.window(request, _LINES)
     number = urls.path_number(request, "round")
-    browsing.check_round(row, number)
+    results.check_round(row, number)
     look = partial(_round, site, row, number, window)
     source = partial(live.page_events, site, row, "round.html", look)
     return live.stream(site, ("round", row.id, number, window), source)
@@ -97,6 +97,6 @@ async def _standings(
 async def _round(
     site: Site, row: TournamentRow, number: int, window: Window, t: Tournament
 ) -> dict[str, Any]:
-    browsing.check_round(row, number)
+    results.check_round(row, number)
     page = await site.read(browsing.pairings, row, number, window)
     return {"t": t, "round": number, "page": page}
