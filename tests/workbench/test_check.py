@@ -71,6 +71,12 @@ def test_a_bot_that_cannot_load_shows_why_and_skips_the_rest(arena):
     assert "skip  A first turn" in outcome.out
 
 
+def test_a_file_whose_play_is_misspelt_is_told_what_to_define(arena):
+    bot = write("bot.py", "def paly(view): ...")
+    assert "Define `play(view)`" in findings(arena, bot)["Start-up"]["fix"]
+    assert "arena check" in arena.run("play", bot).err
+
+
 @pytest.mark.usefixtures("impatient")
 @pytest.mark.parametrize(
     ("mistake", "check", "fix"),

@@ -20,6 +20,7 @@ from arena_server.config import Limits
 from arena_server.referee.seat import HostError
 from arena_server.sandbox.box import BuildError, Program
 from arena_server.sandbox.process import ProcessSandbox
+from arena_server.workbench.bot_argument import packed_alone
 from arena_server.workbench.own_machine import own_environment
 
 
@@ -48,7 +49,10 @@ def connect_bundle(
         for line in packed.left_out:
             status(f"left out: {line}")
         program = Program(packed.sha256, bundle, packed.manifest)
-        asyncio.run(_bridge(program, link, sizing, status, show))
+        try:
+            asyncio.run(_bridge(program, link, sizing, status, show))
+        except (BuildError, HostError) as error:
+            raise InvalidError(f"{error}{packed_alone(source)}".expandtabs()) from None
 
 
 async def _bridge(
@@ -74,10 +78,7 @@ async def _bridge(
         stack.callback(link.close)
         if program.manifest.build:
             status(f"building: {program.manifest.build}")
-        try:
-            await sandbox.build(program, 0)
-        except (BuildError, HostError) as error:
-            raise InvalidError(str(error).expandtabs()) from None
+        await sandbox.build(program, 0)
         status(f"starting: {program.manifest.run}")
         await pool.warm_up()
         await asyncio.to_thread(relay)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena.errors import RejectedError
 from arena_server.cli.access import open_client
 from arena_server.cli.options import BotName, TournamentName
 from arena_server.cli.output import JsonFlag, console, errors, narrate, print_json, say
@@ -34,6 +35,8 @@ def submit(
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot, for the arena to build, try and play."""
+    from arena_server.workbench.bot_argument import packed_alone
+
     screen = errors if as_json else console
 
     def on_packed(packed: "Packed") -> None:
@@ -47,7 +50,10 @@ def submit(
             narrate(stage.format(version), screen=screen)
 
     client = open_client(ctx)
-    version = client.submit(bot, name=name, wait=wait, on_packed=on_packed, on_change=on_change)
+    try:
+        version = client.submit(bot, name=name, wait=wait, on_packed=on_packed, on_change=on_change)
+    except RejectedError as error:
+        raise RejectedError(f"{error}{packed_alone(bot)}") from None
     if as_json:
         print_json(version)
     elif version.state == "passed":

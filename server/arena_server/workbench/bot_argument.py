@@ -4,6 +4,7 @@ from pathlib import Path
 from random import Random
 
 from arena.bundles.manifest import MANIFEST_NAME
+from arena.bundles.recipes import language_of
 from arena.errors import InvalidError
 from arena.mistyped_paths import did_you_mean_path
 from arena.spelling import did_you_mean
@@ -25,6 +26,12 @@ def main_file(source: Path) -> Path | None:
         return source
     has_manifest = any(entry.name.lower() == MANIFEST_NAME for entry in source.iterdir())
     return source / "bot.py" if (source / "bot.py").is_file() and not has_manifest else None
+
+
+def packed_alone(source: Path) -> str:
+    """A line to append when a bundle fails, if it was made of one source file; else nothing."""
+    alone = source.is_file() and language_of(source.name)
+    return "\nIf it needs the files beside it, give its folder." if alone else ""
 
 
 def _house_key(typed: str) -> str:

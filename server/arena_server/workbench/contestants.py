@@ -22,7 +22,7 @@ from arena_server.config import Limits
 from arena_server.names import HOUSE_TEAM
 from arena_server.referee.seat import HostError
 from arena_server.sandbox.box import BuildError, Program
-from arena_server.workbench.bot_argument import find_bot, main_file
+from arena_server.workbench.bot_argument import find_bot, main_file, packed_alone
 from arena_server.workbench.own_machine import OwnMachine
 
 _INTERPRETED: Final = ("python", "python-ml", "node")
@@ -88,6 +88,4 @@ def _built(name: str, source: Path, status: Callable[[str], None]) -> tuple[Mani
         try:
             return packed.manifest, asyncio.run(OwnMachine(Limits()).folder_of(program, announce))
         except (BuildError, HostError) as error:
-            alone = source.is_file() and language_of(source.name)
-            hint = "\nIf it needs the files beside it, give its folder." if alone else ""
-            raise InvalidError(f"{name}: {error}{hint}".expandtabs()) from None
+            raise InvalidError(f"{name}: {error}{packed_alone(source)}".expandtabs()) from None

@@ -62,8 +62,8 @@ class LocalSeat(StdioSeat):
     async def get_ready(self, name: str, match_id: str) -> None:
         """Starts the bot, unless it is running. A tournament would forfeit where this raises."""
         if excuse := await self.attend(match_id, b""):
-            said = last_words(self.output.text())
-            raise InvalidError(f"{name} {excuse.removeprefix('it ')}\n{said}".rstrip())
+            said = last_words(self.output.text()) or "To find out why, give it to `arena check`."
+            raise InvalidError(f"{name} {excuse.removeprefix('it ')}\n{said}")
 
     def tell(self, notice: Notice) -> None:
         if isinstance(notice, Faulted):

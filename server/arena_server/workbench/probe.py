@@ -86,8 +86,7 @@ class Probe:
             self.start_up_s = time.monotonic() - started_s
             return
         if self._settled.is_set():
-            fix = f"See that `{self._bot.run}` works in {self._bot.folder}."
-            self.fail(f"It didn't start: {await self._process.stop()}.", fix)
+            self.fail(f"It didn't start: {await self._process.stop()}.", self._how_to_start())
         self._explain_bad_line("ready", _READY)
         fix = f"Print {_READY} and flush it, as soon as the bot has loaded."
         self.fail(f"It didn't say that it is ready within {limit_s:g} s.", fix)
@@ -190,6 +189,17 @@ class Probe:
             self.fail(f"Its {key} line can't be read.", fix)
         if f'{{"{key}"' in self._stderr.text():
             self.fail(f"Its {key} line went to stderr.", "Write messages to stdout.")
+
+    def _how_to_start(self) -> str:
+        """A Python file whose `play` is misspelt is run as a script, and ends with no error."""
+        bot = self._bot
+        is_script = bot.runtime.startswith("python") and "arena.stdio" not in bot.run
+        if is_script and self._process.ended.result() == 0:
+            return (
+                "Define `play(view)`, a class `Bot` or `play_batch(views)` at the file's top "
+                f"level. A file with none of them has to print {_READY} and read stdin itself."
+            )
+        return f"See that `{bot.run}` works in {bot.folder}."
 
     def _how_to_flush(self) -> str:
         call = _FLUSH.get(self._bot.runtime)
