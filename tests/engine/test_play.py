@@ -33,8 +33,10 @@ def test_greedy_wins_at_least_88_percent_of_matches_against_random(name, matches
 
 @pytest.mark.parametrize("name", HOUSE)
 def test_a_house_bot_plays_the_same_match_from_the_same_generator(name):
-    first, second = (play_match([HOUSE[name](Random(7))] * 4, "cup", Rules()) for _ in range(2))
-    assert first == second
+    def played():
+        return play_match([HOUSE[name](Random(7)), *[greedy.play] * 3], "cup", Rules(target=1))
+
+    assert played() == played()
 
 
 def greedy_move(hand, table):

@@ -6,10 +6,10 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from scipy.stats import chisquare
+from scipy.special import chdtrc
 
 from scopone import RULE_SETS, Clock, Deal, IllegalMoveError, Rules, cards, fast, play_deal
-from scopone.bots import HOUSE, greedy, search
+from scopone.bots import greedy, search
 
 AUTOMATIC, TRADITIONAL = Rules(), Rules.named("traditional")
 
@@ -57,7 +57,8 @@ def test_samples_are_even_over_exactly_the_deals_that_could_have_happened(rules)
         deals = fast.sample_deals(view, 20 * len(possible), Random(seed))
         drawn = Counter(deal.hands for deal in deals)
         assert drawn.keys() == possible
-        assert len(drawn) == 1 or chisquare(list(drawn.values())).pvalue > 0.001
+        chi_square = sum((times - 20) ** 2 / 20 for times in drawn.values())
+        assert len(drawn) == 1 or chdtrc(len(drawn) - 1, chi_square) > 0.001
     assert (ruled_out > 0) == rules.must_capture
 
 
@@ -111,12 +112,6 @@ def test_the_house_bot_outscores_greedy(rules):
         points = play_deal(players, Deal.shuffled(seed, 0, rules)).points
         lead += points[side] - points[1 - side]
     assert lead > 0
-
-
-def test_the_house_bot_repeats_from_its_generator():
-    start = with_plays_left(12)
-    first, second = (play_deal([HOUSE["search"](Random(1))] * 4, start) for _ in range(2))
-    assert first == second
 
 
 @pytest.mark.parametrize(

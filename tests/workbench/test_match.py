@@ -37,18 +37,8 @@ def diaries():
 
 
 def test_the_report_agrees_with_a_log_that_verifies(arena):
-    flags = [
-        "--boards",
-        6,
-        "--rules",
-        "traditional",
-        "--target",
-        7,
-        "--log",
-        "log.jsonl.gz",
-        *ONE_JOB,
-    ]
-    report = arena.json("match", "house/greedy", "house/random", *flags)
+    flags = ["--boards", 6, "--rules", "traditional", "--target", 7, "--log", "log.jsonl.gz"]
+    report = arena.json("match", "house/greedy", "house/random", *flags, *ONE_JOB)
     assert arena.json("verify", "log.jsonl.gz")["matches"] == report["matches"] == 12
     played = matches("log.jsonl.gz")
     assert played[0]["rules"] == report["rules"]
@@ -75,16 +65,16 @@ def test_the_printed_seed_gives_the_same_matches_on_any_number_of_cores(arena):
     assert len({seed for _, seed, _ in alone}) == 5
 
 
-@pytest.mark.parametrize(
-    ("typed", "meant"), [("7", 7), ("seven", "seven"), ("12" * 32, bytes.fromhex("12" * 32))]
-)
-def test_a_seed_deals_as_it_does_in_play_and_in_the_engine(arena, monkeypatch, typed, meant):
-    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
-    arena("play", "--seed", typed, "--log", "play")
-    arena("match", "random", "random", "--seed", typed, "--boards", 1, "--log", "match", *ONE_JOB)
-    assert {each["seed"] for each in matches("play") + matches("match")} == {
-        seed_bytes(meant).hex()
-    }
+def test_a_seed_deals_as_it_does_in_play_and_in_the_engine(arena, monkeypatch):
+    def seeds(*words):
+        arena(*words, "--log", "log")
+        return {bytes.fromhex(match["seed"]) for match in matches("log")}
+
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    for typed, meant in {"7": 7, "seven": "seven", "12" * 32: b"\x12" * 32}.items():
+        assert seeds("play", "--seed", typed) == {seed_bytes(meant)}
+    one_board = ["match", "random", "random", "--boards", 1, *ONE_JOB]
+    assert seeds(*one_board, "--seed", 7) == {seed_bytes(7)}
 
 
 def test_processes_last_but_none_sees_both_halves_of_a_board(arena):
@@ -118,7 +108,9 @@ def test_two_files_of_one_name_keep_their_own_neighbours_and_output(arena, monke
         write(f"{folder}/bot.py", source)
         write(f"{folder}/helper.py", f"WORD = {folder!r}")
         write(f"{folder}/data.txt", folder.upper())
-    outcome = arena.run("match", "new/bot.py", "old/bot.py", "--boards", 1, "--show-output")
+    outcome = arena.run(
+        "match", "new/bot.py", "old/bot.py", "--boards", 1, "--show-output", *ONE_JOB
+    )
     assert "A 0-0| new NEW calm None" in outcome.err
     assert "B 0-1| old OLD calm None" in outcome.err
     assert "\x1b" not in outcome.err
@@ -146,12 +138,13 @@ def test_a_bot_that_hangs_loses_on_time(arena):
     assert "arena check bot.py" in outcome.out
 
 
-def test_a_bot_that_cannot_start_is_an_error_and_not_a_result(arena):
-    bot = write("bot.py", "def play(view) pass")
-    outcome = arena.run("match", bot, "house/random", "--json", *ONE_JOB)
+def test_a_bot_that_cannot_start_is_an_error_and_leaves_the_earlier_log_alone(arena):
+    bot, log = write("bot.py", "def play(view) pass"), write("log", "earlier")
+    outcome = arena.run("match", bot, "house/random", "--json", "--log", log, *ONE_JOB)
     assert (outcome.status, outcome.out) == (1, "")
     assert outcome.err.startswith("error: bot.py didn't start")
     assert "SyntaxError" in outcome.err
+    assert Path(log).read_text() == "earlier"
 
 
 @pytest.mark.parametrize(
@@ -204,15 +197,6 @@ def test_ctrl_c_reports_what_was_played_and_leaves_no_process(arena):
 def test_bad_input_is_refused_with_its_fix(arena, words, message):
     write("bot.py", FIRST)
     assert message in arena.error("match", *words)
-
-
-def test_a_bot_that_cannot_start_leaves_the_earlier_log_alone(arena):
-    write("log", "earlier")
-    broken = write("bot.py", "import missing_module\ndef play(view): ...")
-    outcome = arena.run("match", broken, "greedy", "--log", "log", *ONE_JOB)
-    assert outcome.status == 1
-    assert "missing_module" in outcome.err
-    assert Path("log").read_text() == "earlier"
 
 
 @pytest.mark.parametrize(

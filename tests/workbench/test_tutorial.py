@@ -5,6 +5,9 @@ import shlex
 import shutil
 from pathlib import Path
 
+from arena_server import compute
+from tests.workbench.bench import write
+
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 
 
@@ -14,6 +17,11 @@ def test_the_tutorial_leads_to_a_proven_bot_on_a_server(arena, start_server, tmp
     team = server.add_team()
     own = {"HOST:PORT": server.address, "TOKEN": team.token}
     said = {}
+    # Most of the time goes on starting the bots' processes. Each core would get its own, and in
+    # each of them Numba would load SciPy, which a hosted bot does without.
+    monkeypatch.setattr(compute, "cores", lambda: 1)
+    write("site/sitecustomize.py", "import sys; sys.modules['scipy'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
 
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", TUTORIAL.read_text("utf-8"), re.S | re.M)
     for language, block in blocks:
@@ -30,3 +38,9 @@ def test_the_tutorial_leads_to_a_proven_bot_on_a_server(arena, start_server, tmp
     (proof,) = (text for command, text in said.items() if "house/greedy --sprt" in command)
     assert "A is better than B (LLR" in proof
     assert [version.state for version in server.client(team.token).versions("mine")] == ["passed"]
+
+    # The two slips that the last step invites are tried here, to spare starting another server.
+    assert 'Did you mean "mine"?' in arena.error("submit", "mien", "--name", "mine")
+    write("mine/bot.py", "from strategy import play")
+    shutil.copy("old.py", "mine/strategy.py")
+    assert "give its folder" in arena.run("submit", "mine/bot.py", "--name", "mine").err
