@@ -5,12 +5,12 @@ from statistics import median
 from benchmarks.rig import rig
 from benchmarks.speed import Line, bare, rate_line
 
-_REPEATS = 3
+_REPEATS = 5
 
 
 def measure() -> list[Line]:
     many, bare_many, bare_shared = _beside_bare(tables=64, boards=256)
-    one, bare_one, _ = _beside_bare(tables=1, boards=20)
+    one, bare_one, _ = _beside_bare(tables=1, boards=40)
     return [
         rate_line("Remote bots, 64 tables; bare stream, a turn a message", many, bare_many, 2),
         rate_line("The same; bare stream with shared frames", many, bare_shared, None),
@@ -22,7 +22,7 @@ def _beside_bare(tables: int, boards: int) -> tuple[float, float, float]:
     """Takes turns with the baselines, since a machine's speed drifts. Each figure is a median."""
     with rig(f"--limit=open_tables={tables}") as arena:
         bots = [arena.connect(team, capacity=tables) for team in ("north", "south")]
-        arena.play(bots, boards=1)
+        arena.play(bots, boards=10)
         rates = [
             (
                 arena.play(bots, boards=boards).moves_per_s,

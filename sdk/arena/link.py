@@ -23,6 +23,7 @@ WELCOME_S: Final = 15.0
 _FIRST_PAUSE_S: Final = 0.05
 _LONGEST_PAUSE_S: Final = 1.0
 _POLL_S: Final = 0.05
+_SEND_S: Final = 0.002
 
 # A broken link shows as any of the last three, depending on how and where it broke.
 _PASSING: Final = {
@@ -42,10 +43,17 @@ class Outbox:
 
     def __init__(self) -> None:
         self.open = True
+        self._sent = threading.Event()
+        self._sent.set()
         self._replies: queue.SimpleQueue[tuple[int, Answer] | None] = queue.SimpleQueue()
 
     def reply(self, turn_id: int, answer: Answer) -> None:
+        self._sent.clear()
         self._replies.put((turn_id, answer))
+
+    def give_way(self) -> None:
+        """Leaves the interpreter to the sending thread, until the replies have gone or stuck."""
+        self._sent.wait(_SEND_S)
 
     def close(self) -> None:
         self.open = False
@@ -59,6 +67,7 @@ class Outbox:
             write_reply(frame.messages.add().reply, *reply)
             if self._replies.empty():
                 yield frame
+                self._sent.set()
                 frame = play_pb2.PlayRequest()
 
 

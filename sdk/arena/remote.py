@@ -69,9 +69,11 @@ def connect(
 
 def _play_in_turn(link: Link, players: Players, on_status: OnStatus) -> None:
     with closing(link.frames()) as frames:
-        for frame in frames:
-            for _, work in _tasks(frame, players, on_status):
+        for messages, outbox in frames:
+            for _, work in _tasks((messages, outbox), players, on_status):
                 work()
+            # No turn comes until this reply is in, and starting to read would hold it up.
+            outbox.give_way()
 
 
 def _play_on_threads(link: Link, players: Players, on_status: OnStatus, capacity: int) -> None:

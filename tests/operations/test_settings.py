@@ -77,7 +77,7 @@ def metrics(server):
 
 def test_status_and_metrics_follow_a_tournament(server, capsys):
     bot = RawBot(server)
-    name = server.begin(bot.name, "house/random", boards=3, target=1, move_ms=60_000)
+    name = server.begin(bot.name, "house/random", boards=15, target=1, move_ms=60_000)
     turn = bot.next_turn()
     assert main(["--server", server.address, "--token", server.organiser_token, "status"]) == 0
     said = capsys.readouterr().out

@@ -3,6 +3,7 @@
 import pytest
 
 from arena.errors import RefusedError
+from arena_server.config import Limits
 from arena_server.logs.lines import Selection
 from arena_server.ratings.results import Boards
 from arena_server.store import jobs, logs, ratings, results, tournaments
@@ -96,3 +97,12 @@ def test_ratings_rest_on_finished_pairings_and_forget_a_replayed_round(books, jo
     books.play_round("cup", absent=["a/x"])
     assert books(ratings.boards, pool) == [Boards("b/x", "d/x", 2, 0, 1)]
     assert books(ratings.edition, pool) != edition
+
+
+@pytest.mark.parametrize(("tables", "sizes"), [(512, [1] * 12), (6, [4] * 3), (1, [5, 5, 2])])
+def test_a_pairing_is_split_only_as_far_as_there_are_tables(books, tables, sizes):
+    books.limits = Limits(open_tables=tables)
+    books.begin("cup", "a/x", "b/x", "c/x", "d/x", boards=12)
+    claims = [books(jobs.claim, job) for job in books.waiting("cup")]
+    first = [claim.job.matches for claim in claims if claim.job.matches[0].pairing == 0]
+    assert [len(matches) // 2 for matches in first] == sizes

@@ -39,9 +39,10 @@ def reconnect(server):
 
 @pytest.mark.timeout(300)
 def test_twenty_kills_lose_and_double_nothing(start_server, connect, tmp_path):
-    server, chance = start_server("--limit", "open_tables=2"), random.Random(3)
+    server, chance = start_server("--limit", "open_tables=4", "--no-web"), random.Random(3)
     # Each life of the server is allowed a share of the bot's turns, so that the tournament
     # outlasts the kills on a machine of any speed.
+    # Two shares finish its two jobs of a round, of 72 turns each.
     turns, spent = threading.Semaphore(0), threading.Event()
 
     def rationed(view):
@@ -51,13 +52,13 @@ def test_twenty_kills_lose_and_double_nothing(start_server, connect, tmp_path):
         return view.legal[0]
 
     field = [connect(server, rationed).name, connect(server, capacity=4).name, *HOUSE]
-    cup = server.begin(*field, rounds=6, boards=20, target=1, move_ms=60_000)
+    cup = server.begin(*field, rounds=15, boards=4, target=1, move_ms=60_000)
     for life in range(20):
         spent.clear()
-        turns.release(chance.randint(100, 170))
+        turns.release(chance.randint(75, 85))
         if life % 2:  # the other lives end while the server is picking the tournament up again
             spent.wait(30)
-            turns.release(80)
+            turns.release(30)
         time.sleep(chance.uniform(0, 0.1))
         server.kill()
         server.start()
@@ -66,7 +67,7 @@ def test_twenty_kills_lose_and_double_nothing(start_server, connect, tmp_path):
     assert (survivor.state, survivor.round > 1) == ("running", True)
     turns.release(10**6)
 
-    assert_whole(server, cup, tmp_path, rounds=6, pairings=2, boards=20)
+    assert_whole(server, cup, tmp_path, rounds=15, pairings=2, boards=4)
     assert discarded(server, cup)
 
 

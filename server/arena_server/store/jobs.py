@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import insert
+from sqlalchemy import bindparam, insert
 from sqlmodel import Session, col, func, select
 
 from arena.errors import NotFoundError
@@ -24,6 +24,16 @@ from arena_server.store.tables import (
 from arena_server.tournaments.totals import Totals
 
 FAILURES_TO_HOLD = 3
+
+# Every job runs these, and building a query costs more than running it.
+_WITH_PARENTS = (
+    select(JobRow, PairingRow, TournamentRow)
+    .select_from(JobRow)
+    .join(PairingRow)
+    .join(TournamentRow)
+    .where(JobRow.id == bindparam("job"))
+)
+_ENTRANTS = select(EntrantRow).where(col(EntrantRow.id).in_(bindparam("ids", expanding=True)))
 
 
 def waiting(session: Session, row: TournamentRow, most: int) -> list[Ticket]:
@@ -141,16 +151,14 @@ def of_pairing(session: Session, pairing: PairingRow) -> Sequence[JobRow]:
 
 
 def _with_parents(session: Session, job_id: int) -> tuple[JobRow, PairingRow, TournamentRow]:
-    query = select(JobRow, PairingRow, TournamentRow).select_from(JobRow)
-    query = query.join(PairingRow).join(TournamentRow).where(JobRow.id == job_id)
-    if (found := session.exec(query).first()) is None:
+    if (found := session.exec(_WITH_PARENTS, params={"job": job_id}).first()) is None:
         raise NotFoundError(f"there is no job {job_id}.")
     return found
 
 
 def _claim(session: Session, job: JobRow, pairing: PairingRow, row: TournamentRow) -> Claim:
     ids = (pairing.first_id, pairing.second_id)
-    found = {e.id: e for e in session.exec(select(EntrantRow).where(col(EntrantRow.id).in_(ids)))}
+    found = {e.id: e for e in session.exec(_ENTRANTS, params={"ids": ids})}
     first, second = (found[each] for each in ids if each is not None)
     settings = row.settings
     timing = Timing(settings.move_ms, settings.bank_ms, settings.fixed_pace)

@@ -22,7 +22,7 @@ from arena_server.tournaments.standings import contenders, forms
 
 _ABSENCES_TO_WITHDRAW = 2
 _MOST_BOARDS_A_JOB = 5
-_JOBS_A_PAIRING = 64
+_TABLES_A_PAIRING = 64
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,9 @@ def open_round(
     session.flush()
     for pairing, pair in zip(pairings, paired.pairs, strict=True):
         hosted = any(kind_of(active[each].name) is BotKind.HOSTED for each in pair)
-        _add_jobs(session, pairing, drawn.settings.boards, hosted and row.challenger_id is None)
+        costly_to_start = hosted and row.challenger_id is None
+        tables = 1 if costly_to_start else math.ceil(limits.open_tables / len(pairings))
+        _add_jobs(session, pairing, drawn.settings.boards, min(tables, _TABLES_A_PAIRING))
     return True
 
 
@@ -182,11 +184,9 @@ def _bye(row: TournamentRow, number: int, entrant_id: int) -> PairingRow:
     )
 
 
-def _add_jobs(session: Session, pairing: PairingRow, boards: int, costly_to_start: bool) -> None:
-    """Small jobs spread over more tables; large ones start fewer containers."""
-    size = _MOST_BOARDS_A_JOB
-    if not costly_to_start:
-        size = min(size, math.ceil(boards / _JOBS_A_PAIRING))
+def _add_jobs(session: Session, pairing: PairingRow, boards: int, tables: int) -> None:
+    """Jobs small enough to fill the tables, and no smaller: each costs two commits, and seats."""
+    size = min(_MOST_BOARDS_A_JOB, math.ceil(boards / tables))
     jobs = [
         {"pairing_id": pairing.id, "first_board": first, "boards": min(size, boards - first)}
         for first in range(0, boards, size)
