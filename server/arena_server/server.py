@@ -7,13 +7,13 @@ from pathlib import Path
 
 from arena.errors import UnavailableError
 from arena.files import replacing
-from arena_server import web
 from arena_server.api.listener import Listener
 from arena_server.config import Config
 from arena_server.data_folder import sole_use_of
 from arena_server.services import directing, open_services
 from arena_server.signals import stop_signal
 from arena_server.tuning import run_tuned
+from arena_server.web.listener import listening
 
 
 def run(config: Config, on_listening: Callable[[str, str | None], None]) -> None:
@@ -27,7 +27,7 @@ async def _serve(config: Config, on_listening: Callable[[str, str | None], None]
     listener = Listener(config)
     async with (
         open_services(config) as services,
-        web.serving(config, services, listener.address) as site,
+        listening(config, services, listener.address) as site,
         listener.serving(services),
     ):
         # Jobs stop before the streams close, so that no bot is seen to leave.

@@ -3,8 +3,8 @@
 import asyncio
 import gc
 import sys
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from arena_server.config import SandboxKind
@@ -16,9 +16,19 @@ _YOUNG_OBJECTS = 20_000
 _DESCRIPTORS = 65_536
 
 
+@contextmanager
+def loading() -> Iterator[None]:
+    """What is imported stays, so the collector needn't look at it, then or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def run_tuned(main: Coroutine[Any, Any, None], sandbox: SandboxKind) -> None:
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
-    gc.freeze()  # what has been imported stays, and needn't be looked at again
     gc.set_threshold(_YOUNG_OBJECTS)
     new_loop: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop
     if sys.platform != "win32":

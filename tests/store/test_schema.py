@@ -3,11 +3,12 @@ import stat
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 
 from arena.errors import RefusedError
 from arena_server.store.database import open_store
 from arena_server.store.engines import sqlite_url
-from arena_server.store.schema import migrate, revisions
+from arena_server.store.schema import alembic_config, migrate, revisions
 from arena_server.store.tables import Table
 from tests.tournaments.books import dump
 
@@ -22,6 +23,8 @@ def start_and_stop(data, database=None):
 def test_the_migrations_make_the_tables_that_the_code_declares(books):
     with books.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+        scripts = ScriptDirectory.from_config(alembic_config(connection)).walk_revisions()
+    assert [script.revision for script in scripts][::-1] == revisions()
 
 
 def test_migrating_again_keeps_the_data_and_makes_no_copy(books):

@@ -20,10 +20,11 @@ def unique(prefix):
 
 def wait_until(condition, timeout_s=30, what=None):
     """Polls until `condition` returns something true, and returns that."""
-    deadline = time.monotonic() + timeout_s
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what or condition}"
-        time.sleep(0.01)
+        waited_s = time.monotonic() - began
+        assert waited_s < timeout_s, f"gave up waiting for {what or condition}"
+        time.sleep(min(0.01 + waited_s / 10, 0.05))  # asking costs CPU that the answer needs
     return result
 
 

@@ -56,7 +56,7 @@ def serve(
 ) -> None:
     """Run the arena's server until it is stopped."""
     from arena.endpoint import login_path
-    from arena_server.server import run
+    from arena_server.tuning import loading
 
     config = Config(
         data=shared.data_folder(data),
@@ -93,6 +93,9 @@ def serve(
         elif login_path().exists():
             say("  arena logout                          # or commands go to your saved server")
         say(_NEXT_STEPS)
+
+    with loading():
+        from arena_server.server import run
 
     start_logging(log_format, log_level)
     run(config, on_listening=greet)

@@ -1,26 +1,31 @@
-"""Brings a database's tables up to date."""
+"""Brings a database's tables up to date.
+
+Alembic is slow to import, so it is left alone while there is nothing to migrate.
+"""
 
 import logging
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, inspect, text
 
 from arena.errors import RefusedError
 from arena.files import create
 from arena_server.store.engines import explaining, shown, sqlite_file
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 logger = logging.getLogger(__name__)
 
 
-def alembic_config(connection: Connection | None = None) -> Config:
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
@@ -28,13 +33,14 @@ def alembic_config(connection: Connection | None = None) -> Config:
 
 def revisions() -> list[str]:
     """Those that this version of the arena knows, oldest first."""
-    scripts = ScriptDirectory.from_config(alembic_config())
-    return [script.revision for script in scripts.walk_revisions()][::-1]
+    return sorted(path.stem.partition("_")[0] for path in MIGRATIONS.glob("versions/*.py"))
 
 
 def revision_of(connection: Connection) -> str | None:
     """None if the database has none of the arena's tables. Refuses one from a newer version."""
-    revision = MigrationContext.configure(connection).get_current_revision()
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     if revision is not None and revision not in revisions():
         raise RefusedError(
             f"the database {shown(connection.engine.url)} is from a newer version of the arena, "
@@ -61,6 +67,8 @@ def migrate(engine: Engine) -> None:
 
 def upgrade(engine: Engine, revision: str = "head") -> None:
     """Runs the migrations up to `revision`, in one transaction."""
+    from alembic import command
+
     is_sqlite = sqlite_file(engine.url) is not None
     try:
         with engine.execution_options(writes=True).connect() as connection:

@@ -39,6 +39,7 @@ class _Guest(uvicorn.Server):
 async def listening(
     config: Config, services: Services, grpc_address: str
 ) -> AsyncIterator[str | None]:
+    """Serves the site while it is entered, and gives its URL; None if there is to be no site."""
     if config.web_port is None:
         yield None
         return

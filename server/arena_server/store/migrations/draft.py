@@ -5,19 +5,17 @@ import tempfile
 from pathlib import Path
 
 from alembic import command
-from alembic.script import ScriptDirectory
 
 from arena_server.store.engines import open_engine, sqlite_url
-from arena_server.store.schema import alembic_config, migrate
+from arena_server.store.schema import alembic_config, migrate, revisions
 
 
 def draft(message: str) -> None:
-    head = ScriptDirectory.from_config(alembic_config()).get_current_head()
     with tempfile.TemporaryDirectory() as folder:
         engine = open_engine(sqlite_url(Path(folder) / "draft.sqlite"))
         migrate(engine)
         with engine.begin() as connection:
-            number = f"{int(head or 0) + 1:04}"
+            number = f"{int(revisions()[-1]) + 1:04}"
             command.revision(alembic_config(connection), message, autogenerate=True, rev_id=number)
         engine.dispose()
 
