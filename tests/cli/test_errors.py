@@ -40,6 +40,12 @@ def test_a_missing_file_is_named(cli):
     assert "nowhere.csv: No such file" in cli.error("team", "import", "nowhere.csv")
 
 
+@pytest.mark.parametrize("words", ["team import", "verify", "replay"])
+def test_a_mistyped_file_is_answered_with_the_near_one(cli, tmp_path, words):
+    (tmp_path / "winter.txt").touch()
+    assert 'Did you mean "winter.txt"?' in cli.error(*words.split(), "wintr.txt")
+
+
 @pytest.mark.parametrize("words", ["serve --port 0", "runtime build cobol", "runtime add mine"])
 def test_a_command_for_this_machine_does_not_pass_over_a_clients_flag(cli, words):
     assert "takes no" in cli.error(*words.split(), "--tls")

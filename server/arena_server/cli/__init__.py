@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from arena.errors import ArenaError
 
@@ -33,7 +34,16 @@ def _run(arguments: Sequence[str]) -> int:
         print_error(str(error))
         return 1
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        print_error(f"{where}{error.strerror or error}")
+        print_error(_explained(error))
         return 1
     return 0
+
+
+def _explained(error: OSError) -> str:
+    from arena.mistyped_paths import did_you_mean_path
+
+    if not error.filename:
+        return str(error.strerror or error)
+    missing = isinstance(error, FileNotFoundError)
+    hint = did_you_mean_path(Path(os.fsdecode(error.filename))) if missing else ""
+    return f"{error.filename}: {error.strerror or error}.{hint}"

@@ -58,7 +58,7 @@ def submit(
         print_json(version)
     elif version.state == "passed":
         narrate(f"{version} has passed. {version.detail}", "green")
-        say("It plays wherever entries have yet to close. Next:")
+        say("This version plays wherever the bot is entered and entries are still open. Next:")
         say(f"  {command('challenge', version.bot, 'house/greedy')}")
         say(f"  {command('tournament', 'enter', 'NAME', version.bot)}")
     else:
@@ -101,7 +101,7 @@ def use(ctx: typer.Context, version: VersionName, as_json: JsonFlag = False) -> 
     if as_json:
         print_json(chosen)
     else:
-        say(f"{chosen} plays wherever entries have yet to close.")
+        say(f"{chosen} plays wherever the bot is entered and entries are still open.")
 
 
 def output(
