@@ -3,6 +3,8 @@ services:
   server:
     environment:
       ARENA_PUBLIC_ADDRESS: ${ARENA_DOMAIN:?set it in .env to the DNS name of this machine}:443
+      # Lets Caddy say who a spectator is. Only it and this machine can reach the site's own port.
+      FORWARDED_ALLOW_IPS: "*"
 
   caddy:
     image: ${CADDY_IMAGE:-caddy:2}
