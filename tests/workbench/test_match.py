@@ -163,6 +163,24 @@ def test_a_sequential_test_ends_at_its_answer_or_its_cap(arena, bots, cap, verdi
     assert [match["board"] for match in matches("log")[::2]] == list(range(report["boards"]))
 
 
+def test_bots_hear_every_result_of_a_sequential_test_that_ends_early(arena):
+    source = """
+        import time
+        from scopone.bots import greedy
+        class Bot:
+            play = staticmethod(greedy.play)
+            def match_ended(self, result):
+                time.sleep(0.05)
+                with open({heard!r}, "a") as heard:
+                    print(result.match_id, file=heard)
+    """
+    bot = write("bot.py", source.format(heard=str(Path("heard").absolute())))
+    flags = ["--sprt", "--margin", 10, *ONE_JOB, "--seed", 1, "--log", "log"]
+    assert arena.json("match", bot, "house/random", *flags)["sprt"]["verdict"] == "better"
+    heard = Path("heard").read_text().split()
+    assert {heard.count(match["id"]) for match in matches("log")} == {2}
+
+
 def test_ctrl_c_reports_what_was_played_and_leaves_no_process(arena):
     words = ["match", write("bot.py", DIARIST), "house/random", "--boards", "99999", "--log", "log"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

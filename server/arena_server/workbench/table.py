@@ -40,16 +40,27 @@ async def _serve(duel: Duel, parent: Connection) -> None:
         assert playing is not None
         orders = _orders(parent, playing)
         halves = [[venue.seat(duel.bots[(n + half) % 2], n) for n in range(4)] for half in (0, 1)]
-        while True:
-            board, half = await orders.get()
-            plan, seats = duel.plan(board, half), halves[half]
-            try:
-                await _start_bots(plan, seats)
-                record = await Match(plan, seats, duel.timing, venue.clock).play()
-                await _hear_out(duel, board, seats)
-                parent.send(_played(duel, record, seats))
-            except ArenaError as error:
-                parent.send(InvalidError(str(error)))
+        try:
+            while True:
+                board, half = await orders.get()
+                parent.send(await _play(duel, duel.plan(board, half), halves[half], venue))
+        finally:  # a sequential test ends at a board that nobody knew would be the last
+            await _finish([*halves[0], *halves[1]])
+
+
+async def _play(
+    duel: Duel, plan: MatchPlan, seats: Sequence[Seat], venue: Venue
+) -> Played | ArenaError:
+    try:
+        await _start_bots(plan, seats)
+        record = await Match(plan, seats, duel.timing, venue.clock).play()
+        if plan.board == duel.boards - 1:
+            await _finish(seats)
+        elif duel.keep_output:
+            await asyncio.sleep(_LAST_WORDS_S)
+        return _played(duel, record, seats)
+    except ArenaError as error:
+        return InvalidError(str(error))
 
 
 def _orders(parent: Connection, playing: asyncio.Task[None]) -> asyncio.Queue[tuple[int, int]]:
@@ -74,13 +85,9 @@ async def _start_bots(plan: MatchPlan, seats: Sequence[Seat]) -> None:
             await seat.get_ready(bot, plan.id)
 
 
-async def _hear_out(duel: Duel, board: int, seats: Sequence[Seat]) -> None:
-    """Gives the bots time to act on the match's result."""
-    own = [seat for seat in seats if isinstance(seat, LocalSeat)]
-    if board == duel.boards - 1:
-        await asyncio.gather(*(seat.finish() for seat in own))
-    elif duel.keep_output:
-        await asyncio.sleep(_LAST_WORDS_S)
+async def _finish(seats: Sequence[Seat]) -> None:
+    """Gives the bots time to act on their last result."""
+    await asyncio.gather(*(seat.finish() for seat in seats if isinstance(seat, LocalSeat)))
 
 
 def _played(duel: Duel, record: MatchRecord, seats: Sequence[Seat]) -> Played:
