@@ -97,7 +97,7 @@ class Endpoint:
         if mentions("http/?1"):
             return "that is a web server. Give the arena's gRPC port in --server."
         if mentions("closed|reset|end of|broken pipe"):
-            return "it hung up. If the server uses TLS, add --tls."
+            return "it hung up. If the server uses TLS, add --tls; if not, it may be full."
         return "no answer. Check --server and the network."
 
     @property

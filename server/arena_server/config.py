@@ -36,7 +36,7 @@ class Limits:
     practice_at_once: int = 2
     """Challenges that one team may have running."""
     practice_output_mb: int = 256
-    """What is kept of the output of one team's bots in practice, compressed."""
+    """A team's output that is kept from its own challenges, and as much again from others'."""
     connections: int = 10_000
     """Connections to the gRPC port, from everyone together."""
     streams: int = 128

@@ -42,6 +42,16 @@ def run_tuned(main: Coroutine[Any, Any, None], sandbox: SandboxKind) -> None:
         runner.run(main)
 
 
+def descriptors() -> int:
+    """How many files and connections this process may have open."""
+    if sys.platform == "win32":
+        return _DESCRIPTORS
+    import resource
+
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return _DESCRIPTORS if soft == resource.RLIM_INFINITY else soft
+
+
 def _allow_many_connections() -> None:
     """Each bot and spectator takes a descriptor, and the usual allowance is 1,024."""
     import resource

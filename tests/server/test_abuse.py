@@ -13,10 +13,10 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 import arena
-import scopone
 from arena.v1 import bots_pb2, bots_pb2_grpc, results_pb2, results_pb2_grpc
 from arena.v1 import tournaments_pb2 as events_pb2
 from arena.v1 import tournaments_pb2_grpc as events_grpc
+from scopone import Rules
 from tests.support.calls import call
 from tests.support.raw import RawBot
 from tests.support.server import Server, unique, wait_until
@@ -173,7 +173,7 @@ def test_stored_bytes_and_uploads_a_day_are_limited(strict):
 def test_upload_in_crumbs_is_refused(strict):
     endpoint = strict.client(strict.add_team().token).endpoint
     crumbs = itertools.repeat(bots_pb2.SubmitBotRequest(bot="bot", size=100_000, data=b"x"))
-    with endpoint.channel() as channel, pytest.raises(grpc.RpcError, match="calls_per_s"):
+    with endpoint.channel() as channel, pytest.raises(grpc.RpcError, match=r"calls_per_s.*KiB"):
         bots_pb2_grpc.BotServiceStub(channel).SubmitBot(crumbs, metadata=endpoint.metadata)
 
 
@@ -185,15 +185,18 @@ def test_what_a_build_leaves_counts_as_stored(strict):
         team.submit(LAST)
 
 
-def test_only_the_latest_practice_output_is_kept(strict):
-    team = Uploader(strict)
+def test_only_the_latest_practice_output_is_kept_and_a_rival_cannot_push_it_out(strict):
+    team, rival = Uploader(strict), Uploader(strict)
     team.submit(f"import os, sys\nprint(os.urandom(160_000).hex(), file=sys.stderr)\n{FIRST}")
-    short = scopone.Rules(target=1)
-    earlier, later = (
-        team.client.wait(team.client.challenge("bot", "house/random", 1, short).name).name
-        for _ in range(2)
-    )
-    assert (len(team.output(earlier)), len(team.output(later)) > 4 * 320_000) == (0, True)
+    RawBot(strict, rival.team, script=RawBot.answer)
+
+    def challenge(by, opponent):
+        return by.client.wait(by.client.challenge("bot", opponent, 1, Rules(target=1)).name).name
+
+    earlier, later = challenge(team, "house/random"), challenge(team, "house/random")
+    unasked = challenge(rival, team.bot)
+    # Of a challenge's four seats, each takes about 180 kB compressed: there is room for five.
+    assert [len(team.output(name)) // 320_000 for name in (earlier, later, unasked)] == [1, 4, 4]
 
 
 def test_health_and_reflection_streams_are_limited_like_any_other(strict):
@@ -210,6 +213,9 @@ def test_health_and_reflection_streams_are_limited_like_any_other(strict):
         other = strict.client(strict.add_team().token).endpoint.metadata
         with pytest.raises(grpc.RpcError, match="calls_per_s"):
             list(reflect(questions, metadata=other))
+        check = health_pb2_grpc.HealthStub(channel).Check
+        for _ in range(20):
+            check(health_pb2.HealthCheckRequest(), metadata=other)
 
 
 def test_connections_that_say_nothing_are_few_and_soon_closed(strict):

@@ -1,13 +1,17 @@
 """A job counts once, however often it is played."""
 
+from random import Random
+
 import pytest
 
 from arena.errors import RefusedError
 from arena_server.config import Limits
+from arena_server.jobs.claim import Played, Printed
 from arena_server.logs.lines import Selection
 from arena_server.ratings.results import Boards
-from arena_server.store import jobs, logs, ratings, results, tournaments
+from arena_server.store import jobs, logs, outputs, quotas, ratings, results, tournaments
 from arena_server.tournaments import repairs
+from tests.tournaments.books import first_by_name_wins
 
 
 @pytest.fixture
@@ -106,3 +110,23 @@ def test_a_pairing_is_split_only_as_far_as_there_are_tables(books, tables, sizes
     claims = [books(jobs.claim, job) for job in books.waiting("cup")]
     first = [claim.job.matches for claim in claims if claim.job.matches[0].pairing == 0]
     assert [len(matches) // 2 for matches in first] == sizes
+
+
+def test_practice_output_gives_way_only_to_later_output_of_its_own_kind(books):
+    def played(name, challenger):
+        books.begin(name, "a/x", "b/x")
+        if challenger:
+            team = f"(SELECT id FROM team WHERE name = '{challenger}')"
+            books.sql(f"UPDATE tournament SET challenger_id = {team} WHERE name = '{name}'")
+        claim = books(jobs.claim, books.waiting(name)[0])
+        records = [first_by_name_wins(plan) for plan in claim.job.matches]
+        printed = [Printed(0, 0, Random(1).randbytes(600_000).hex())]
+        books(jobs.store, claim.job_id, claim.attempt, Played(records, printed))
+        return claim.job_id
+
+    cup, own, _, _, latest = map(played, "cdefg", [None, "a", "b", None, "a"])
+    limits = Limits(practice_output_mb=1)
+    assert books(quotas.surplus_output, cup, limits) == []
+    assert books(quotas.surplus_output, latest, limits) == [(own, 0, 0)]
+    books(outputs.drop, [(own, 0, 0)])
+    assert books.sql("SELECT count(*) FROM output") == [(4,)]

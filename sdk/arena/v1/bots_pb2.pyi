@@ -367,7 +367,7 @@ class SubmitBotRequest(_message.Message):
     sha256: _builtins.str
     """SHA-256 of the file, in hex."""
     data: _builtins.bytes
-    """The file's next bytes. A message with less than 16 KiB counts against the team's calls."""
+    """The file's next bytes. A message with less than 1 KiB counts against the team's calls."""
     def __init__(
         self,
         *,

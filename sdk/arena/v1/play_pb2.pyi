@@ -264,7 +264,9 @@ class Reply(_message.Message):
     card: _builtins.str
     """The card to play."""
     error: _builtins.str
-    """Why the bot has no move. It takes a `crash` fault now instead of running out its clock."""
+    """Why the bot has no move. It takes a `crash` fault now instead of running out its clock.
+    Only its first 500 characters are kept, so send no more.
+    """
     @_builtins.property
     def captured(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What it takes. Needed only where the card has more than one legal move."""

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 
-from arena.errors import InvalidError
+from arena.errors import InvalidError, LimitError
 from arena.messages import from_message, optional, to_message
 from arena.v1 import bots_pb2 as pb
 from arena_server.api.calls import ANYONE, TEAMS, Call, Service, parsed
@@ -12,7 +12,7 @@ from arena_server.store import bots, outputs, versions
 
 service = Service(pb.DESCRIPTOR.services_by_name["BotService"])
 
-_PIECE_BYTES = 16 * 1024
+_PIECE_BYTES = 1024
 
 
 @service.open_to(ANYONE)
@@ -36,7 +36,10 @@ async def submit_bot(call: Call) -> None:
     async def chunks(message: pb.SubmitBotRequest | None) -> AsyncIterator[bytes]:
         while message is not None:
             if len(message.data) < _PIECE_BYTES:
-                call.count()  # or a flood of crumbs could keep the server busy for nothing
+                try:
+                    call.count()  # or a flood of crumbs could keep the server busy for nothing
+                except LimitError as error:
+                    raise LimitError(f"{error} A piece under 1 KiB counts as a call.") from None
             yield message.data
             message = await read()
 

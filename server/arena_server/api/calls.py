@@ -49,7 +49,7 @@ class Call:
     context: Context
     throttle: Throttle
     client: str | None
-    """Whose limits it counts against. None for the organiser and the workers, who have none."""
+    """Whose limits it counts against. None if it is exempt."""
 
     def share(self, *, stream: bool) -> AbstractContextManager[None]:
         """Holds one of the client's places. Raises LimitError."""
@@ -192,7 +192,8 @@ class _Method:
             await _refuse(context, "INTERNAL", "the server failed; its log says why.")
 
     def _client(self, caller: Caller, context: Context) -> str | None:
-        if caller.role in _TRUSTED:
+        # Refusing a health check would cost as much as answering it, and get the server restarted.
+        if caller.role in _TRUSTED or self.descriptor.name == "Check":
             return None
         # A team's bots count apart, so that its runaway script can't keep them from reconnecting.
         apart = "/" if self.descriptor.name == "Play" else ""

@@ -16,6 +16,7 @@ from arena_server.api.throttle import Throttle
 from arena_server.config import Config, Limits
 from arena_server.phrases import host_and_port
 from arena_server.services import Services
+from arena_server.tuning import descriptors
 
 SERVICES = [edge.service for edge in (play, teams, bots, tournaments, results, status, workers)]
 
@@ -74,7 +75,7 @@ def _bounds(limits: Limits) -> list[tuple[str, int]]:
     """Connections that do nothing must not take the descriptors that the store and seats need."""
     patience_ms = min(math.ceil(limits.patience_s * 1000), _LARGEST_OPTION)
     return [
-        ("grpc.max_allowed_incoming_connections", min(limits.connections, _LARGEST_OPTION)),
+        ("grpc.max_allowed_incoming_connections", min(limits.connections, descriptors() * 3 // 4)),
         ("grpc.server_handshake_timeout_ms", patience_ms),
         ("grpc.max_connection_idle_ms", _IDLE_MS),
     ]

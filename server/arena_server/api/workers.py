@@ -58,6 +58,7 @@ async def fetch_bundle(
 async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse:
     store, relay = call.arena.store, call.arena.cluster.relay
     attempt = (request.job_id, request.attempt)
+    call.arena.cluster.precedence.seated(request.job_id)  # perhaps under an earlier server
     if not relay.has(*attempt) and (claim := await store.read(jobs.open_claim, *attempt)):
         relay.open(claim)
     if relay.has(*attempt):

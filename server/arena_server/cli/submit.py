@@ -123,7 +123,7 @@ def output(
         say(f"── round {each.round}, {boards}, half {each.half}, seat {each.seat}", "bold")
         say(each.text.replace("\r\n", "\n").expandtabs().rstrip("\n"))
     if each is None:
-        say("It has printed nothing in the pairings that have ended.")
+        say("It has printed nothing in the pairings that have ended. Old practice is not kept.")
 
 
 def _row(v: "Version") -> list[object]:

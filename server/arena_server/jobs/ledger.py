@@ -2,12 +2,13 @@
 
 import logging
 from collections import Counter
+from contextlib import suppress
 
 from arena_server.config import Limits
 from arena_server.jobs.claim import Claim, Played
 from arena_server.referee.seat import FaultKind
-from arena_server.store import jobs, quotas
-from arena_server.store.database import Store
+from arena_server.store import jobs, outputs, quotas
+from arena_server.store.database import Store, StoreError
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class Ledger:
                 self.moves += len(deal.plays)
                 self.faults.update(deal.faults.values())
         if stored and played.outputs:
-            await self._store.insist(quotas.trim_practice_output, claim.job_id, self._limits)
+            await self._make_room(claim.job_id)
         return stored
 
     async def fail(self, job_id: int, attempt: int | None, cause: str) -> None:
@@ -42,3 +43,8 @@ class Ledger:
             facts = {"job": job_id, "attempt": failed}
             logger.warning("Job %d failed: %s.", job_id, cause.rstrip("."), extra=facts)
             self.failures += 1
+
+    async def _make_room(self, job_id: int) -> None:
+        with suppress(StoreError):  # the next job makes up for it
+            if surplus := await self._store.read(quotas.surplus_output, job_id, self._limits):
+                await self._store.write(outputs.drop, surplus)

@@ -29,6 +29,11 @@ def keep(session: Session, job: JobRow, pairing: PairingRow, outputs: Iterable[P
         )
 
 
+def drop(session: Session, dropped: Iterable[Key]) -> None:
+    for job_id, half, seat in dropped:
+        session.exec(delete(OutputRow).filter_by(job_id=job_id, half=half, seat=seat))
+
+
 def keys(
     session: Session, bot: str, tournament: str, round: int | None, caller: Caller
 ) -> list[Key]:

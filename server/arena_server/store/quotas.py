@@ -1,15 +1,16 @@
 """How much of the arena's disk one team may take."""
 
 from datetime import timedelta
-from itertools import accumulate
+from typing import Any, TypeVar
 
-from sqlalchemy import delete
 from sqlmodel import Session, col, func, select
+from sqlmodel.sql.expression import Select
 
 from arena.errors import LimitError
 from arena.values import Caller, Role, VersionState
 from arena_server.config import Limits
 from arena_server.store import bots
+from arena_server.store.outputs import Key
 from arena_server.store.tables import (
     BotRow,
     EntrantRow,
@@ -19,7 +20,10 @@ from arena_server.store.tables import (
     utc_now,
 )
 
+Q = TypeVar("Q", bound="Select[*tuple[Any, ...]]")
+
 _MB = 2**20
+_LEAST_OUTPUT_BYTES = 2**16  # which also bounds the rows that each job has to add up
 
 
 def check_upload(session: Session, name: str, size: int, caller: Caller, limits: Limits) -> None:
@@ -44,23 +48,32 @@ def check_upload(session: Session, name: str, size: int, caller: Caller, limits:
         )
 
 
-def trim_practice_output(session: Session, job_id: int, limits: Limits) -> None:
-    """Makes room for what a practice job printed, by dropping its teams' oldest such output."""
-    of_practice = (
-        select(
-            BotRow.team_id, OutputRow.entrant_id, OutputRow.job_id, func.length(OutputRow.packed)
-        )
-        .select_from(OutputRow)
+def surplus_output(session: Session, job_id: int, limits: Limits) -> list[Key]:
+    """The oldest practice output that must go, to make room for this job's.
+
+    A team's own challenges have a share apart, so that no rival's can push them out.
+    """
+    team = col(BotRow.team_id)
+    asked_for = (col(TournamentRow.challenger_id) == team).label("asked_for")
+    shares = _of_practice(select(team, asked_for)).where(OutputRow.job_id == job_id).distinct()
+    key = (col(OutputRow.job_id), col(OutputRow.half), col(OutputRow.seat))
+    surplus = []
+    for team_id, own in session.exec(shares).all():
+        kept = _of_practice(select(*key, func.length(OutputRow.packed)))
+        kept = kept.where(team == team_id, asked_for if own else ~asked_for)
+        room = limits.practice_output_mb * _MB
+        for job, half, seat, size in session.exec(kept.order_by(key[0].desc())):
+            room -= max(size, _LEAST_OUTPUT_BYTES)
+            if room < 0 and job != job_id:
+                surplus.append((job, half, seat))
+    return surplus
+
+
+def _of_practice(query: Q) -> Q:
+    return (
+        query.select_from(OutputRow)
         .join(EntrantRow)
         .join(BotRow)
         .join(TournamentRow, col(TournamentRow.id) == EntrantRow.tournament_id)
         .where(col(TournamentRow.challenger_id).is_not(None))
     )
-    for team in {row[0] for row in session.exec(of_practice.where(OutputRow.job_id == job_id))}:
-        own = of_practice.where(BotRow.team_id == team).order_by(col(OutputRow.job_id).desc())
-        rows = session.exec(own).all()
-        totals = accumulate(size for *_, size in rows)
-        for (_, entrant, job, _), total in zip(rows, totals, strict=True):
-            if total > limits.practice_output_mb * _MB and job != job_id:
-                dropped = (col(OutputRow.job_id) == job, col(OutputRow.entrant_id) == entrant)
-                session.exec(delete(OutputRow).where(*dropped))
