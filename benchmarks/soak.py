@@ -4,7 +4,8 @@ python -m benchmarks.soak [MINUTES]     (needs Docker and the Python runtime)
 
 It first plays enough to fill the server's caches, which would otherwise pass for a leak. After each
 tournament, when the server is idle, it samples the server's memory, Python objects, tasks, threads,
-descriptors and containers. It fails if the last third is above the middle third.
+descriptors and containers. It fails if the last third's lowest sample is above the middle third's:
+the lowest, since garbage comes and goes.
 """
 
 import itertools
@@ -14,7 +15,6 @@ import sys
 import threading
 import time
 from contextlib import closing
-from statistics import median
 
 import arena
 from arena_server.sandbox.docker.daemon import SERVER_LABEL, connect
@@ -113,7 +113,7 @@ def main(minutes: float) -> int:
     third, grown = len(samples) // 3, False
     for name, allowed in _ALLOWED.items():
         middle, last = (
-            median(s[name] for s in part) for part in (samples[third:-third], samples[-third:])
+            min(s[name] for s in part) for part in (samples[third:-third], samples[-third:])
         )
         grown |= (too_much := last - middle > allowed)
         print(f"{name}: {middle:.1f}, then {last:.1f}{'  GROWS' * too_much}")

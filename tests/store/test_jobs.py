@@ -3,6 +3,7 @@
 from random import Random
 
 import pytest
+from sqlalchemy import event
 
 from arena.errors import RefusedError
 from arena_server.config import Limits
@@ -130,3 +131,16 @@ def test_practice_output_gives_way_only_to_later_output_of_its_own_kind(books):
     assert books(quotas.surplus_output, latest, limits) == [(own, 0, 0)]
     books(outputs.drop, [(own, 0, 0)])
     assert books.sql("SELECT count(*) FROM output") == [(4,)]
+
+
+def test_storing_a_job_takes_the_same_statements_whoever_won(books):
+    books.begin("cup", "a/x", "b/x", boards=5)
+    first, *others, _ = (books(jobs.claim, job) for job in books.waiting("cup"))
+    books.store(first, absent=["a/x"])
+    statements = set()
+    event.listen(books.engine, "before_cursor_execute", lambda *call: statements.add(call[2]))
+    counts = []
+    for claim, absent in zip(others, [["a/x"], [], ["b/x"]], strict=True):
+        books.store(claim, absent)
+        counts.append(len(statements))
+    assert len(set(counts)) == 1

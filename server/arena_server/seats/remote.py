@@ -100,6 +100,7 @@ class RemoteSeat:
 
     async def leave(self) -> None:
         self._attendance.leave(self)
+        self._turn = None  # it refers back to this seat, and the collector seldom runs
 
     def give_up(self, excuse: str) -> None:
         if self._turn is not None:

@@ -8,7 +8,7 @@ from arena.errors import NotFoundError
 from arena.values import EntrantStatus, Pairing, PairingState, Standing
 from arena_server.referee.plan import PairingPlan
 from arena_server.store import tournaments
-from arena_server.store.tables import EntrantRow, PairingRow, TournamentRow
+from arena_server.store.tables import EntrantRow, PairingRow, TournamentRow, set_all
 from arena_server.tournaments.standings import Result, rank
 from arena_server.tournaments.totals import Totals
 
@@ -34,8 +34,7 @@ def totals_of(pairing: PairingRow) -> Totals:
 
 
 def set_totals(pairing: PairingRow, totals: Totals) -> None:
-    for name in _TOTALS:
-        setattr(pairing, name, getattr(totals, name))
+    set_all(pairing, {name: getattr(totals, name) for name in _TOTALS})
 
 
 def plan_of(row: TournamentRow, pairing: PairingRow, entrants: tuple[str, str]) -> PairingPlan:

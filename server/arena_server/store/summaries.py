@@ -9,12 +9,13 @@ from sqlmodel import Session, col
 
 from arena_server.referee.record import DealRecord, MatchRecord
 from arena_server.referee.seat import FaultKind
-from arena_server.store.tables import PairingRow, SummaryRow
+from arena_server.store.tables import PairingRow, SummaryRow, set_all
 from scopone import DECK, Cards
 from scopone.scoring import Tally, piles_of, scope_of, tally
 
 PACES = ("under_1_ms", "under_10_ms", "under_100_ms", "under_1000_ms", "slower")
 _PACE_BOUNDS_MS = (1, 10, 100, 1000)
+_COUNTS = ("deals", *Tally._fields, *PACES, *(kind.value for kind in FaultKind))
 _ALL_CARDS = (1 << len(DECK)) - 1
 
 
@@ -30,8 +31,7 @@ def add(session: Session, pairing: PairingRow, records: Iterable[MatchRecord]) -
         key = {"pairing_id": pairing.id, "entrant_id": entrant_id}
         row = session.get(SummaryRow, key) or SummaryRow.model_validate(key)
         count.update(PACES[bisect_right(_PACE_BOUNDS_MS, ms)] for ms in times)
-        for column, amount in count.items():
-            setattr(row, column, getattr(row, column) + amount)
+        set_all(row, {column: getattr(row, column) + count[column] for column in _COUNTS})
         row.thinking_ms += sum(times)
         row.longest_ms = max([row.longest_ms, *times])
         session.add(row)

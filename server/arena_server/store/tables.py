@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import JSON, BigInteger, MetaData, UniqueConstraint
+from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Field, SQLModel
 
 from arena.plain import from_plain
@@ -25,6 +26,13 @@ class Table(SQLModel):
             "ck": "ck_%(table_name)s_%(constraint_name)s",
         }
     )
+
+
+def set_all(row: Table, values: dict[str, int]) -> None:
+    """Writes the unchanged ones too, or each mix of columns would be compiled and cached apart."""
+    for column, value in values.items():
+        setattr(row, column, value)
+        flag_modified(row, column)
 
 
 class Row(Table):

@@ -20,10 +20,13 @@ T = TypeVar("T")
 _REQUESTS_AT_ONCE = 6  # what one browser sends
 
 
-@lru_cache(maxsize=2048)
 def address_of(client: tuple[str, int] | None) -> str:
     """One machine can use any address of its IPv6 /64, so those count as one."""
-    host = client[0] if client else ""
+    return _network_of(client[0] if client else "")
+
+
+@lru_cache(maxsize=2048)
+def _network_of(host: str) -> str:
     try:
         ip = IPv6Address(host)
     except ValueError:
