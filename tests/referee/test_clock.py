@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from arena_server.referee.clock import TICK_S, FairClock
 
 
@@ -36,5 +38,7 @@ def test_clock_all_but_stops_while_ticks_are_late_and_then_recovers():
             steps.append(round((clock.now() - before) / TICK_S, 1))
         return steps
 
-    passes = [TICK_S, 3 * TICK_S, 3 * TICK_S, 2 * TICK_S, TICK_S, TICK_S]
-    assert asyncio.run(charged(passes)) == [1, 2, 0.2, 0.2, 0.2, 1]
+    passes = [TICK_S, 2.2 * TICK_S, 2 * TICK_S, *[TICK_S] * 4]
+    assert asyncio.run(charged(passes)) == [1, 2, *[0.2] * 4, 1]
+    after_an_hour = asyncio.run(charged([3600, *[TICK_S] * 60]))
+    assert after_an_hour.count(0.2) == pytest.approx(0.25 / TICK_S, abs=1)

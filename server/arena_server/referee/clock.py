@@ -12,6 +12,7 @@ TICK_S = 0.016 if sys.platform == "win32" else 0.005
 _LONGEST_STEP_S = 2 * TICK_S
 _LATE_TICK_S = 1.6 * TICK_S
 _LAGGING_STEP_S = TICK_S / 5
+_LONGEST_RECOVERY_S = 0.25
 
 
 class FairClock:
@@ -21,8 +22,9 @@ class FairClock:
     at most two ticks' worth between one tick and the next. So a stopped process, a long garbage
     collection or a blocked loop costs a bot about 10 ms, however long it lasts. After a late
     tick it advances by only a fifth of one: a turn and its reply take many passes of the loop, and
-    while those are slow the delay is the server's. Whoever measures an interval must keep an alarm
-    set during it.
+    while those are slow the delay is the server's. That lasts until ticks have been punctual for
+    as long as they were late, since whatever starves the loop starves gRPC's threads too, unseen
+    and at other moments. Whoever measures an interval must keep an alarm set during it.
     """
 
     def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
@@ -33,6 +35,7 @@ class FairClock:
         self._alarms: list[tuple[float, int, Callable[[], object]]] = []
         self._order = itertools.count()
         self._ticking = False
+        self._recovery_s = 0.0
 
     def now(self) -> float:
         step = self._monotonic() - self._ticked_at
@@ -50,9 +53,13 @@ class FairClock:
         await rung.wait()
 
     def _advance(self) -> None:
-        late = self._ticking and self._monotonic() - self._ticked_at > _LATE_TICK_S
+        waited_s = self._monotonic() - self._ticked_at
+        if self._ticking and waited_s > _LATE_TICK_S:
+            self._recovery_s = min(self._recovery_s + waited_s - TICK_S, _LONGEST_RECOVERY_S)
+        else:
+            self._recovery_s = max(self._recovery_s - waited_s, 0.0)
         self._at_tick, self._ticked_at = self.now(), self._monotonic()
-        self._most_s = _LAGGING_STEP_S if late else _LONGEST_STEP_S
+        self._most_s = _LAGGING_STEP_S if self._recovery_s else _LONGEST_STEP_S
         self._ticking = bool(self._alarms)
         if self._ticking:
             asyncio.get_running_loop().call_later(TICK_S, self._tick)
