@@ -38,11 +38,13 @@ def measure() -> list[Line]:
             matches = (line for line in arena.organiser.log(name) if line["type"] == "match")
             plays = [(p["ms"], p["fault"]) for m in matches for d in m["deals"] for p in d["plays"]]
     faults = sum(bool(fault) for _, fault in plays)
-    wrong_ms = quantiles((ms - _MOVE_MS / 2 for ms, _ in plays), n=100)[-1]
+    charged_ms = quantiles((ms for ms, _ in plays), n=100)
+    wrong_ms = max(0.0, charged_ms[98] - _MOVE_MS / 2)
     fair = not faults and len(plays) >= 100_000
     return [
         Line("False timeouts under load", f"{faults} in {len(plays):,}", target="0", met=fair),
         Line("Time wrongly charged, 99th percentile", f"{wrong_ms:.1f} ms"),
+        Line(f"Time charged for a wait of {_MOVE_MS // 2} ms, median", f"{charged_ms[49]:.1f} ms"),
     ]
 
 

@@ -5,12 +5,10 @@ from statistics import median
 from benchmarks.rig import rig
 from benchmarks.speed import Line, bare, rate_line
 
-_REPEATS = 5
-
 
 def measure() -> list[Line]:
-    many, bare_many, bare_shared = _beside_bare(tables=64, boards=256)
-    one, bare_one, _ = _beside_bare(tables=1, boards=40)
+    many, bare_many, bare_shared = _beside_bare(tables=64, boards=256, repeats=5)
+    one, bare_one, _ = _beside_bare(tables=1, boards=30, repeats=11)
     return [
         rate_line("Remote bots, 64 tables; bare stream, a turn a message", many, bare_many, 2),
         rate_line("The same; bare stream with shared frames", many, bare_shared, None),
@@ -18,7 +16,7 @@ def measure() -> list[Line]:
     ]
 
 
-def _beside_bare(tables: int, boards: int) -> tuple[float, float, float]:
+def _beside_bare(tables: int, boards: int, repeats: int) -> tuple[float, float, float]:
     """Takes turns with the baselines, since a machine's speed drifts. Each figure is a median."""
     with rig(f"--limit=open_tables={tables}") as arena:
         bots = [arena.connect(team, capacity=tables) for team in ("north", "south")]
@@ -29,7 +27,7 @@ def _beside_bare(tables: int, boards: int) -> tuple[float, float, float]:
                 bare.turns_per_s(tables),
                 bare.turns_per_s(tables, shared_frames=True) if tables > 1 else 0,
             )
-            for _ in range(_REPEATS)
+            for _ in range(repeats)
         ]
     ours, plain, shared = map(median, zip(*rates, strict=True))
     return ours, plain, shared

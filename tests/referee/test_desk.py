@@ -150,33 +150,3 @@ def test_slow_practice_turn_forfeits_practice_but_may_take_as_long_as_a_tourname
     assert not tournament.answer.done()
     bench.clock.advance(2)
     assert len(bench.silences) == 1
-
-
-def read_frames(bench, frames, pass_s):
-    """Each takes three passes of the loop, as one does that is already waiting."""
-
-    async def read():
-        for _ in range(frames):
-            bench.desk.pause_for_a_read()
-            for _ in range(3):
-                bench.clock.advance(pass_s)
-                await asyncio.sleep(0)
-
-    bench.loop.run_until_complete(read())
-
-
-def test_reply_is_not_charged_for_waiting_behind_other_frames(bench):
-    turn = bench.ask()
-    bench.clock.advance(5.9)
-    read_frames(bench, 50, pass_s=0.002)
-    bench.reply(turn)
-    answer = turn.answer.result()
-    assert (answer.fault, answer.elapsed_ms) == (None, pytest.approx(5900))
-
-
-def test_frames_without_end_buy_a_turn_half_a_second_at_most(bench):
-    turn = bench.ask()
-    read_frames(bench, 216, pass_s=0.01)
-    assert not turn.answer.done()
-    read_frames(bench, 1, pass_s=0.01)
-    assert turn.answer.result().fault == "timeout"

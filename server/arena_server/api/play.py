@@ -90,9 +90,7 @@ async def _read(context: Context, line: Line, bot: RemoteBot, sent_before: int) 
                 if message.HasField("reply"):
                     reply = message.reply
                     bot.desk.reply(reply.id, reply.card, reply.captured, reply.error)
-            if bot.desk.capacity > 1:
-                bot.desk.pause_for_a_read()
-            else:
+            if bot.desk.capacity == 1:
                 # It has no more to say yet, so the match and then a writer go before the next read.
                 await asyncio.sleep(0)
                 await asyncio.sleep(0)

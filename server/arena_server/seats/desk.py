@@ -14,8 +14,6 @@ from scopone import Clock, View, card, cards
 _IDS = 2**31  # so that an id fits every language's plain integer
 _DETAIL_CHARS = 500
 _RECHECK_S = 0.1
-_PASSES_A_READ = 4
-_MOST_PAUSED_S = 0.5  # or a bot could stop the clock at one table by chattering at others
 _STILL_THINKING = "an earlier turn is still unanswered, long after its deadline"
 
 
@@ -34,10 +32,6 @@ class Turn:
     """Time spent on it over connections that have since closed."""
     started_s: float = 0.0
     due_s: float = math.inf
-    paused_s: float = 0.0
-    """How long its clock has stood still for reads."""
-    desk_paused_s: float = 0.0
-    """The desk's own total, when that was last reckoned."""
 
     def fail(self, now_s: float, kind: FaultKind, detail: str) -> None:
         """Ends a turn whose clock is not running."""
@@ -67,8 +61,6 @@ class Desk:
         self._waiting: deque[Turn] = deque()
         self._waiting_practice: deque[Turn] = deque()
         self._alarm_s = math.inf
-        self._paused_s = self._pass_began_s = 0.0
-        self._passes_left = 0
         # A random start keeps a reply meant for an earlier server from fitting a turn of this one.
         self._last_id = secrets.randbelow(_IDS // 2)
 
@@ -85,7 +77,6 @@ class Desk:
         self.capacity = 0
         for turn in self._slots.values():
             if not turn.answer.done():
-                self._reckon(turn, now_s)
                 turn.used_s = now_s - turn.started_s
                 self._seen.append(turn)
         self._slots.clear()
@@ -100,40 +91,12 @@ class Desk:
         if turn is None:
             return
         if not turn.answer.done():
-            self._reckon(turn, now_s := self._clock.now())
+            now_s = self._clock.now()
             if now_s > turn.due_s:
                 turn.answer.set_result(_timeout(turn))
             else:
                 turn.answer.set_result(_heard(turn, now_s, played, captured, error))
         self._fill_slots()
-
-    def pause_for_a_read(self) -> None:
-        """Stops the clocks for as long as it would take to read a frame that is already here.
-
-        Frames are read one at a time, each in a few passes of the event loop. When those are slow,
-        replies queue up unseen, however punctually they came.
-        """
-        if not self._passes_left:
-            self._pass_began_s = self._clock.now()
-            asyncio.get_running_loop().call_soon(self._end_pass)
-        self._passes_left = _PASSES_A_READ
-
-    def _end_pass(self) -> None:
-        now_s = self._clock.now()
-        self._paused_s += now_s - self._pass_began_s
-        self._pass_began_s = now_s
-        self._passes_left -= 1
-        if self._passes_left:
-            asyncio.get_running_loop().call_soon(self._end_pass)
-
-    def _reckon(self, turn: Turn, now_s: float) -> None:
-        """Gives a turn back the pauses since it was last looked at."""
-        if pause_s := self._paused_s - turn.desk_paused_s:
-            pause_s = min(pause_s, _MOST_PAUSED_S - turn.paused_s, now_s - turn.started_s)
-            turn.desk_paused_s = self._paused_s
-            turn.paused_s += pause_s
-            turn.started_s += pause_s
-            turn.due_s += pause_s
 
     def _fill_slots(self) -> None:
         while len(self._slots) < self.capacity and (
@@ -148,7 +111,6 @@ class Desk:
             turn.id = self._last_id = (self._last_id + 1) % _IDS
         turn.started_s = self._clock.now() - turn.used_s
         turn.due_s = turn.started_s + (turn.clock.move_ms + turn.clock.bank_ms) / 1000
-        turn.desk_paused_s = self._paused_s
         self._slots[turn.id] = turn
         self.turns_sent += 1
         self._set_alarm(turn.due_s)
@@ -166,7 +128,6 @@ class Desk:
             return
         self._alarm_s = math.inf
         for turn in list(self._slots.values()):
-            self._reckon(turn, now_s)
             if now_s < turn.due_s:
                 self._set_alarm(turn.due_s)
                 continue
