@@ -36,15 +36,16 @@ class Cluster:
         self._programs = _programs()
         # PostgreSQL refuses to run as root, and pytest's folders are closed to other users.
         self._folder = Path(tempfile.mkdtemp(prefix="arena-postgres-"))
-        self._as_user = {"cwd": self._folder}
+        self._as_user = []
         if os.geteuid() == 0:
-            self._as_user["user"] = "nobody"
+            # Not Popen's `user`, which forks beside gRPC's threads.
+            self._as_user = ["setpriv", "--reuid=nobody"]
             shutil.chown(self._folder, "nobody")
         (self._folder / "password").write_text(PASSWORD)
         (self._folder / "password").chmod(0o644)
         options = "-D data -U arena -A scram-sha-256 --pwfile password -E UTF8 --locale C --no-sync"
-        initdb = [self._programs / "initdb", *options.split()]
-        subprocess.run(initdb, check=True, capture_output=True, **self._as_user)
+        initdb = [*self._as_user, self._programs / "initdb", *options.split()]
+        subprocess.run(initdb, check=True, capture_output=True, cwd=self._folder)
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.start()
@@ -63,7 +64,9 @@ class Cluster:
         ]
         command += [f"--{setting}" for setting in settings]
         with (self._folder / "log").open("ab") as log:
-            self._process = subprocess.Popen(command, stdout=log, stderr=log, **self._as_user)
+            self._process = subprocess.Popen(
+                [*self._as_user, *command], stdout=log, stderr=log, cwd=self._folder
+            )
         wait_until(self._answers, what="PostgreSQL")
 
     def crash(self):
