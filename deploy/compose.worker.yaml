@@ -1,4 +1,4 @@
-# Workers for a server on another machine. worker.env says where that is. See docs/deploy.md.
+# Workers for a server on another machine. worker.env says where that is. See docs/organiser/deploy.md.
 name: scopone-arena-workers
 
 services:

@@ -1,4 +1,4 @@
-# The arena on one machine, reachable from that machine only. See docs/deploy.md.
+# The arena on one machine, reachable from that machine only. See docs/organiser/deploy.md.
 name: scopone-arena
 
 services:

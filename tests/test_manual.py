@@ -14,7 +14,7 @@ from arena_server.config import Limits
 from tests.support.server import ARENA
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def prose(page):
@@ -59,6 +59,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_readme_leads_to_every_page_and_every_limit_is_documented():
-    readme, server = prose(PAGES[0]), prose(ROOT / "docs/server.md")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    readme, server = prose(PAGES[0]), prose(ROOT / "docs/organiser/server.md")
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"({path})" not in readme] == []
     assert [f.name for f in dataclasses.fields(Limits) if f"`{f.name}`" not in server] == []

@@ -9,7 +9,7 @@ import pytest
 
 from scopone import Deal, Rules
 
-MANUAL = Path(__file__).parents[2] / "docs" / "search.md"
+MANUAL = Path(__file__).parents[2] / "docs/competitor/search.md"
 
 LOADS_WITHOUT_COMPILING = """
 from numba.core import event

@@ -27,7 +27,7 @@ def test_example_learns_exports_and_submits(start_server, tmp_path, monkeypatch,
 
 def test_code_in_the_manual_runs():
     blocks = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/learning.md").read_text("utf-8"), re.S
+        r"```python\n(.*?)```", (ROOT / "docs/competitor/learning.md").read_text("utf-8"), re.S
     )
     names = {}
     for block in blocks:

@@ -14,7 +14,7 @@ from tests.support.server import ARENA, wait_until
 # Where .ci/temporal puts it.
 INSTALLED = Path(__file__).parents[2] / ".venv/temporal/bin"
 QUIET = {"TEMPORAL_VERSION_CHECK_DISABLED": "1"}
-# As docs/workers.md has it: priority holds only within one partition of a queue.
+# As docs/organiser/workers.md has it: priority holds only within one partition of a queue.
 ONE_QUEUE = [
     f"--dynamic-config-value=matching.numTaskqueue{way}Partitions=1" for way in ("Read", "Write")
 ]

@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md to the letter."""
+"""Follows docs/competitor/tutorial.md to the letter."""
 
 import re
 import shlex
@@ -8,7 +8,7 @@ from pathlib import Path
 from arena_server import compute
 from tests.workbench.bench import write
 
-TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
+TUTORIAL = Path(__file__).parents[2] / "docs/competitor/tutorial.md"
 
 
 def test_the_tutorial_leads_to_a_proven_bot_on_a_server(arena, start_server, tmp_path, monkeypatch):

@@ -1,1 +1,1 @@
-"""The match log: writing it, reading it and checking it. The format is in docs/logs.md."""
+"""The match log: writing it, reading it and checking it. See docs/reference/logs.md."""

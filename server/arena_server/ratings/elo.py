@@ -1,4 +1,4 @@
-"""Elo ratings from one Bradley–Terry fit of all results. See docs/ratings.md."""
+"""Elo ratings from one Bradley–Terry fit of all results. See docs/reference/ratings.md."""
 
 import math
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The table: points, tie-breaks and ranks. See docs/tournaments.md."""
+"""The table: points, tie-breaks and ranks. See docs/organiser/tournaments.md."""
 
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace

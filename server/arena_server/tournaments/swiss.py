@@ -1,4 +1,4 @@
-"""Swiss pairing: no rematch, then no second bye, then nearest score. See docs/pairing.md."""
+"""Swiss pairing: no rematch, no second bye, then nearest score. See docs/reference/pairing.md."""
 
 from collections.abc import Iterator, Sequence
 
