@@ -32,6 +32,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m tools.interface
 	$(BIN)/buf lint
 	for kept in tests/data/releases/*/proto.binpb; do $(BIN)/buf breaking --against $$kept || exit; done
 	$(BIN)/buf format --diff --exit-code

@@ -1,4 +1,4 @@
-"""Keeps what this version stores, and its proto, as test data: `make release-data`."""
+"""Keeps what this version stores, its proto and its interface: `make release-data`."""
 
 import gzip
 import json
@@ -15,6 +15,7 @@ from arena_server.backup import take
 from tests.releases.answers import answers_of
 from tests.releases.season import play_season
 from tests.support.server import Server
+from tools.interface import description
 
 CHECKOUT = Path(__file__).parents[2]
 RELEASES = CHECKOUT / "tests" / "data" / "releases"
@@ -43,6 +44,11 @@ def keep_proto(kept):
     buf = Path(sys.executable).with_name("buf")
     command = [buf, "build", "--exclude-source-info", "--output", kept / "proto.binpb"]
     subprocess.run(command, cwd=CHECKOUT, check=True)
+
+
+def keep_interface(kept):
+    text = description.as_text(description.current())
+    (kept / description.FILE_NAME).write_text(text, "utf-8")
 
 
 def check_fit_to_publish(kept):
@@ -76,6 +82,7 @@ def main():
         kept.mkdir()
         keep_season(Path(scratch) / "data", kept)
         keep_proto(kept)
+        keep_interface(kept)
         size = check_fit_to_publish(kept)
         shutil.rmtree(destination, ignore_errors=True)
         shutil.copytree(kept, destination)
