@@ -7,8 +7,8 @@ import socket
 import subprocess
 import sys
 import tempfile
+import tomllib
 import zipfile
-from importlib.metadata import version
 from pathlib import Path
 
 from arena_server.backup import take
@@ -76,7 +76,9 @@ def write_json(path, value):
 
 
 def main():
-    destination = RELEASES / version("scopone-arena")
+    # Not the installed version, which can be stale and so name a release that must not change.
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]
+    destination = RELEASES / project["version"]
     with tempfile.TemporaryDirectory() as scratch:
         kept = Path(scratch) / "kept"
         kept.mkdir()
