@@ -18,21 +18,22 @@ from random import Random
 from sqlmodel import Session, col, select, update
 
 from arena.values import BotKind, Caller, Rating, Role, Settings
-from arena_server.config import Limits
-from arena_server.jobs.claim import Played
-from arena_server.ratings.elo import fit
-from arena_server.referee.clock import FairClock
-from arena_server.referee.job import play_job
-from arena_server.referee.plan import PairingPlan, Timing
-from arena_server.referee.record import MatchRecord, Outcome
-from arena_server.seats.house import HouseSeat
-from arena_server.store import bots, jobs, ratings, results, teams, tournaments
+from arena_core.base.limits import Limits
+from arena_core.formats.field import swiss_rounds
+from arena_core.formats.round_robin import pair_round_robin
+from arena_core.ratings.elo import fit
+from arena_core.referee.clock import FairClock
+from arena_core.referee.job import play_job
+from arena_core.referee.plan import PairingPlan, Timing
+from arena_core.referee.record import MatchRecord, Outcome
+from arena_core.seats.house import HouseSeat
+from arena_server.execution.claim import Played
+from arena_server.jobs import queries
+from arena_server.store import bots, ratings, results, teams, tournaments
 from arena_server.store.engines import database_url, open_engine
+from arena_server.store.models import JobRow, PairingRow, TournamentRow
 from arena_server.store.schema import migrate
-from arena_server.store.tables import JobRow, PairingRow, TournamentRow
 from arena_server.tournaments import entries, lifecycle, rounds
-from arena_server.tournaments.field import swiss_rounds
-from arena_server.tournaments.round_robin import pair_round_robin
 from scopone import Rules
 from scopone.bots import HOUSE
 
@@ -134,7 +135,7 @@ def _store_round(session: Session, row: TournamentRow, script: _Script) -> None:
         first, second = results.describe(pairing, names).entrants
         plans = results.plan_of(row, pairing, (first, second)).job(boards, 1, _TIMING).matches
         records = [MatchRecord(plan, script.outcome(plan.entrants)) for plan in plans]
-        jobs.store(session, job_id, 1, Played(records))
+        queries.store(session, job_id, 1, Played(records))
     session.exec(update(JobRow).where(waiting).values(claimed=False, stored=True))
 
 

@@ -7,10 +7,10 @@ import time
 from dataclasses import replace
 from random import Random
 
-from arena_server.tournaments.field import Contender, Round, swiss_rounds
-from arena_server.tournaments.swiss import pair_swiss
-from arena_server.tournaments.swiss_costs import Costs
-from arena_server.tournaments.swiss_matching import best_of_all_tables
+from arena_core.formats.field import Contender, Round, swiss_rounds
+from arena_core.formats.swiss import pair_swiss
+from arena_core.formats.swiss_costs import Costs
+from arena_core.formats.swiss_matching import best_of_all_tables
 
 Field = dict[int, Contender]
 

@@ -8,8 +8,8 @@ from random import Random
 
 import numpy as np
 
-from arena_server.ratings.elo import fit
-from arena_server.ratings.results import Boards
+from arena_core.ratings.elo import fit
+from arena_core.ratings.results import Boards
 
 
 def random_boards(bots: int, boards: int) -> list[Boards]:

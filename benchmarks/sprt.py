@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from arena_server.ratings.sprt import Sample, Sprt, Verdict
+from arena_core.ratings.sprt import Sample, Sprt, Verdict
 from scopone import SETTEBELLO, Move, Player, Rules, View, play_match
 from scopone.bots import greedy
 

@@ -11,7 +11,7 @@ from fuzz.mutation import Mutator
 from fuzz.targets import load
 
 # With the two parsers of the standard library that ours stand on, so that inputs get through them.
-_INSTRUMENTED = ("scopone", "arena", "arena_server", "tomllib", "zipfile")
+_INSTRUMENTED = ("scopone", "arena", "arena_core", "arena_server", "tomllib", "zipfile")
 
 
 def main(name: str, inputs: str, *flags: str) -> None:

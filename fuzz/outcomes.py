@@ -1,7 +1,7 @@
 """Real matches, played by the engine, for the seeds of the log and storage targets."""
 
-from arena_server.referee.record import FAULTS_TO_FORFEIT, DealRecord, Outcome, forfeited
-from arena_server.referee.seat import FaultKind
+from arena_core.referee.record import FAULTS_TO_FORFEIT, DealRecord, Outcome, forfeited
+from arena_core.referee.seat import FaultKind
 from scopone import Deal, Rules, winner
 
 _NEITHER, _BOTH = (False, False), (True, True)

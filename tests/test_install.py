@@ -11,9 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.paths import ROOT
+
 pytestmark = [pytest.mark.install, pytest.mark.timeout(300)]
 
-CHECKOUT = Path(__file__).parents[1]
+CHECKOUT = ROOT
 PYTHON = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHONPATH", "GIT_"))}
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from arena_server.cli import main
-from arena_server.config import Limits
+from arena_cli import main
+from arena_core.base.limits import Limits
 from tests.support.server import ARENA
 
 ROOT = Path(__file__).parents[1]

@@ -6,8 +6,8 @@ import time
 from statistics import median
 from typing import Any
 
+from arena_core.processes.json_lines import JsonEncoder
 from arena_server.sandbox.docker.daemon import connect
-from arena_server.seats.json_lines import JsonEncoder
 from benchmarks.rig import rig
 from benchmarks.speed import Line, bare, rate_line
 from scopone import Clock

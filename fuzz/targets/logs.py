@@ -16,13 +16,13 @@ from arena.values import (
     Settings,
     TournamentState,
 )
-from arena_server.logs.lines import Bye, Discarded, Header, header_line, match_line
-from arena_server.logs.reading import read_log
-from arena_server.logs.verify import verify_log
-from arena_server.referee.plan import PairingPlan, commitment_to
-from arena_server.referee.record import MatchRecord
-from arena_server.tournaments.standings import Result, rank
-from arena_server.tournaments.totals import Totals
+from arena_core.formats.standings import Result, rank
+from arena_core.formats.totals import Totals
+from arena_core.match_log.lines import Bye, Discarded, Header, header_line, match_line
+from arena_core.match_log.reading import read_log
+from arena_core.referee.plan import PairingPlan, commitment_to
+from arena_core.referee.record import MatchRecord
+from arena_core.verify.log import verify_log
 from fuzz.mutation import Mutator
 from fuzz.outcomes import lost_on_faults, never_begun, played_out
 from scopone import Deal, Rules, card, cards

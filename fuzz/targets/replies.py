@@ -4,8 +4,8 @@ import random
 from pathlib import Path
 
 from arena.v1 import play_pb2
-from arena_server.seats.output import Output
-from arena_server.seats.reply_reader import Ready, Reply, ReplyReader
+from arena_core.processes.output import Output
+from arena_core.processes.reply_reader import Ready, Reply, ReplyReader
 from fuzz.mutation import Mutator
 
 _LONGEST_LINE = 2048

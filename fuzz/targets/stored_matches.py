@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from arena_server.logs.lines import match_line
-from arena_server.referee.plan import MatchPlan
-from arena_server.referee.record import MatchRecord
+from arena_core.match_log.lines import match_line
+from arena_core.referee.plan import MatchPlan
+from arena_core.referee.record import MatchRecord
 from arena_server.store.packing import pack, unpack
 from fuzz.mutation import Mutator
 from fuzz.outcomes import lost_on_faults, never_begun, played_out

@@ -22,9 +22,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    from arena_server.cli.access import global_options_first
-    from arena_server.cli.app import app
-    from arena_server.cli.output import print_error
+    from arena_cli.app import app
+    from arena_cli.commands.server_options import global_options_first
+    from arena_cli.terminal.output import print_error
 
     try:
         app(global_options_first(arguments), prog_name="arena")

@@ -5,23 +5,19 @@ from typing import Final
 
 import typer
 
-from arena_server.cli import bots, login, results, runtime, submit, team, tournament
-from arena_server.cli.access import global_options
-from arena_server.cli.backup import backup, restore
-from arena_server.cli.check import check
-from arena_server.cli.connect import connect
-from arena_server.cli.demo import demo
-from arena_server.cli.doctor import doctor
-from arena_server.cli.health import health
-from arena_server.cli.init import init
-from arena_server.cli.match import match
-from arena_server.cli.play import play
-from arena_server.cli.replay import replay
-from arena_server.cli.sections import Sections
-from arena_server.cli.serve import serve
-from arena_server.cli.status import status
-from arena_server.cli.verify import verify
-from arena_server.cli.worker import worker
+from arena_cli.commands import bots, login, results, runtime, submit, team, tournament
+from arena_cli.commands.check import check
+from arena_cli.commands.connect import connect
+from arena_cli.commands.health import health
+from arena_cli.commands.help_sections import Sections
+from arena_cli.commands.init import init
+from arena_cli.commands.match import match
+from arena_cli.commands.play import play
+from arena_cli.commands.replay import replay
+from arena_cli.commands.server_options import global_options
+from arena_cli.commands.server_plugin import add_server_command
+from arena_cli.commands.status import status
+from arena_cli.commands.verify import verify
 
 app = typer.Typer(
     cls=Sections,
@@ -32,12 +28,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_SECTIONS: Final[dict[str, list[Callable[..., None]]]] = {
+# A command given by name is the server's.
+_SECTIONS: Final[dict[str, list[Callable[..., None] | str]]] = {
     "Write a bot, with no server": [init, check, match, replay, play],
     "Compete": [login.login, submit.submit, connect, tournament.challenge, login.logout, bots.app],
-    "Organise": [demo, serve, team.app, tournament.app],
+    "Organise": ["demo", "serve", team.app, tournament.app],
     "Follow the results": [results.standings, results.ratings, results.logs, verify],
-    "Look after a server": [status, health, doctor, worker, backup, restore, runtime.app],
+    "Look after a server": [status, health, "doctor", "worker", "backup", "restore", runtime.app],
 }
 _GROUPS: Final = {
     bots.app: "bot",
@@ -50,7 +47,9 @@ for about_uploads in (submit.versions, submit.download, submit.use, submit.outpu
     bots.app.command()(about_uploads)
 for heading, commands in _SECTIONS.items():
     for command in commands:
-        if isinstance(command, typer.Typer):
+        if isinstance(command, str):
+            add_server_command(app, command, heading)
+        elif isinstance(command, typer.Typer):
             app.add_typer(command, name=_GROUPS[command], rich_help_panel=heading)
         else:
             app.command(rich_help_panel=heading)(command)

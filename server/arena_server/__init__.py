@@ -1,1 +1,1 @@
-"""The arena server and the `arena` command."""
+"""What only an organiser runs. Private: it may change."""

@@ -2,7 +2,7 @@
 
 import sys
 
-from arena_server.cli import main
+from arena_cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

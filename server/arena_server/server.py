@@ -8,11 +8,11 @@ from pathlib import Path
 from arena.errors import UnavailableError
 from arena.files import replacing
 from arena_server.api.listener import Listener
-from arena_server.config import Config
-from arena_server.data_folder import sole_use_of
+from arena_server.base.config import Config
+from arena_server.base.data_folder import sole_use_of
+from arena_server.base.signals import stop_signal
+from arena_server.base.tuning import run_tuned
 from arena_server.services import directing, open_services
-from arena_server.signals import stop_signal
-from arena_server.tuning import run_tuned
 from arena_server.web.listener import listening
 
 

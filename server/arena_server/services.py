@@ -4,34 +4,38 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
 from typing import Concatenate, ParamSpec
 
 from sqlmodel import Session
 
-from arena.values import Tournament
+from arena.values import Status, Tournament
+from arena_core.base.limits import Limits
+from arena_core.referee.clock import FairClock
+from arena_core.seats.house import House
+from arena_server.base.compute import Compute
+from arena_server.base.config import Config
+from arena_server.base.metrics import Metrics
 from arena_server.cluster.cluster import Cluster
 from arena_server.cluster.temporal import Temporal
-from arena_server.compute import Compute
-from arena_server.config import Config, Limits
-from arena_server.hosting.examiner import Examiner
-from arena_server.hosting.host import Host
-from arena_server.hosting.intake import Intake
-from arena_server.hosting.shelf import Shelf
-from arena_server.jobs.ledger import Ledger
+from arena_server.execution.bundle_store import Shelf
+from arena_server.execution.host import Host
+from arena_server.execution.live_matches import Stage
+from arena_server.jobs import queries
+from arena_server.jobs.attempts import Ledger
 from arena_server.jobs.runner import Runner
-from arena_server.jobs.stage import Stage
-from arena_server.metrics import Metrics
-from arena_server.ratings.book import RatingBook
-from arena_server.referee.clock import FairClock
+from arena_server.remote.registry import Lobby
+from arena_server.results.rating_cache import RatingBook
 from arena_server.sandbox.choice import identity_of, open_sandbox
-from arena_server.seats.house import House
-from arena_server.seats.lobby import Lobby
-from arena_server.store import bots, teams, tournaments
+from arena_server.store import bots, teams, tournaments, versions
 from arena_server.store.database import Store, open_store
-from arena_server.tokens import Tokens
+from arena_server.store.tokens import Tokens
 from arena_server.tournaments.director import Staff
-from arena_server.tournaments.news import News
-from arena_server.tournaments.office import Office
+from arena_server.tournaments.directors import Office
+from arena_server.tournaments.updates import News
+from arena_server.uploads.receiver import Intake
+from arena_server.uploads.trial_runner import Examiner
 
 P = ParamSpec("P")
 
@@ -65,6 +69,20 @@ class Services:
         self.office.changed(tournament_id)
         tournament = await self.store.read(tournaments.describe_by_id, tournament_id)
         return self.news.with_trouble(tournament)
+
+    async def status(self) -> Status:
+        store, online = self.store, self.lobby.online()
+        waiting, running = await store.read(queries.counts)
+        return Status(
+            version=version("scopone-arena"),
+            uptime_s=(datetime.now(UTC) - self.lobby.opened_at).total_seconds(),
+            workers=(await self.host.describe("server"), *self.cluster.roster.workers()),
+            jobs_waiting=waiting,
+            jobs_running=running,
+            trials=len(await store.read(versions.pending)),
+            bots=tuple(b for b in await store.read(bots.listed, None, online) if b.bot in online),
+            troubles=tuple(filter(None, (store.trouble, self.host.trouble, self.cluster.trouble))),
+        )
 
 
 @asynccontextmanager
@@ -109,7 +127,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             host=host,
             cluster=cluster,
             ledger=runner.ledger,
-            metrics=Metrics(runner.ledger),
+            metrics=Metrics(runner.ledger.counts),
         )
 
 

@@ -8,15 +8,15 @@ import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 import arena
+from tests.support.paths import ROOT
 from tests.support.server import wait_until
 
-EXAMPLES = Path(__file__).parents[2] / "examples" / "bots"
+EXAMPLES = ROOT / "examples" / "bots"
 
 
 def first(view):

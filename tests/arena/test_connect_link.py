@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.v1 import play_pb2, play_pb2_grpc
-from arena_server.seats.wire import WireEncoder
+from arena_server.remote.wire import WireEncoder
 from scopone import Clock, Deal, Rules
 
 WELCOME = play_pb2.PlayResponse(messages=[{"welcome": {"bot": "a/x"}}])

@@ -1,13 +1,13 @@
 import sys
-from pathlib import Path
 
 import pytest
 
 from arena import InvalidError, load_bot
 from arena.players import Batch
 from scopone import Rules, play_match
+from tests.support.paths import ROOT
 
-EXAMPLES = Path(__file__).parents[2] / "examples" / "bots"
+EXAMPLES = ROOT / "examples" / "bots"
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from google.protobuf.json_format import MessageToDict
 
 from arena.json_views import read_view
 from arena.v1 import play_pb2
-from arena_server.seats.wire import WireEncoder
+from arena_server.remote.wire import WireEncoder
 from scopone import RULE_SETS, Clock, Deal, Rules
 
 

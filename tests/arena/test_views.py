@@ -7,7 +7,7 @@ import pytest
 from arena.players import Crash
 from arena.v1 import play_pb2
 from arena.views import read_match_result, read_view, write_reply
-from arena_server.seats.wire import WireEncoder
+from arena_server.remote.wire import WireEncoder
 from scopone import RULE_SETS, Clock, Deal, Move, Rules, card, cards
 
 

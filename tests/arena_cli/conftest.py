@@ -1,6 +1,6 @@
 import pytest
 
-from tests.cli.conftest import Command
+from tests.arena_cli.commands.conftest import Command
 
 
 @pytest.fixture

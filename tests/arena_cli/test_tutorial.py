@@ -5,10 +5,11 @@ import shlex
 import shutil
 from pathlib import Path
 
-from arena_server import compute
-from tests.workbench.bench import write
+from arena_server.base import compute
+from tests.arena_cli.local_bots import write
+from tests.support.paths import ROOT
 
-TUTORIAL = Path(__file__).parents[2] / "docs/competitor/tutorial.md"
+TUTORIAL = ROOT / "docs/competitor/tutorial.md"
 
 
 def test_the_tutorial_leads_to_a_proven_bot_on_a_server(arena, start_server, tmp_path, monkeypatch):

@@ -6,13 +6,13 @@ import ssl
 import subprocess
 from contextlib import closing, contextmanager
 from http.client import HTTPSConnection
-from pathlib import Path
 
 import pytest
 
+from tests.support.paths import ROOT
 from tests.support.server import wait_until
 
-DEPLOY = Path(__file__).parents[2] / "deploy"
+DEPLOY = ROOT / "deploy"
 ROOT_CERTIFICATE = "caddy/pki/authorities/local/root.crt"
 
 

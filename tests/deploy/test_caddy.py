@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.errors import TokenError
-from arena_server.cli import main
+from arena_cli import main
 from tests.deploy.proxy import caddy_before
 from tests.support.cluster import free_port
 from tests.support.server import Server

@@ -2,7 +2,7 @@
 
 import json
 
-from arena_server.cli import main
+from arena_cli import main
 from tests.support.cluster import free_port
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena.bundles.manifest import parse_manifest
-from arena_server.shipped import shipped
+from arena_core.base.shipped import shipped
 from scopone import RULE_SETS
 
 pytestmark = pytest.mark.toolchain

@@ -1,9 +1,8 @@
 import re
 import runpy
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+from tests.support.paths import ROOT
 
 
 def test_example_learns_exports_and_submits(start_server, tmp_path, monkeypatch, capsys):

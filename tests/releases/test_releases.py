@@ -11,8 +11,8 @@ from importlib.metadata import version
 import pytest
 
 from arena.values import Team
+from arena_core.verify.log import verify_log
 from arena_server.backup import restore
-from arena_server.logs.verify import verify_log
 from arena_server.store.engines import opened, sqlite_url
 from arena_server.store.schema import upgrade
 from tests.releases.answers import answers_of

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scopone import ALL_CARDS, DECK, Deal, Rules, cards, legal_moves, sweepers
-from tests.engine import brute_force
+from tests.scopone import brute_force
 
 BOTH = (True, False)
 SWITCHES = [Rules(*switches) for switches in product(BOTH, BOTH, BOTH)]

@@ -1,14 +1,14 @@
 """Worked cases, which a separate brute-force program generated."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 import scopone
 from scopone import Deal, Move, Play, Rules, card, cards
+from tests.support.paths import ROOT
 
-CASES = json.loads((Path(__file__).parents[1] / "data/rule_cases.json").read_text("utf-8"))
+CASES = json.loads((ROOT / "tests/data/rule_cases.json").read_text("utf-8"))
 
 
 def each_of(kind):

@@ -5,14 +5,14 @@ import shutil
 import signal
 import socket
 import subprocess
-from pathlib import Path
 
 import pytest
 
+from tests.support.paths import ROOT
 from tests.support.server import ARENA, wait_until
 
 # Where .ci/temporal puts it.
-INSTALLED = Path(__file__).parents[2] / ".venv/temporal/bin"
+INSTALLED = ROOT / ".venv/temporal/bin"
 QUIET = {"TEMPORAL_VERSION_CHECK_DISABLED": "1"}
 # As docs/organiser/workers.md has it: priority holds only within one partition of a queue.
 ONE_QUEUE = [

@@ -13,13 +13,13 @@ import pytest
 
 from arena.bundles.manifest import RUNTIMES, Manifest, write_manifest
 from arena.bundles.packing import pack
-from arena_server.config import Limits
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import Program
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import Program
+from arena_core.referee.seat import HostError
 from arena_server.sandbox.docker import DockerSandbox
 from arena_server.sandbox.docker.builds import BOT_LABEL
 from arena_server.sandbox.docker.daemon import SERVER_LABEL, connect, failures_as
-from arena_server.sandbox.runtimes import runtime_names
+from arena_server.sandbox.docker.runtimes import runtime_names
 
 
 @pytest.fixture(scope="session")

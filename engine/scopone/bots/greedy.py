@@ -3,35 +3,19 @@
 from random import Random
 from typing import Final
 
+from scopone._worth import WORTH
 from scopone.capture import sweepers
-from scopone.deck import DECK, DENARI, SETTEBELLO, Card
 from scopone.move import Move
 from scopone.view import Player, View
 
 # Worths are rough shares of one point. A scopa counts for more than its own point, because the
 # next seat must lay a card on the empty table, where the scorer's partner may sweep it in turn.
 _SCOPA: Final = 3.0
-_ANY_CARD: Final = 0.06
-_DENARO: Final = 0.12
-_SETTEBELLO: Final = 1.0
-_FOR_PRIMIERA: Final = {"7": 0.25, "6": 0.1, "A": 0.05}
 
 # A card laid down is not yet lost: either side may take it.
 _DISCARD_LOSS: Final = 0.5
 # Each unseen card is in one of three hands.
 _NEXT_SEAT_LACKS_IT: Final = 2 / 3
-
-
-def _worth(card: Card) -> float:
-    return (
-        _ANY_CARD
-        + _DENARO * (card in DENARI)
-        + _SETTEBELLO * (card is SETTEBELLO)
-        + _FOR_PRIMIERA.get(card.rank, 0.0)
-    )
-
-
-_WORTH: Final = tuple(map(_worth, DECK))
 
 
 def play(view: View) -> Move:
@@ -46,10 +30,10 @@ def player(rng: Random) -> Player:
 
 
 def _gain(view: View, move: Move) -> float:
-    played = _WORTH[move.card.index]
+    played = WORTH[move.card.index]
     if not move.captured:
         return -_DISCARD_LOSS * played
-    taken = sum(_WORTH[card.index] for card in move.captured)
+    taken = sum(WORTH[card.index] for card in move.captured)
     return played + taken + _SCOPA * view.is_scopa(move)
 
 
@@ -60,4 +44,4 @@ def _risk(view: View, move: Move) -> float:
     if not threats:
         return 0.0
     chance = 1 - _NEXT_SEAT_LACKS_IT ** len(threats & view.unseen)
-    return chance * (_SCOPA + sum(_WORTH[card.index] for card in table))
+    return chance * (_SCOPA + sum(WORTH[card.index] for card in table))

@@ -10,7 +10,7 @@ from typing import Final
 import numpy as np
 
 from scopone import capture, sums
-from scopone.bots import greedy
+from scopone._worth import WORTH
 from scopone.deck import ALL_CARDS, SUITS, Card, unpack
 from scopone.fast.bits import Integers, rank_counts
 from scopone.scoring import PRIMIERA_VALUES
@@ -69,7 +69,7 @@ PRIMIERA: Final = _by_byte(_best_by_suit, np.int8)
 """`PRIMIERA[byte, cards, suit]` is the primiera value of the best of those cards in the suit."""
 
 WEIGHTS: Final = _by_byte(
-    lambda cards: sum(round(100 * greedy._WORTH[card.index]) << 8 | card.value for card in cards),
+    lambda cards: sum(round(100 * WORTH[card.index]) << 8 | card.value for card in cards),
     np.int32,
 )
 """The cards' values added up in the low byte; above it, their worth to `greedy` in hundredths."""

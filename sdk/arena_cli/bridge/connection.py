@@ -15,13 +15,13 @@ from arena.errors import InvalidError
 from arena.link import Link
 from arena.messages import to_message
 from arena.v1 import play_pb2
-from arena_server.bridge.pool import Pool, Sizing
-from arena_server.config import Limits
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import BuildError, Program
-from arena_server.sandbox.process import ProcessSandbox
-from arena_server.workbench.bot_argument import packed_alone
-from arena_server.workbench.own_machine import own_environment
+from arena_cli.bridge.pool import Pool, Sizing
+from arena_cli.local.bot_argument import packed_alone
+from arena_cli.local.launcher import own_environment
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import BuildError, Program
+from arena_core.processes.sandbox import ProcessSandbox
+from arena_core.referee.seat import HostError
 
 
 def connect_bundle(

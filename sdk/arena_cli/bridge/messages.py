@@ -8,8 +8,8 @@ from google.protobuf.message import Message
 from arena.players import Answer, Crash
 from arena.v1 import play_pb2
 from arena.views import read_view
-from arena_server.seats.json_lines import JsonEncoder
-from arena_server.seats.reply_reader import Reply
+from arena_core.processes.json_lines import JsonEncoder
+from arena_core.processes.reply_reader import Reply
 from scopone import Clock, Move, card, cards
 
 

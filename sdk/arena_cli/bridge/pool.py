@@ -16,8 +16,8 @@ from arena.link import Frame, Outbox
 from arena.players import Crash
 from arena.v1 import play_pb2
 from arena.views import read_fault
-from arena_server.bridge.messages import news_line
-from arena_server.bridge.worker import Ask, SeatKey, Start, Worker
+from arena_cli.bridge.messages import news_line
+from arena_cli.bridge.process import Ask, SeatKey, Start, Worker
 
 _LATE_S: Final = 2.0
 """How far past its deadline a process counts as frozen: before the server drops the stream."""

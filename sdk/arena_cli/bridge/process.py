@@ -9,10 +9,10 @@ from typing import Final, TypeAlias
 from arena.link import Outbox
 from arena.players import Answer
 from arena.v1 import play_pb2
-from arena_server.bridge.messages import read_answer, turn_line
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import Process, Sink
-from arena_server.seats.reply_reader import Ready, Reply, parse_line
+from arena_cli.bridge.messages import read_answer, turn_line
+from arena_core.processes.interface import Process, Sink
+from arena_core.processes.reply_reader import Ready, Reply, parse_line
+from arena_core.referee.seat import HostError
 
 _LINE_BYTES: Final = 64 * 1024
 _FLUSH_HINT: Final = "is stdout flushed?"

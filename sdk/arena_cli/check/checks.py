@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from arena_server.referee.plan import Timing
-from arena_server.referee.seat import Faulted, FaultKind
-from arena_server.workbench.awkward import AWKWARDNESS, most_awkward
-from arena_server.workbench.contestants import Contestant, prepare
-from arena_server.workbench.examination import HURRIED_MS, Examination
-from arena_server.workbench.probe import Finding, FindingError
-from arena_server.workbench.venue import Venue
+from arena_cli.check.edge_positions import AWKWARDNESS, most_awkward
+from arena_cli.check.probe import Finding, FindingError
+from arena_cli.check.turn_checker import HURRIED_MS, Examination
+from arena_cli.local.prepared_bot import Contestant, prepare
+from arena_cli.local.runner import Venue
+from arena_core.referee.plan import Timing
+from arena_core.referee.seat import Faulted, FaultKind
 from scopone import RULE_SETS, Clock, Deal, Rules
 
 _IDS: Final = (2**31 - 1, 0, 2**24 + 1, 70_000)

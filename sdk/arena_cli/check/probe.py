@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final, NoReturn
 
-from arena_server.sandbox.kept import KeptProcess
-from arena_server.seats.reply_reader import Ready, Reply, ReplyReader
-from arena_server.workbench.contestants import Contestant
-from arena_server.workbench.local_seat import Transcript, last_words
-from arena_server.workbench.venue import Venue
+from arena_cli.local.prepared_bot import Contestant
+from arena_cli.local.runner import Venue
+from arena_cli.local.seat import Transcript, last_words
+from arena_core.processes.reply_reader import Ready, Reply, ReplyReader
+from arena_core.processes.supervised import KeptProcess
 
 _PATIENCE_S: Final = 1.0
 """How long a silence lasts before its cause is looked for."""

@@ -7,13 +7,13 @@ from dataclasses import replace
 from random import Random
 from typing import Any, Final
 
-from arena_server.referee.plan import Timing
-from arena_server.referee.seat import DealEnded, MatchEnded, Notice
-from arena_server.seats.json_lines import JsonEncoder
-from arena_server.seats.reply_reader import Reply
-from arena_server.workbench.contestants import Contestant
-from arena_server.workbench.probe import FindingError, Probe
-from arena_server.workbench.venue import Venue
+from arena_cli.check.probe import FindingError, Probe
+from arena_cli.local.prepared_bot import Contestant
+from arena_cli.local.runner import Venue
+from arena_core.processes.json_lines import JsonEncoder
+from arena_core.processes.reply_reader import Reply
+from arena_core.referee.plan import Timing
+from arena_core.referee.seat import DealEnded, MatchEnded, Notice
 from scopone import Clock, Deal, IllegalMoveError, Move, Rules, card, cards, winner
 
 HURRIED_MS: Final = 50

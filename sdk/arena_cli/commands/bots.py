@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from arena_server.cli.access import open_client
-from arena_server.cli.output import JsonFlag, print_json, say
+from arena_cli.commands.server_options import open_client
+from arena_cli.terminal.output import JsonFlag, print_json, say
 
 app = typer.Typer(help="List the bots, and look after your uploads.", no_args_is_help=True)
 
@@ -17,7 +17,7 @@ def list_bots(
     as_json: JsonFlag = False,
 ) -> None:
     """List the bots, and say which are online."""
-    from arena_server.cli.tables import print_table
+    from arena_cli.terminal.render import print_table
 
     bots = open_client(ctx).bots(team)
     if as_json:

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Final
 
 import typer
 
-from arena_server.cli.options import BankMs, LocalBot, MoveMs
-from arena_server.cli.output import JsonFlag, console, errors, narrate, print_json, remark, say
-from arena_server.phrases import command, count
+from arena_cli.commands.options import BankMs, LocalBot, MoveMs
+from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, remark, say
+from arena_core.base.phrases import command, count
 
 if TYPE_CHECKING:
-    from arena_server.referee.plan import Timing
-    from arena_server.workbench.checks import Result
-    from arena_server.workbench.contestants import Contestant
-    from arena_server.workbench.probe import Finding
+    from arena_cli.check.checks import Result
+    from arena_cli.check.probe import Finding
+    from arena_cli.local.prepared_bot import Contestant
+    from arena_core.referee.plan import Timing
 
 _MARKS: Final = {"passed": ("ok", None), "failed": ("FAIL", "red"), "skipped": ("skip", "dim")}
 
@@ -27,9 +27,9 @@ def check(
     """Try a bot on the protocol, the clock and awkward positions, and say what to fix."""
     import asyncio
 
-    from arena_server.referee.plan import Timing
-    from arena_server.workbench.checks import as_a_program
-    from arena_server.workbench.contestants import prepare
+    from arena_cli.check.checks import as_a_program
+    from arena_cli.local.prepared_bot import prepare
+    from arena_core.referee.plan import Timing
 
     with as_a_program(prepare(bot, remark)) as contestant:
         results = asyncio.run(_run(contestant, Timing(move_ms, bank_ms), quiet=as_json))
@@ -48,7 +48,7 @@ def check(
 
 
 async def _run(bot: "Contestant", timing: "Timing", *, quiet: bool) -> list["Result"]:
-    from arena_server.workbench.checks import run_checks
+    from arena_cli.check.checks import run_checks
 
     results = []
     with (errors if quiet else console).status("") as spinner:

@@ -7,10 +7,10 @@ from typing import Annotated, Final
 import typer
 
 from arena.errors import InvalidError
-from arena_server.cli.access import Access
-from arena_server.cli.options import LocalBot
-from arena_server.cli.output import say
-from arena_server.printable import printable
+from arena_cli.commands.options import LocalBot
+from arena_cli.commands.server_options import Access
+from arena_cli.terminal.output import say
+from arena_core.base.printable import printable
 
 _BATCH_CAPACITY: Final = 64
 
@@ -39,14 +39,14 @@ def connect(
     from arena.endpoint import find_endpoint
     from arena.loading import load_bot
     from arena.players import Batch
-    from arena_server.workbench.bot_argument import find_bot
+    from arena_cli.local.bot_argument import find_bot
     from scopone.bots import HOUSE
 
     access: Access = ctx.obj
     found = find_bot(bot)
     if isinstance(found, Path) and _is_bundle(found):
-        from arena_server.bridge.connection import connect_bundle
-        from arena_server.bridge.pool import Sizing
+        from arena_cli.bridge.connection import connect_bundle
+        from arena_cli.bridge.pool import Sizing
 
         capacity = capacity or 1
         if capacity > processes:
@@ -78,7 +78,7 @@ def connect(
 
 def _is_bundle(source: Path) -> bool:
     """Whether it plays over stdio. Plain Python is quicker in this process, and can be debugged."""
-    from arena_server.workbench.bot_argument import main_file
+    from arena_cli.local.bot_argument import main_file
 
     file = main_file(source)
     return file is None or file.suffix.lower() != ".py"

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from arena.plain import to_plain
-from arena_server.cli import options
-from arena_server.cli.access import open_client
-from arena_server.cli.options import option
-from arena_server.cli.output import JsonFlag, print_json, say
-from arena_server.phrases import command
+from arena_cli.commands import options
+from arena_cli.commands.options import option
+from arena_cli.commands.server_options import open_client
+from arena_cli.terminal.output import JsonFlag, print_json, say
+from arena_core.base.phrases import command
 
 
 def create(
@@ -58,8 +58,8 @@ def create(
 ) -> None:
     """Create a tournament, or a recurring event."""
     from arena.tournament_file import make_plan, read_plan
-    from arena_server.cli.summary import facts, worst_case_s
-    from arena_server.cli.tables import print_facts
+    from arena_cli.terminal.render import print_facts
+    from arena_cli.terminal.summary import facts, worst_case_s
 
     # Each parameter is named for the setting that it gives.
     given = {

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from arena.errors import InvalidError
-from arena_server.cli.output import JsonFlag, print_json, say, warn
-from arena_server.phrases import command
+from arena_cli.terminal.output import JsonFlag, print_json, say, warn
+from arena_core.base.phrases import command
 
 
 def init(
@@ -22,7 +22,7 @@ def init(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a working bot to start from."""
-    from arena_server.workbench.templates import template_for, write_bot
+    from arena_cli.local.templates import template_for, write_bot
 
     if not name.strip():
         raise InvalidError("the bot needs a name, as in: arena init mine")

@@ -6,8 +6,8 @@ import sys
 import typer
 
 from arena.errors import TokenError
-from arena_server.cli.access import Access
-from arena_server.cli.output import JsonFlag, print_json, say, warn
+from arena_cli.commands.server_options import Access
+from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 
 
 def login(ctx: typer.Context, as_json: JsonFlag = False) -> None:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Final
 import typer
 
 from arena.errors import ArenaError, InvalidError
-from arena_server.cli import options
-from arena_server.cli.options import option
-from arena_server.cli.output import JsonFlag, print_json, remark
+from arena_cli.commands import options
+from arena_cli.commands.options import option
+from arena_cli.terminal.output import JsonFlag, print_json, remark
 
 if TYPE_CHECKING:
-    from arena_server.ratings.sprt import Sprt
-    from arena_server.workbench.duel import Duel
-    from arena_server.workbench.report import Totals
+    from arena_cli.match.head_to_head import Duel
+    from arena_cli.match.report import Totals
+    from arena_core.ratings.sprt import Sprt
 
 _BOARDS: Final = 100
 _CAP: Final = 10_000
@@ -57,14 +57,14 @@ def match(
     as_json: JsonFlag = False,
 ) -> None:
     """Find out whether bot A is better than bot B."""
-    from arena_server.cli.log_file import check_log
-    from arena_server.cli.match_view import print_heading, print_report
-    from arena_server.compute import cores
-    from arena_server.ratings.sprt import Sprt
-    from arena_server.referee.plan import Timing
-    from arena_server.workbench.contestants import prepare
-    from arena_server.workbench.duel import Duel
-    from arena_server.workbench.report import report_of
+    from arena_cli.commands.log_file import check_log
+    from arena_cli.local.prepared_bot import prepare
+    from arena_cli.match.display import print_heading, print_report
+    from arena_cli.match.head_to_head import Duel
+    from arena_cli.match.report import report_of
+    from arena_core.base.process_pool import cores
+    from arena_core.ratings.sprt import Sprt
+    from arena_core.referee.plan import Timing
     from scopone import Rules
 
     _check_margin(margin, sprt)
@@ -110,11 +110,11 @@ def _play(
     duel: "Duel", test: "Sprt | None", jobs: int, log: Path | None
 ) -> tuple["Totals", KeyboardInterrupt | ArenaError | None]:
     """What was played, and what cut it short, if anything did."""
-    from arena_server.cli.log_file import writing_log
-    from arena_server.cli.match_view import watching
-    from arena_server.ratings.sprt import Verdict
-    from arena_server.workbench.hall import play_boards
-    from arena_server.workbench.report import Totals
+    from arena_cli.commands.log_file import writing_log
+    from arena_cli.match.display import watching
+    from arena_cli.match.match_pool import play_boards
+    from arena_cli.match.report import Totals
+    from arena_core.ratings.sprt import Verdict
 
     totals = Totals()
     try:

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from arena.errors import InvalidError
-from arena_server.cli import options
-from arena_server.cli.output import console, narrate, remark, say, warn
-from arena_server.phrases import command
+from arena_cli.commands import options
+from arena_cli.terminal.output import console, narrate, remark, say, warn
+from arena_core.base.phrases import command
 
 
 def play(
@@ -34,12 +34,12 @@ def play(
     log: options.LogFile = None,
 ) -> None:
     """Play a match yourself, with three bots. You have no clock."""
-    from arena_server.cli.log_file import check_log, writing_log
-    from arena_server.logs.lines import match_line
-    from arena_server.referee.plan import Timing
-    from arena_server.workbench.contestants import prepare
-    from arena_server.workbench.play import play_with
-    from arena_server.workbench.seeds import board_seed
+    from arena_cli.commands.log_file import check_log, writing_log
+    from arena_cli.local.prepared_bot import prepare
+    from arena_cli.local.seeds import board_seed
+    from arena_cli.play.match import play_with
+    from arena_core.match_log.lines import match_line
+    from arena_core.referee.plan import Timing
     from scopone import Rules
 
     chosen = options.chosen_rules(ctx) or Rules()

@@ -12,14 +12,14 @@ import typer
 from arena.errors import InvalidError
 from arena.files import replacing
 from arena.plain import to_plain
-from arena_server.cli.output import JsonFlag, console, print_json, remark, say, warn
-from arena_server.phrases import command, count
+from arena_cli.terminal.output import JsonFlag, console, print_json, remark, say, warn
+from arena_core.base.phrases import command, count
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from arena_server.workbench.replay_log import LoggedMatch
-    from arena_server.workbench.replay_steps import Replay
+    from arena_cli.replay.log_search import LoggedMatch
+    from arena_cli.replay.steps import Replay
 
 
 def replay(
@@ -45,8 +45,8 @@ def replay(
     as_json: JsonFlag = False,
 ) -> None:
     """Step through a logged match, or see how a bot would have played one of its seats."""
-    from arena_server.workbench.replay_log import find_match
-    from arena_server.workbench.replay_report import as_data
+    from arena_cli.replay.log_search import find_match
+    from arena_cli.replay.report import as_data
 
     if html and (seat is not None or bot is not None):
         raise InvalidError(
@@ -70,8 +70,8 @@ def replay(
 
 
 def _save_page(found: "LoggedMatch", path: Path, as_json: bool) -> None:
-    from arena_server.logs.lines import match_data
-    from arena_server.web.viewer import standalone_html
+    from arena_core.match_log.lines import match_data
+    from arena_core.viewer import standalone_html
 
     if path.exists() and path.samefile(found.path):
         raise InvalidError(f"{path} is the log itself: give --html another name, like match.html.")
@@ -88,13 +88,13 @@ def _studied(
     found: "LoggedMatch", seat: int | None, bot: str | None, *, own_stdout: bool
 ) -> "Replay":
     """Unless it has its `own_stdout`, what a bot prints is kept out of the report."""
-    from arena_server.workbench.replay_steps import Opinions, Replay, replayed_deals
+    from arena_cli.replay.steps import Opinions, Replay, replayed_deals
 
     record = found.record()
     opinions: Opinions = {}
     if bot is not None and seat is not None:
-        from arena_server.workbench.contestants import prepare
-        from arena_server.workbench.replay_bot import opinions_of
+        from arena_cli.local.prepared_bot import prepare
+        from arena_cli.replay.bot_answers import opinions_of
 
         with redirect_stdout(sys.stdout if own_stdout else sys.stderr):
             opinions = opinions_of(prepare(bot, remark), record, seat, found.timing())
@@ -102,8 +102,8 @@ def _studied(
 
 
 def _show(shown: "Replay", plain: bool) -> None:
-    from arena_server.workbench.replay_report import differences, whole_match
-    from arena_server.workbench.replay_screen import browse, fits
+    from arena_cli.replay.report import differences, whole_match
+    from arena_cli.replay.screen import browse, fits
 
     at_a_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal
     if plain or not at_a_terminal or not shown.deals:
@@ -125,8 +125,8 @@ def _print(parts: Iterable["RenderableType"]) -> None:
 
 def _list_matches(log: Path, as_json: bool) -> None:
     """Prints each as it is read, so that a log of any size can be listed."""
-    from arena_server.workbench.replay_log import logged_matches
-    from arena_server.workbench.terminal_text import one_line
+    from arena_cli.replay.log_search import logged_matches
+    from arena_cli.terminal.game_text import one_line
 
     summaries = (found.summary() for found in logged_matches(log))
     if as_json:

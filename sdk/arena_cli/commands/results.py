@@ -9,11 +9,11 @@ import typer
 
 from arena.errors import InvalidError
 from arena.files import replacing
-from arena_server.cli import options
-from arena_server.cli.access import open_client
-from arena_server.cli.output import JsonFlag, errors, print_json, say
-from arena_server.phrases import command, count
-from arena_server.spreadsheet import to_csv, to_csv_file
+from arena_cli.commands import options
+from arena_cli.commands.server_options import open_client
+from arena_cli.terminal.output import JsonFlag, errors, print_json, say
+from arena_core.base.phrases import command, count
+from arena_core.base.spreadsheet import to_csv, to_csv_file
 
 
 def standings(
@@ -27,7 +27,7 @@ def standings(
 ) -> None:
     """Show a tournament's table, with its tie-breaks."""
     from arena.values import Standing
-    from arena_server.cli.tables import print_standings
+    from arena_cli.terminal.render import print_standings
 
     if as_json and (as_csv or output):
         raise InvalidError("choose one of --json and --csv; -o saves CSV.")
@@ -68,7 +68,7 @@ def ratings(
 
     Each rule set and partner has its own pool. The default is that of the latest tournament.
     """
-    from arena_server.cli.tables import print_history, print_ratings
+    from arena_cli.terminal.render import print_history, print_ratings
 
     client, chosen = open_client(ctx), options.chosen_rules(ctx)
     if history is None:
@@ -102,7 +102,7 @@ def logs(
     as_json: JsonFlag = False,
 ) -> None:
     """Download match logs, as JSON Lines."""
-    from arena_server.cli.progress import match_bar
+    from arena_cli.terminal.progress import match_bar
 
     if not (name or bot or match):
         raise InvalidError("say which matches: a tournament's NAME, --bot BOT or --match ID.")

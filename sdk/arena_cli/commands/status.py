@@ -2,14 +2,14 @@
 
 import typer
 
-from arena_server.cli.access import open_client
-from arena_server.cli.output import JsonFlag, print_json, say
-from arena_server.phrases import count, duration
+from arena_cli.commands.server_options import open_client
+from arena_cli.terminal.output import JsonFlag, print_json, say
+from arena_core.base.phrases import count, duration
 
 
 def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Show the workers, the queue and the connected bots."""
-    from arena_server.cli.tables import print_table
+    from arena_cli.terminal.render import print_table
 
     client = open_client(ctx)
     now = client.status()

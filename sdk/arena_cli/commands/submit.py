@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.errors import RejectedError
-from arena_server.cli.access import open_client
-from arena_server.cli.options import BotName, TournamentName
-from arena_server.cli.output import JsonFlag, console, errors, narrate, print_json, say
-from arena_server.phrases import command, count
+from arena_cli.commands.options import BotName, TournamentName
+from arena_cli.commands.server_options import open_client
+from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, say
+from arena_core.base.phrases import command, count
 
 if TYPE_CHECKING:
     from arena.bundles.packing import Packed
@@ -35,7 +35,7 @@ def submit(
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot, for the arena to build, try and play."""
-    from arena_server.workbench.bot_argument import packed_alone
+    from arena_cli.local.bot_argument import packed_alone
 
     screen = errors if as_json else console
 
@@ -67,7 +67,7 @@ def submit(
 
 def versions(ctx: typer.Context, bot: BotName, as_json: JsonFlag = False) -> None:
     """List the uploads of one of your bots."""
-    from arena_server.cli.tables import print_table
+    from arena_cli.terminal.render import print_table
 
     listed = open_client(ctx).versions(bot)
     if as_json:

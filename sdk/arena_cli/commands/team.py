@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena_server.cli.access import open_client
-from arena_server.cli.options import Reason
-from arena_server.cli.output import JsonFlag, print_json, say, warn
-from arena_server.phrases import count
+from arena_cli.commands.options import Reason
+from arena_cli.commands.server_options import open_client
+from arena_cli.terminal.output import JsonFlag, print_json, say, warn
+from arena_core.base.phrases import count
 
 if TYPE_CHECKING:
     from arena.values import Team
@@ -43,8 +43,8 @@ def import_teams(
 ) -> None:
     """Add a roster's new teams, and save their tokens."""
     from arena.roster import read_roster
-    from arena_server.cli.tables import print_table
-    from arena_server.cli.token_file import saving_tokens
+    from arena_cli.commands.token_file import saving_tokens
+    from arena_cli.terminal.render import print_table
 
     names, client = read_roster(roster, column), open_client(ctx)
     wanted = output or roster.with_name(f"{roster.stem}-tokens.csv")
@@ -67,7 +67,7 @@ def import_teams(
 @app.command("list")
 def list_teams(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """List the teams, each with its bots that could play now."""
-    from arena_server.cli.tables import print_table
+    from arena_cli.terminal.render import print_table
 
     client = open_client(ctx)
     teams = client.teams()

@@ -9,8 +9,8 @@ from typing import BinaryIO
 from arena.errors import ArenaError
 from arena.files import create
 from arena.values import Team
-from arena_server.cli.output import say
-from arena_server.spreadsheet import to_csv_file
+from arena_cli.terminal.output import say
+from arena_core.base.spreadsheet import to_csv_file
 
 
 def saving_tokens(wanted: Path, call: Callable[[], list[Team]]) -> tuple[list[Team], Path]:

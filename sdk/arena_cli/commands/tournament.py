@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.plain import to_plain
-from arena_server.cli import options
-from arena_server.cli.access import open_client
-from arena_server.cli.create import create
-from arena_server.cli.options import BotName, Reason, TournamentName
-from arena_server.cli.output import JsonFlag, narrate, print_json, say
-from arena_server.phrases import command
+from arena_cli.commands import options
+from arena_cli.commands.create import create
+from arena_cli.commands.options import BotName, Reason, TournamentName
+from arena_cli.commands.server_options import open_client
+from arena_cli.terminal.output import JsonFlag, narrate, print_json, say
+from arena_core.base.phrases import command
 
 if TYPE_CHECKING:
     from arena.values import Tournament
@@ -48,7 +48,7 @@ def start(
 @app.command()
 def watch(ctx: typer.Context, name: TournamentName, as_json: JsonFlag = False) -> None:
     """Show progress until the end, and then the standings."""
-    from arena_server.cli.progress import watch_to_the_end
+    from arena_cli.terminal.progress import watch_to_the_end
 
     watch_to_the_end(open_client(ctx), name, as_json=as_json)
 
@@ -63,8 +63,8 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show settings, entrants, pairings and the organiser's acts."""
-    from arena_server.cli.summary import facts, status
-    from arena_server.cli.tables import print_acts, print_facts, print_pairings, print_table
+    from arena_cli.terminal.render import print_acts, print_facts, print_pairings, print_table
+    from arena_cli.terminal.summary import facts, status
 
     client = open_client(ctx)
     details = client.details(name)
@@ -94,7 +94,7 @@ def list_tournaments(
     as_json: JsonFlag = False,
 ) -> None:
     """List tournaments, newest first."""
-    from arena_server.cli.tables import print_table
+    from arena_cli.terminal.render import print_table
 
     found = open_client(ctx).tournaments(practice)
     if as_json:
@@ -204,7 +204,7 @@ def challenge(
 
 
 def _report(tournament: "Tournament", as_json: bool, done: str = "", then: str = "") -> None:
-    from arena_server.cli.summary import status
+    from arena_cli.terminal.summary import status
 
     if as_json:
         print_json(tournament)

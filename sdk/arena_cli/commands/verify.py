@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena_server.cli.output import JsonFlag, print_json, say, warn
+from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 
 
 def verify(
@@ -17,7 +17,7 @@ def verify(
     as_json: JsonFlag = False,
 ) -> None:
     """Check a log without a server: its deals, moves, scores, pairings and standings."""
-    from arena_server.logs.verify import verify_log
+    from arena_core.verify.log import verify_log
 
     report = verify_log(log, commitment)
     if as_json:

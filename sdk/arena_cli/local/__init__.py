@@ -1,1 +1,1 @@
-"""What a competitor does with no server: start a bot, check it, match it, study it."""
+"""Finding, building and starting the user's own bots on this machine."""

@@ -8,7 +8,7 @@ from arena.bundles.recipes import language_of
 from arena.errors import InvalidError
 from arena.mistyped_paths import did_you_mean_path
 from arena.spelling import did_you_mean
-from arena_server.names import HOUSE_TEAM
+from arena_core.base.names import HOUSE_TEAM
 from scopone.bots import HOUSE
 
 

@@ -11,10 +11,10 @@ from typing import Final
 import platformdirs
 
 from arena.errors import InvalidError
-from arena_server.config import Limits
-from arena_server.sandbox.box import Program, Sink
-from arena_server.sandbox.kept import KeptProcess
-from arena_server.sandbox.process import ProcessSandbox
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import Program, Sink
+from arena_core.processes.sandbox import ProcessSandbox
+from arena_core.processes.supervised import KeptProcess
 
 _KEEP_BUILDS_S: Final = 14 * 86_400
 

@@ -18,12 +18,12 @@ from arena.bundles.selection import select
 from arena.bundles.sources import open_source
 from arena.bundles.tree import File
 from arena.errors import InvalidError
-from arena_server.config import Limits
-from arena_server.names import HOUSE_TEAM
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import BuildError, Program
-from arena_server.workbench.bot_argument import find_bot, main_file, packed_alone
-from arena_server.workbench.own_machine import OwnMachine
+from arena_cli.local.bot_argument import find_bot, main_file, packed_alone
+from arena_cli.local.launcher import OwnMachine
+from arena_core.base.limits import Limits
+from arena_core.base.names import HOUSE_TEAM
+from arena_core.processes.interface import BuildError, Program
+from arena_core.referee.seat import HostError
 
 _INTERPRETED: Final = ("python", "python-ml", "node")
 

@@ -4,15 +4,15 @@ import asyncio
 from functools import partial
 from typing import Final, Self
 
-from arena_server.config import Limits
-from arena_server.referee.clock import FairClock
-from arena_server.referee.seat import Seat
-from arena_server.sandbox.box import Sink
-from arena_server.sandbox.kept import KeptProcess
-from arena_server.seats.house import HouseSeat
-from arena_server.workbench.contestants import Contestant
-from arena_server.workbench.local_seat import LocalSeat
-from arena_server.workbench.own_machine import OwnMachine
+from arena_cli.local.launcher import OwnMachine
+from arena_cli.local.prepared_bot import Contestant
+from arena_cli.local.seat import LocalSeat
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import Sink
+from arena_core.processes.supervised import KeptProcess
+from arena_core.referee.clock import FairClock
+from arena_core.referee.seat import Seat
+from arena_core.seats.house import HouseSeat
 from scopone.bots import HOUSE
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Final
 
 from arena.errors import InvalidError
-from arena_server.config import Limits
-from arena_server.referee.clock import FairClock
-from arena_server.referee.seat import Faulted, FaultKind, Notice
-from arena_server.sandbox.kept import KeptProcess
-from arena_server.seats.output import Output
-from arena_server.seats.stdio import Excuse, Starter, StdioSeat
+from arena_core.base.limits import Limits
+from arena_core.processes.output import Output
+from arena_core.processes.supervised import KeptProcess
+from arena_core.referee.clock import FairClock
+from arena_core.referee.seat import Faulted, FaultKind, Notice
+from arena_core.seats.stdio import Excuse, Starter, StdioSeat
 
 _TRACEBACK: Final = "Traceback (most recent call last):"
 _LAST_LINES: Final = 20

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from arena_server.referee.plan import match_seed
+from arena_core.referee.plan import match_seed
 from scopone import seed_bytes
 
 # 64 digits are a log's seed, in hexadecimal.

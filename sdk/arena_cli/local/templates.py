@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from arena.bundles.manifest import runtime_name
 from arena.errors import InvalidError
 from arena.spelling import did_you_mean
-from arena_server.shipped import shipped
+from arena_core.base.shipped import shipped
 
 
 class Template(NamedTuple):

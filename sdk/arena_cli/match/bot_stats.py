@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from arena_server.referee.record import DealRecord, MatchRecord
-from arena_server.referee.seat import FaultKind
-from arena_server.workbench.local_seat import Incident
+from arena_cli.local.seat import Incident
+from arena_core.referee.record import DealRecord, MatchRecord
+from arena_core.referee.seat import FaultKind
 from scopone import ALL_CARDS, Tally
 from scopone.scoring import piles_of, scope_of, tally
 

@@ -8,16 +8,16 @@ from typing import Final
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from arena_server.cli.output import errors, narrate, remark, say, warn
-from arena_server.cli.tables import print_facts, print_table
-from arena_server.phrases import command, count, duration
-from arena_server.printable import printable
-from arena_server.ratings.sprt import Sprt, Verdict
-from arena_server.referee.seat import FaultKind
-from arena_server.workbench.duel import Duel
-from arena_server.workbench.hall import Board
-from arena_server.workbench.local_seat import Incident
-from arena_server.workbench.report import BotReport, Estimate, Report, SprtReport, Totals
+from arena_cli.local.seat import Incident
+from arena_cli.match.head_to_head import Duel
+from arena_cli.match.match_pool import Board
+from arena_cli.match.report import BotReport, Estimate, Report, SprtReport, Totals
+from arena_cli.terminal.output import errors, narrate, remark, say, warn
+from arena_cli.terminal.render import print_facts, print_table
+from arena_core.base.phrases import command, count, duration
+from arena_core.base.printable import printable
+from arena_core.ratings.sprt import Sprt, Verdict
+from arena_core.referee.seat import FaultKind
 
 _LETTERS: Final = "AB"
 _FAULTS: Final = {

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from arena_server.referee.plan import MatchPlan, Timing
-from arena_server.workbench.contestants import Contestant
-from arena_server.workbench.figures import Figures
-from arena_server.workbench.seeds import board_seed
+from arena_cli.local.prepared_bot import Contestant
+from arena_cli.local.seeds import board_seed
+from arena_cli.match.bot_stats import Figures
+from arena_core.referee.plan import MatchPlan, Timing
 from scopone import Rules
 
 

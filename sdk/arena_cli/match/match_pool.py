@@ -11,8 +11,8 @@ from multiprocessing.process import BaseProcess
 from typing import Final, TypeAlias
 
 from arena.errors import ArenaError
-from arena_server.workbench.duel import Duel, Played
-from arena_server.workbench.table import run_table
+from arena_cli.match.head_to_head import Duel, Played
+from arena_cli.match.match_process import run_table
 
 Board: TypeAlias = tuple[Played, Played]
 

@@ -13,15 +13,15 @@ from multiprocessing.connection import Connection
 from typing import Final
 
 from arena.errors import ArenaError, InvalidError
-from arena_server.logs.lines import match_line
-from arena_server.referee.match import Match
-from arena_server.referee.plan import MatchPlan
-from arena_server.referee.record import MatchRecord
-from arena_server.referee.seat import Seat
-from arena_server.workbench.duel import Duel, Played
-from arena_server.workbench.figures import Figures, figures_of
-from arena_server.workbench.local_seat import LocalSeat
-from arena_server.workbench.venue import Venue
+from arena_cli.local.runner import Venue
+from arena_cli.local.seat import LocalSeat
+from arena_cli.match.bot_stats import Figures, figures_of
+from arena_cli.match.head_to_head import Duel, Played
+from arena_core.match_log.lines import match_line
+from arena_core.referee.match import Match
+from arena_core.referee.plan import MatchPlan
+from arena_core.referee.record import MatchRecord
+from arena_core.referee.seat import Seat
 
 _LAST_WORDS_S: Final = 0.02
 """A result has no reply to wait for. What a bot prints later than this goes with its next match."""

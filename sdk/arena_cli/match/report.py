@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass, field
 from typing import Final
 
-from arena_server.ratings.sprt import Sample, Sprt, Verdict
-from arena_server.referee.seat import FaultKind
-from arena_server.workbench.duel import Duel, Played
-from arena_server.workbench.figures import Figures
-from arena_server.workbench.local_seat import Incident
+from arena_cli.local.seat import Incident
+from arena_cli.match.bot_stats import Figures
+from arena_cli.match.head_to_head import Duel, Played
+from arena_core.ratings.sprt import Sample, Sprt, Verdict
+from arena_core.referee.seat import FaultKind
 from scopone import Rules, Tally
 
 _ELO_PER_LOG_ODDS: Final = 400 / math.log(10)

@@ -13,10 +13,10 @@ from rich.rule import Rule
 from rich.text import Text
 
 from arena.errors import InvalidError
-from arena_server.referee.seat import Answer, DealEnded, FaultKind, MatchEnded, Notice
-from arena_server.workbench.play_input import meant_move
-from arena_server.workbench.terminal_table import WIDTH, draw_score, draw_table
-from arena_server.workbench.terminal_text import move_text, play_text, result_text
+from arena_cli.play.move_input import meant_move
+from arena_cli.terminal.card_table import WIDTH, draw_score, draw_table
+from arena_cli.terminal.game_text import move_text, play_text, result_text
+from arena_core.referee.seat import Answer, DealEnded, FaultKind, MatchEnded, Notice
 from scopone import Move, Play, Rules, View
 
 _HOW_TO_TYPE: Final = """\

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.text import Text
 
-from arena_server.referee.match import Match
-from arena_server.referee.plan import MatchPlan, Timing
-from arena_server.referee.record import MatchRecord
-from arena_server.referee.seat import Answer, Faulted, Notice, Seat
-from arena_server.workbench.contestants import Contestant
-from arena_server.workbench.local_seat import Incident, LocalSeat
-from arena_server.workbench.play_person import Person
-from arena_server.workbench.terminal_text import one_line, side_name
-from arena_server.workbench.venue import Venue
+from arena_cli.local.prepared_bot import Contestant
+from arena_cli.local.runner import Venue
+from arena_cli.local.seat import Incident, LocalSeat
+from arena_cli.play.human_seat import Person
+from arena_cli.terminal.game_text import one_line, side_name
+from arena_core.referee.match import Match
+from arena_core.referee.plan import MatchPlan, Timing
+from arena_core.referee.record import MatchRecord
+from arena_core.referee.seat import Answer, Faulted, Notice, Seat
 from scopone import Rules, View
 
 

@@ -15,15 +15,15 @@ from typing import Final
 from arena.loading import load_bot
 from arena.players import Crash, Players, to_stderr
 from arena.results import DealResult, Fault, MatchResult, SeatNews
-from arena_server.referee.clock import FairClock
-from arena_server.referee.match import Match
-from arena_server.referee.plan import Timing
-from arena_server.referee.record import MatchRecord
-from arena_server.referee.seat import Answer, DealEnded, FaultKind, MatchEnded, Notice, Seat
-from arena_server.workbench.contestants import Contestant
-from arena_server.workbench.local_seat import LocalSeat
-from arena_server.workbench.replay_steps import Opinion, Opinions
-from arena_server.workbench.venue import Venue
+from arena_cli.local.prepared_bot import Contestant
+from arena_cli.local.runner import Venue
+from arena_cli.local.seat import LocalSeat
+from arena_cli.replay.steps import Opinion, Opinions
+from arena_core.referee.clock import FairClock
+from arena_core.referee.match import Match
+from arena_core.referee.plan import Timing
+from arena_core.referee.record import MatchRecord
+from arena_core.referee.seat import Answer, DealEnded, FaultKind, MatchEnded, Notice, Seat
 from scopone import Card, Cards, Move, View
 from scopone.illegal import broken_rule
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from arena.errors import InvalidError, NotFoundError
 from arena.values import Settings
-from arena_server.logs.reading import LogError, read_log
-from arena_server.logs.replay import WrongError, distrusting, plan_as_logged, replayed
-from arena_server.referee.plan import Timing
-from arena_server.referee.record import MatchRecord
+from arena_core.match_log.reading import LogError, read_log
+from arena_core.match_log.replay import WrongError, distrusting, plan_as_logged, replayed
+from arena_core.referee.plan import Timing
+from arena_core.referee.record import MatchRecord
 
 
 @dataclass(frozen=True)

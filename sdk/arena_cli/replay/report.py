@@ -7,10 +7,9 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from arena.plain import to_plain
-from arena_server.phrases import count
-from arena_server.workbench.replay_steps import Opinion, Replay, ReplayedDeal, Step
-from arena_server.workbench.terminal_table import draw_score
-from arena_server.workbench.terminal_text import (
+from arena_cli.replay.steps import Opinion, Replay, ReplayedDeal, Step
+from arena_cli.terminal.card_table import draw_score
+from arena_cli.terminal.game_text import (
     cards_text,
     move_text,
     one_line,
@@ -18,6 +17,7 @@ from arena_server.workbench.terminal_text import (
     result_text,
     short,
 )
+from arena_core.base.phrases import count
 from scopone import Cards, Move
 
 

@@ -7,11 +7,11 @@ from typing import Final
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from arena_server.workbench.replay_report import remarks
-from arena_server.workbench.replay_steps import Replay, Step
-from arena_server.workbench.terminal_keys import key_presses
-from arena_server.workbench.terminal_table import WIDTH, draw_score, draw_table
-from arena_server.workbench.terminal_text import play_text, result_text, short
+from arena_cli.replay.report import remarks
+from arena_cli.replay.steps import Replay, Step
+from arena_cli.terminal.card_table import WIDTH, draw_score, draw_table
+from arena_cli.terminal.game_text import play_text, result_text, short
+from arena_cli.terminal.keys import key_presses
 
 _QUIT: Final = ("q", "Q", "\x1b", "\x03", "\x04")
 _EARLIER_PLAYS: Final = 2

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from arena_server.referee.record import MatchRecord
-from arena_server.referee.seat import DealEnded, FaultKind
+from arena_core.referee.record import MatchRecord
+from arena_core.referee.seat import DealEnded, FaultKind
 from scopone import Deal, Move, Play
 
 

@@ -9,8 +9,8 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from arena_server.referee.seat import DealEnded
-from arena_server.workbench.terminal_text import card_text, cards_text, short, side_name
+from arena_cli.terminal.game_text import card_text, cards_text, short, side_name
+from arena_core.referee.seat import DealEnded
 from scopone import ALL_CARDS, DENARI, NO_CARDS, SETTEBELLO, Cards, Play, View, primiera
 from scopone.scoring import piles_of
 

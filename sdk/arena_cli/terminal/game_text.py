@@ -5,7 +5,7 @@ from typing import Final
 
 from rich.text import Text
 
-from arena_server.printable import printable
+from arena_core.base.printable import printable
 from scopone import SETTEBELLO, Card, Move, Play
 
 _SUIT_STYLES: Final = {"D": "yellow", "C": "red", "S": "cyan", "B": "green"}

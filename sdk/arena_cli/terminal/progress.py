@@ -6,9 +6,9 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from arena.client import Client
 from arena.errors import UnavailableError
 from arena.values import Tournament, TournamentState
-from arena_server.cli.output import console, errors, narrate, print_json
-from arena_server.cli.summary import notice, status
-from arena_server.cli.tables import print_standings
+from arena_cli.terminal.output import console, errors, narrate, print_json
+from arena_cli.terminal.render import print_standings
+from arena_cli.terminal.summary import notice, status
 
 
 def match_bar(screen: Console) -> Progress:

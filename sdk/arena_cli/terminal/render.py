@@ -19,10 +19,10 @@ from arena.values import (
     Standing,
     TournamentDetails,
 )
-from arena_server.cli.output import console, narrate, say
-from arena_server.cli.summary import status
-from arena_server.phrases import command
-from arena_server.printable import printable
+from arena_cli.terminal.output import console, narrate, say
+from arena_cli.terminal.summary import status
+from arena_core.base.phrases import command
+from arena_core.base.printable import printable
 from scopone import RULE_SETS
 
 _UNBOUNDED = 10_000

@@ -1,7 +1,7 @@
 """A tournament's progress and settings, in words."""
 
 from arena.values import Format, Settings, Tournament, TournamentState
-from arena_server.phrases import count, duration, moment
+from arena_core.base.phrases import count, duration, moment
 
 _TABLES = "longer if hosted bots have to wait for a table"
 

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from arena.values import EntrantStatus, Standing
-from arena_server.tournaments.field import Contender
-from arena_server.tournaments.totals import Totals
+from arena_core.formats.field import Contender
+from arena_core.formats.totals import Totals
 
 
 @dataclass(frozen=True, slots=True)

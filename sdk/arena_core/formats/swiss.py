@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena_server.tournaments.field import Contender, Round
-from arena_server.tournaments.swiss_costs import Costs, Tables
-from arena_server.tournaments.swiss_matching import best_round
-from arena_server.tournaments.swiss_schedule import circle_schedule, find_schedule
+from arena_core.formats.field import Contender, Round
+from arena_core.formats.swiss_costs import Costs, Tables
+from arena_core.formats.swiss_matching import best_round
+from arena_core.formats.swiss_schedule import circle_schedule, find_schedule
 
 
 def pair_swiss(

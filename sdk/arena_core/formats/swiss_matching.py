@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 import rustworkx
 
-from arena_server.tournaments.swiss_costs import Costs, Table, Tables
+from arena_core.formats.swiss_costs import Costs, Table, Tables
 
 # Up to this many places, weighing every possible table takes only milliseconds.
 _SMALL_FIELD = 128

@@ -7,8 +7,8 @@ It can miss a schedule that exists; one that it returns is always complete and v
 from collections.abc import Sequence
 from random import Random
 
-from arena_server.tournaments.round_robin import circle_round
-from arena_server.tournaments.swiss_costs import Costs, Tables
+from arena_core.formats.round_robin import circle_round
+from arena_core.formats.swiss_costs import Costs, Tables
 
 _ATTEMPTS = 4
 _PATIENCE_PER_SEAT = 25

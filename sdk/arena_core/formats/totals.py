@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
-from arena_server.referee.record import MatchRecord
+from arena_core.referee.record import MatchRecord
 
 
 @dataclass(frozen=True, slots=True)

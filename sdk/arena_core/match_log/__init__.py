@@ -1,1 +1,1 @@
-"""The match log: writing it, reading it and checking it. See docs/reference/logs.md."""
+"""Writing and reading the match log. The format is in docs/reference/logs.md."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.plain import to_plain
 from arena.values import Act, Entrant, Pairing, Settings, Standing, TournamentState
-from arena_server.referee.record import DealRecord, MatchRecord
+from arena_core.referee.record import DealRecord, MatchRecord
 from scopone import Cards
 
 FORMAT = 1

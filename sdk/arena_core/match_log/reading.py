@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from arena.errors import InvalidError
-from arena_server.logs.lines import FORMAT
+from arena_core.match_log.lines import FORMAT
 
 _KNOWN_TYPES = ("tournament", "match")
 _LONGEST_LINE = 256 * 2**20

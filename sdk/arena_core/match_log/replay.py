@@ -6,16 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from arena_server.logs.lines import match_data
-from arena_server.referee.plan import MatchPlan
-from arena_server.referee.record import (
-    FAULTS_TO_FORFEIT,
-    DealRecord,
-    MatchRecord,
-    Outcome,
-    forfeited,
-)
-from arena_server.referee.seat import FaultKind
+from arena_core.match_log.lines import match_data
+from arena_core.referee.plan import MatchPlan
+from arena_core.referee.record import FAULTS_TO_FORFEIT, DealRecord, MatchRecord, Outcome, forfeited
+from arena_core.referee.seat import FaultKind
 from scopone import Deal, Rules, card, cards, winner
 
 _PLACE = ("round", "pairing", "board", "half", "attempt")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
-from arena_server.referee.seat import DealEnded, Faulted, MatchEnded, Notice
+from arena_core.referee.seat import DealEnded, Faulted, MatchEnded, Notice
 from scopone import DECK, Cards, Clock, Play, Rules, View
 
 _CACHED = 1 << 14

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from arena_server.seats.output import Output
+from arena_core.processes.output import Output
 
 _KEYWORD = re.compile(rb'"re(?:ady|ply)"')
 # More than any bot has reason to write at once; the rest of such a burst is not parsed.

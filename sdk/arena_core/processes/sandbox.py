@@ -16,13 +16,13 @@ from filelock import FileLock, Timeout
 from arena.bundles.unpacking import unpack
 from arena.errors import ArenaError
 from arena.values import Runtime
-from arena_server.compute import cores
-from arena_server.config import Limits
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import BuildError, Process, Program, Sink
-from arena_server.sandbox.kept import KeptProcess, describe_exit
-from arena_server.sandbox.toolchains import bot_environment, find_runtimes
-from arena_server.tasks import seen
+from arena_core.base.limits import Limits
+from arena_core.base.process_pool import cores
+from arena_core.base.tasks import seen
+from arena_core.processes.interface import BuildError, Process, Program, Sink
+from arena_core.processes.supervised import KeptProcess, describe_exit
+from arena_core.processes.toolchains import bot_environment, find_runtimes
+from arena_core.referee.seat import HostError
 
 _MARKER: Final = "finished"
 """Tools record their paths, so a bundle is built in place, and marked when that has worked."""

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, cast
 
-from arena_server.sandbox.box import Sink
+from arena_core.processes.interface import Sink
 
-_KEEPER: Final = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
+_KEEPER: Final = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 _MAX_UNREAD: Final = 1 << 20
 _DRAIN_S: Final = 1.0
 """How long to go on reading after the exit, if something that escaped holds the pipes open."""

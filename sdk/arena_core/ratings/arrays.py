@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from arena_server.ratings.results import Boards
+from arena_core.ratings.results import Boards
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]

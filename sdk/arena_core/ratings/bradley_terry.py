@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 from scipy.sparse.linalg import cg
 from scipy.special import expit
 
-from arena_server.ratings.tally import Floats, Indexes, Tally
+from arena_core.ratings.arrays import Floats, Indexes, Tally
 
 _TOLERANCE = 1e-8
 # How far the model's own variance is trusted, in units of information: four even matches' worth.

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from arena_server.ratings.bradley_terry import standard_errors, strengths
-from arena_server.ratings.results import MEAN_ELO, Z_95, Boards, Estimate
-from arena_server.ratings.tally import Tally
+from arena_core.ratings.arrays import Tally
+from arena_core.ratings.bradley_terry import standard_errors, strengths
+from arena_core.ratings.results import MEAN_ELO, Z_95, Boards, Estimate
 
 _PRIOR_SD_ELO = 400.0
 _ELO_PER_LOG_ODDS = 400 / math.log(10)

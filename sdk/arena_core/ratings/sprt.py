@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from arena_server.ratings.results import Z_95
+from arena_core.ratings.results import Z_95
 
 
 @dataclass(frozen=True, slots=True)

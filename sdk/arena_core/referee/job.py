@@ -4,12 +4,12 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import TypeAlias
 
-from arena_server.referee.clock import FairClock
-from arena_server.referee.match import Match
-from arena_server.referee.plan import Job
-from arena_server.referee.public import Spectacle
-from arena_server.referee.record import MatchRecord
-from arena_server.referee.seat import Seat
+from arena_core.referee.clock import FairClock
+from arena_core.referee.match import Match
+from arena_core.referee.plan import Job
+from arena_core.referee.public import Spectacle
+from arena_core.referee.record import MatchRecord
+from arena_core.referee.seat import Seat
 
 SeatMaker: TypeAlias = Callable[[str, int], Seat]
 """Given a bot's name and a seat's number, puts that bot there."""

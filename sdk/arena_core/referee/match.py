@@ -5,17 +5,11 @@ import hmac
 from collections.abc import Sequence
 from functools import cached_property
 
-from arena_server.referee.clock import FairClock
-from arena_server.referee.plan import MatchPlan, Timing
-from arena_server.referee.public import Billing, PublicDeal, PublicMatch, PublicResult, billing_of
-from arena_server.referee.record import (
-    FAULTS_TO_FORFEIT,
-    DealRecord,
-    MatchRecord,
-    Outcome,
-    forfeited,
-)
-from arena_server.referee.seat import (
+from arena_core.referee.clock import FairClock
+from arena_core.referee.plan import MatchPlan, Timing
+from arena_core.referee.public import Billing, PublicDeal, PublicMatch, PublicResult, billing_of
+from arena_core.referee.record import FAULTS_TO_FORFEIT, DealRecord, MatchRecord, Outcome, forfeited
+from arena_core.referee.seat import (
     Answer,
     DealEnded,
     Faulted,

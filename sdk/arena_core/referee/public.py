@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from arena_server.referee.plan import MatchPlan
+from arena_core.referee.plan import MatchPlan
 from scopone import Cards, Play
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from arena_server.referee.plan import MatchPlan
-from arena_server.referee.seat import FaultKind
+from arena_core.referee.plan import MatchPlan
+from arena_core.referee.seat import FaultKind
 from scopone import Cards, Play, Rules
 
 FAULTS_TO_FORFEIT = 3

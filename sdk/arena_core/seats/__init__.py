@@ -1,1 +1,1 @@
-"""What a seat can be."""
+"""The kinds of seat that need no server, and the queue that times their turns."""

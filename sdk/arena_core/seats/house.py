@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from arena_server.names import NEEDS_NUMBA, SEARCH
-from arena_server.referee.clock import FairClock
-from arena_server.referee.seat import Answer, HostError, Notice, Seat
-from arena_server.seats.search import Searchers, SearchSeat
+from arena_core.base.names import NEEDS_NUMBA, SEARCH
+from arena_core.referee.clock import FairClock
+from arena_core.referee.seat import Answer, HostError, Notice, Seat
+from arena_core.seats.search import Searchers, SearchSeat
 from scopone import Move, Player, View
 from scopone.bots import HOUSE
 

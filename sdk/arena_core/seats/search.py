@@ -7,9 +7,9 @@ from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar, TypeVarTuple
 
-from arena_server.compute import cores, process_pool
-from arena_server.referee.clock import FairClock
-from arena_server.referee.seat import Answer, HostError, Notice
+from arena_core.base.process_pool import cores, process_pool
+from arena_core.referee.clock import FairClock
+from arena_core.referee.seat import Answer, HostError, Notice
 from scopone import Move, View
 from scopone.bots import search
 

@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from arena_server.config import Limits
-from arena_server.referee.clock import FairClock
-from arena_server.referee.seat import Answer, Faulted, FaultKind, Notice
-from arena_server.sandbox.box import Process, Sink
-from arena_server.seats.desk import Desk, Turn
-from arena_server.seats.json_lines import JsonEncoder
-from arena_server.seats.output import Output
-from arena_server.seats.reply_reader import Reply, ReplyReader
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import Process, Sink
+from arena_core.processes.json_lines import JsonEncoder
+from arena_core.processes.output import Output
+from arena_core.processes.reply_reader import Reply, ReplyReader
+from arena_core.referee.clock import FairClock
+from arena_core.referee.seat import Answer, Faulted, FaultKind, Notice
+from arena_core.seats.turn_queue import Desk, Turn
 from scopone import Clock, View
 
 Starter: TypeAlias = Callable[[Sink], Awaitable[Process]]

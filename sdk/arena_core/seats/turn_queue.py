@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from arena_server.referee.clock import FairClock
-from arena_server.referee.seat import Answer, FaultKind
+from arena_core.referee.clock import FairClock
+from arena_core.referee.seat import Answer, FaultKind
 from scopone import Clock, View, card, cards
 
 _IDS = 2**31  # so that an id fits every language's plain integer

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arena_server.referee.seat import Answer, FaultKind, Notice
+from arena_core.referee.seat import Answer, FaultKind, Notice
 from scopone import View
 
 

@@ -6,15 +6,15 @@ from typing import Any
 
 from arena.plain import from_plain, to_plain
 from arena.values import Pairing, PairingState
-from arena_server.logs.lines import Header, Reseeding
-from arena_server.logs.pairings import unconfirmed_rounds
-from arena_server.logs.replay import WrongError, distrusting, expect, plan_as_logged, replayed
-from arena_server.logs.rounds import checked_rounds
-from arena_server.referee.plan import MatchPlan, PairingPlan, commitment_to
-from arena_server.referee.record import MatchRecord
-from arena_server.tournaments.settings import MOST_BOARDS, MOST_ROUNDS
-from arena_server.tournaments.standings import Result, rank
-from arena_server.tournaments.totals import Totals
+from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
+from arena_core.formats.standings import Result, rank
+from arena_core.formats.totals import Totals
+from arena_core.match_log.lines import Header, Reseeding
+from arena_core.match_log.replay import WrongError, distrusting, expect, plan_as_logged, replayed
+from arena_core.referee.plan import MatchPlan, PairingPlan, commitment_to
+from arena_core.referee.record import MatchRecord
+from arena_core.verify.pairings import unconfirmed_rounds
+from arena_core.verify.rounds import checked_rounds
 
 
 class Audit:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.errors import InvalidError
-from arena_server.logs.audit import Audit
-from arena_server.logs.reading import LogError, read_log
-from arena_server.logs.replay import WrongError, plan_as_logged, replayed
+from arena_core.match_log.reading import LogError, read_log
+from arena_core.match_log.replay import WrongError, plan_as_logged, replayed
+from arena_core.verify.audit import Audit
 
 
 @dataclass

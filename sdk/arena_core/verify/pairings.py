@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from arena.values import Format
-from arena_server.logs.lines import Header
-from arena_server.logs.replay import WrongError
-from arena_server.logs.rounds import LoggedRound
-from arena_server.tournaments import swiss
-from arena_server.tournaments.field import Round
-from arena_server.tournaments.round_robin import pair_round_robin
-from arena_server.tournaments.settings import rounds_for
-from arena_server.tournaments.standings import Result, contenders
-from arena_server.tournaments.totals import Totals
+from arena_core.formats import swiss
+from arena_core.formats.field import Round
+from arena_core.formats.length import rounds_for
+from arena_core.formats.round_robin import pair_round_robin
+from arena_core.formats.standings import Result, contenders
+from arena_core.formats.totals import Totals
+from arena_core.match_log.lines import Header
+from arena_core.match_log.replay import WrongError
+from arena_core.verify.rounds import LoggedRound
 
 
 def unconfirmed_rounds(header: Header, rounds: Sequence[LoggedRound]) -> list[int]:

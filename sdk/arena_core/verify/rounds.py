@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arena.values import Act, EntrantStatus, Format, Pairing, PairingState, TournamentState
-from arena_server.logs.lines import Header
-from arena_server.logs.replay import WrongError
-from arena_server.tournaments.settings import rounds_for
+from arena_core.formats.length import rounds_for
+from arena_core.match_log.lines import Header
+from arena_core.match_log.replay import WrongError
 
 _ENTRY = "late-entry"
 _EXITS = ("withdraw", "disqualify")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from arena_server.referee.public import Billing, PublicDeal, PublicMatch
+from arena_core.referee.public import Billing, PublicDeal, PublicMatch
 from scopone import ALL_CARDS, DENARI, SETTEBELLO, Cards, Play, card, cards, primiera, tally
 from scopone.scoring import piles_of, scope_of
 

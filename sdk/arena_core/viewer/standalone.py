@@ -1,4 +1,4 @@
-"""The replay as one file, made from the site's own templates, styles and modules."""
+"""The replay as one file, made from the templates, styles and modules that the site uses too."""
 
 import base64
 import hashlib
@@ -8,10 +8,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from arena_server.web.viewer.data import replay_data
+from arena_core.viewer.data import replay_data
 
-_WEB = Path(__file__).parent.parent
-_TABLE = _WEB / "static" / "table"
+_VIEWER = Path(__file__).parent
+_TABLE = _VIEWER / "static" / "table"
 
 # The only forms of import and export that the table's files use.
 _CSS_IMPORT = re.compile(r'^@import "(.+)";$', re.MULTILINE)
@@ -21,11 +21,10 @@ _EXPORT = re.compile(r"^export ((?:function|const) (\w+))", re.MULTILINE)
 
 def standalone_html(match_line: dict[str, Any]) -> str:
     """A page that opens from disk, and that may run or load nothing but what it holds."""
-    # Not the site's own environment, whose helpers would load the whole server.
     templates = Environment(
-        loader=FileSystemLoader(_WEB / "templates"), autoescape=True, undefined=StrictUndefined
+        loader=FileSystemLoader(_VIEWER / "templates"), autoescape=True, undefined=StrictUndefined
     )
-    style = _stylesheet(_WEB / "static" / "theme.css") + _stylesheet(_TABLE / "standalone.css")
+    style = _stylesheet(_VIEWER / "static" / "theme.css") + _stylesheet(_TABLE / "standalone.css")
     script = "\n".join(["const modules = {};", *_linked("main.js", {}).values()])
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "

@@ -7,8 +7,8 @@ from arena.errors import InvalidError, LimitError
 from arena.messages import from_message, optional, to_message
 from arena.v1 import bots_pb2 as pb
 from arena_server.api.calls import ANYONE, TEAMS, Call, Service, parsed
-from arena_server.hosting.intake import Upload
 from arena_server.store import bots, outputs, versions
+from arena_server.uploads.receiver import Upload
 
 service = Service(pb.DESCRIPTOR.services_by_name["BotService"])
 

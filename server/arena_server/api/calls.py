@@ -21,9 +21,9 @@ from arena.errors import (
     TooSlowError,
 )
 from arena.values import Caller, Role
+from arena_core.base.tasks import seen
 from arena_server.api.throttle import Throttle
 from arena_server.services import Services
-from arena_server.tasks import seen
 
 F = TypeVar("F", bound=Callable[..., Any])
 M = TypeVar("M", bound=Message)

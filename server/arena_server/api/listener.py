@@ -11,12 +11,13 @@ from contextlib import asynccontextmanager
 import grpc
 
 from arena.errors import InvalidError, RefusedError
+from arena_core.base.limits import Limits
+from arena_core.base.phrases import host_and_port
 from arena_server.api import bots, play, results, standard, status, teams, tournaments, workers
 from arena_server.api.throttle import Throttle
-from arena_server.config import Config, Limits
-from arena_server.phrases import host_and_port
+from arena_server.base.config import Config
+from arena_server.base.tuning import descriptors
 from arena_server.services import Services
-from arena_server.tuning import descriptors
 
 SERVICES = [edge.service for edge in (play, teams, bots, tournaments, results, status, workers)]
 

@@ -7,9 +7,9 @@ from arena.errors import ArenaError, InvalidError, LimitError
 from arena.v1 import play_pb2 as pb
 from arena.values import BotKind
 from arena_server.api.calls import TEAMS, Call, Context, Service, identify, parsed
-from arena_server.seats.line import Line
-from arena_server.seats.lobby import RemoteBot
-from arena_server.seats.wire import framed
+from arena_server.remote.registry import RemoteBot
+from arena_server.remote.send_buffer import Line
+from arena_server.remote.wire import framed
 from arena_server.store import bots
 
 service = Service(pb.DESCRIPTOR.services_by_name["PlayService"])

@@ -7,9 +7,9 @@ from dataclasses import asdict, replace
 from arena.messages import from_message, optional, to_message
 from arena.v1 import results_pb2 as pb
 from arena.values import Pool
+from arena_core.match_log.lines import Selection
 from arena_server.api.calls import ANYONE, Call, Service
-from arena_server.logs.export import export
-from arena_server.logs.lines import Selection
+from arena_server.results.export import export
 from arena_server.store import bots, ratings, results, tournaments
 from scopone import Rules
 

@@ -10,8 +10,8 @@ from grpc_health.v1.health import SERVICE_NAME
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from arena.errors import NotFoundError
+from arena_core.base.names import quoted
 from arena_server.api.calls import ANYONE, Call, Service, parsed
-from arena_server.names import quoted
 
 _Health = health_pb2.HealthCheckResponse
 _Question = reflection_pb2.ServerReflectionRequest

@@ -3,11 +3,10 @@
 from arena.messages import to_message
 from arena.v1 import status_pb2 as pb
 from arena_server.api.calls import ORGANISER, Call, Service
-from arena_server.status import status_of
 
 service = Service(pb.DESCRIPTOR.services_by_name["StatusService"])
 
 
 @service.open_to(ORGANISER)
 async def get_status(call: Call, request: pb.GetStatusRequest) -> pb.GetStatusResponse:
-    return to_message(pb.GetStatusResponse, **vars(await status_of(call.arena)))
+    return to_message(pb.GetStatusResponse, **vars(await call.arena.status()))

@@ -5,7 +5,7 @@ from arena.messages import to_message
 from arena.v1 import teams_pb2 as pb
 from arena_server.api.calls import ANYONE, ORGANISER, Call, Service
 from arena_server.store import teams
-from arena_server.tokens import disabled_error
+from arena_server.store.tokens import disabled_error
 from arena_server.tournaments import repairs
 
 service = Service(pb.DESCRIPTOR.services_by_name["TeamService"])

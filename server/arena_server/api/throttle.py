@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from arena.errors import LimitError
-from arena_server.config import Limits
+from arena_core.base.limits import Limits
 
 _BURST_S = 10
 # A call that takes longer than this counts as several.

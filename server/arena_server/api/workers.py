@@ -9,13 +9,13 @@ from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena.messages import from_message
 from arena.v1 import workers_pb2 as pb
 from arena.values import Role, VersionState, Worker
+from arena_core.base.names import one_line, quoted
 from arena_server.api.calls import Call, Service, parsed
 from arena_server.cluster.messages import write_claim
-from arena_server.hosting.trial import Progress
-from arena_server.jobs.claim import Played, Printed
-from arena_server.logs.packed import checked
-from arena_server.names import one_line, quoted
-from arena_server.store import jobs
+from arena_server.execution.claim import Played, Printed
+from arena_server.execution.trial import Progress
+from arena_server.jobs import queries
+from arena_server.results.packed import checked
 
 service = Service(pb.DESCRIPTOR.services_by_name["WorkerService"])
 WORKERS = frozenset({Role.WORKER})
@@ -59,11 +59,11 @@ async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse
     store, relay = call.arena.store, call.arena.cluster.relay
     attempt = (request.job_id, request.attempt)
     call.arena.cluster.precedence.seated(request.job_id)  # perhaps under an earlier server
-    if not relay.has(*attempt) and (claim := await store.read(jobs.open_claim, *attempt)):
+    if not relay.has(*attempt) and (claim := await store.read(queries.open_claim, *attempt)):
         relay.open(claim)
     if relay.has(*attempt):
         relay.show(request)
-    return pb.ShowJobResponse(wanted=await store.read(jobs.is_open, *attempt))
+    return pb.ShowJobResponse(wanted=await store.read(queries.is_open, *attempt))
 
 
 @service.open_to(WORKERS)
@@ -75,7 +75,7 @@ async def return_job(call: Call) -> None:
         raise InvalidError("a job's last message must say so, or the job may have been cut short.")
     first = messages[0]
     arena.cluster.relay.close(first.job_id, first.attempt)
-    claim = await arena.store.read(jobs.open_claim, first.job_id, first.attempt)
+    claim = await arena.store.read(queries.open_claim, first.job_id, first.attempt)
     stored = False
     if claim is not None:
         outcomes = [message.outcome for message in messages if message.outcome]

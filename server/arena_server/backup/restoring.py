@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from arena.errors import RefusedError
 from arena_server.backup import archive
 from arena_server.backup.archive import Contents, Manifest
-from arena_server.data_folder import LOCK_FILE, sole_use_of
+from arena_server.base.data_folder import LOCK_FILE, sole_use_of
 from arena_server.store.copying import copy_rows, has_rows, tables_of
 from arena_server.store.engines import (
     SQLITE_FILE,
@@ -25,7 +25,7 @@ from arena_server.store.engines import (
     sqlite_url,
 )
 from arena_server.store.schema import migrate, revision_of, upgrade
-from arena_server.store.tenure import sole_writer
+from arena_server.store.server_lock import sole_writer
 
 _STAGING = ".restoring-"
 

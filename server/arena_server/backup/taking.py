@@ -20,8 +20,8 @@ from arena_server.store.engines import (
     sqlite_file,
     sqlite_url,
 )
+from arena_server.store.models import utc_now
 from arena_server.store.schema import revision_of, upgrade
-from arena_server.store.tables import utc_now
 
 
 def take(file: Path, data: Path, database: str | None, *, allow_missing: bool = False) -> Contents:

@@ -5,22 +5,16 @@ rustworkx and SciPy are imported only over there, which also keeps the server sm
 
 import asyncio
 import multiprocessing
-import os
-import signal
-import sys
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar, TypeVarTuple
 
-from arena_server.ratings.results import Boards, Estimate
-from arena_server.tournaments.field import Contender, Round
+from arena_core.base.process_pool import process_pool
+from arena_core.formats.field import Contender, Round
+from arena_core.ratings.results import Boards, Estimate
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
-
-_NICENESS = 10
 
 
 class Compute:
@@ -58,41 +52,15 @@ class Compute:
             child.kill()
 
 
-def cores() -> int:
-    """The CPUs that this process may use."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
-def process_pool(processes: int) -> ProcessPoolExecutor:
-    """Processes that leave Ctrl-C to their parent, and end when it does, however it does."""
-    # Forking beside gRPC's threads is unsafe.
-    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _serve_parent)
-
-
-def _serve_parent() -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(_NICENESS)  # the referee and the bots, whose clocks are real, come first
-    # Idle BLAS threads spin, on the cores that bots are thinking with.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    threading.Thread(target=end_with_parent, daemon=True).start()
-
-
 def _pair_swiss(
     field: Sequence[Contender], rounds_left: int, plan: Sequence[Round]
 ) -> tuple[Round, Sequence[Round]]:
-    from arena_server.tournaments.swiss import pair_swiss
+    from arena_core.formats.swiss import pair_swiss
 
     return pair_swiss(field, rounds_left, plan)
 
 
 def _fit(boards: Sequence[Boards]) -> list[Estimate]:
-    from arena_server.ratings.elo import fit
+    from arena_core.ratings.elo import fit
 
     return fit(boards)

@@ -28,7 +28,8 @@ def start_logging(format: LogFormat, level: LogLevel) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Json() if format is LogFormat.JSON else _Text())
     logging.basicConfig(handlers=[handler], force=True)
-    logging.getLogger("arena_server").setLevel(level.name)
+    for package in ("arena_core", "arena_server"):
+        logging.getLogger(package).setLevel(level.name)
 
 
 class _Text(logging.Formatter):

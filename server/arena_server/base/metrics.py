@@ -3,22 +3,33 @@
 import asyncio
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from arena.values import Status
-from arena_server.jobs.ledger import Ledger
-from arena_server.referee.seat import FaultKind
+from arena_core.referee.seat import FaultKind
 
 _SAMPLE_S = 0.1
 
 
+@dataclass
+class JobCounts:
+    """What has been stored, and how many attempts have failed, since the server started."""
+
+    matches: int = 0
+    moves: int = 0
+    failures: int = 0
+    faults: Counter[FaultKind] = field(default_factory=Counter)
+
+
 class Metrics:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, counts: JobCounts) -> None:
+        self._counts = counts
         self._lag = Histogram(
             "arena_event_loop_lag_seconds",
             "How late the event loop wakes, sampled ten times a second.",
@@ -37,24 +48,24 @@ class Metrics:
         registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(self._lag)
-        registry.register(_Snapshot(self._ledger, status))
+        registry.register(_Snapshot(self._counts, status))
         return generate_latest(registry)
 
 
 class _Snapshot(Collector):
-    def __init__(self, ledger: Ledger, status: Status) -> None:
-        self._ledger = ledger
+    def __init__(self, counts: JobCounts, status: Status) -> None:
+        self._counts = counts
         self._status = status
 
     def collect(self) -> Iterator[Metric]:
-        ledger, status = self._ledger, self._status
+        counts, status = self._counts, self._status
         faults = CounterMetricFamily("arena_faults", "Faults in stored matches.", labels=["kind"])
         for kind in FaultKind:
-            faults.add_metric([kind.value], ledger.faults[kind])
+            faults.add_metric([kind.value], counts.faults[kind])
         yield faults
-        yield CounterMetricFamily("arena_moves", "Moves in stored matches.", ledger.moves)
-        yield CounterMetricFamily("arena_matches", "Matches stored.", ledger.matches)
-        yield CounterMetricFamily("arena_job_failures", "Host failures.", ledger.failures)
+        yield CounterMetricFamily("arena_moves", "Moves in stored matches.", counts.moves)
+        yield CounterMetricFamily("arena_matches", "Matches stored.", counts.matches)
+        yield CounterMetricFamily("arena_job_failures", "Host failures.", counts.failures)
         for name, meaning, value in (
             ("jobs_waiting", "Jobs that wait for a table.", status.jobs_waiting),
             ("jobs_running", "Jobs being played.", status.jobs_running),

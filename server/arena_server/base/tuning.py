@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from arena_server.config import SandboxKind
+from arena_server.base.config import SandboxKind
 
 # The store's threads hold the interpreter for this long before the event loop gets it back.
 _SWITCH_INTERVAL_S = 0.001

@@ -1,1 +1,1 @@
-"""Playing jobs and trials on other machines. Only `dispatcher` and `worker` need Temporal."""
+"""The server's side of Temporal, which hands jobs and trials to workers."""

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from arena_server.cluster.precedence import Precedence
 from arena_server.cluster.relay import Relay
-from arena_server.cluster.roster import Roster
 from arena_server.cluster.temporal import Temporal
-from arena_server.jobs.stage import Stage
-from arena_server.jobs.tables import Priority
+from arena_server.cluster.trial_throttle import Precedence
+from arena_server.cluster.worker_registry import Roster
+from arena_server.execution.live_matches import Stage
+from arena_server.execution.table_pool import Priority
 
 if TYPE_CHECKING:
     from arena_server.cluster.dispatcher import Dispatcher

@@ -10,10 +10,10 @@ from temporalio.common import Priority as QueuePriority
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
+from arena_core.referee.seat import HostError
 from arena_server.cluster.temporal import Temporal
 from arena_server.cluster.workflows import Errand, RunErrand
-from arena_server.jobs.tables import Priority, Tables
-from arena_server.referee.seat import HostError
+from arena_server.execution.table_pool import Priority, Tables
 
 # Each costs the server one long poll. More than all the workers' tables is enough.
 _ERRANDS_AT_ONCE = 512

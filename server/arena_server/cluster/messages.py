@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from arena.messages import from_message, optional, to_message
 from arena.v1 import game_pb2
 from arena.v1 import workers_pb2 as pb
-from arena_server.jobs.claim import Claim, Played
-from arena_server.referee.plan import Job
-from arena_server.referee.public import PublicDeal, PublicMatch, PublicResult
+from arena_core.referee.plan import Job
+from arena_core.referee.public import PublicDeal, PublicMatch, PublicResult
+from arena_server.execution.claim import Claim, Played
 from arena_server.store.packing import pack
 from scopone import Play, card, cards
 

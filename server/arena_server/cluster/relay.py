@@ -4,10 +4,10 @@ import asyncio
 from contextlib import ExitStack
 
 from arena.v1 import workers_pb2 as pb
+from arena_core.referee.public import Billing, PublicMatch, billing_of
 from arena_server.cluster.messages import read_public
-from arena_server.jobs.claim import Claim
-from arena_server.jobs.stage import Stage
-from arena_server.referee.public import Billing, PublicMatch, billing_of
+from arena_server.execution.claim import Claim
+from arena_server.execution.live_matches import Stage
 
 _SILENCE_S = 10.0
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
-from arena_server.tasks import Turns
+from arena_core.base.tasks import Turns
 
 
 class Precedence:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena_server.cli import settings as shared
-from arena_server.cli.output import JsonFlag, print_json, say
-from arena_server.phrases import command
+from arena_cli.terminal.output import JsonFlag, print_json, say
+from arena_core.base.phrases import command
+from arena_server.commands import settings as shared
 
 if TYPE_CHECKING:
     from arena_server.backup import Contents

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from arena_server.cli.output import JsonFlag, console, errors, narrate, print_json, say
-from arena_server.cli.settings import WebPort
-from arena_server.phrases import command, count
+from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, say
+from arena_core.base.phrases import command, count
+from arena_server.commands.settings import WebPort
 
 
 def demo(
@@ -22,8 +22,8 @@ def demo(
     as_json: JsonFlag = False,
 ) -> None:
     """Play a whole tournament on this machine."""
-    from arena_server.cli.progress import follow
-    from arena_server.cli.tables import print_ratings, print_standings
+    from arena_cli.terminal.progress import follow
+    from arena_cli.terminal.render import print_ratings, print_standings
     from arena_server.demo import FIELD, demo_arena
 
     screen, log = errors if as_json else console, data / "demo.jsonl"

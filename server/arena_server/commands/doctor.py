@@ -2,9 +2,9 @@
 
 import typer
 
-from arena_server.cli import settings as shared
-from arena_server.cli.output import JsonFlag, print_json, say
-from arena_server.config import SandboxKind
+from arena_cli.terminal.output import JsonFlag, print_json, say
+from arena_server.base.config import SandboxKind
+from arena_server.commands import settings as shared
 
 _STYLES = {"ok": None, "warning": "yellow", "broken": "red"}
 

@@ -1,4 +1,4 @@
-"""`arena runtime …`."""
+"""`arena runtime build` and `arena runtime add`."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,15 +8,15 @@ import typer
 from typer.core import TyperCommand
 
 from arena.errors import InvalidError
-from arena_server.cli.access import open_client, refuse_access
-from arena_server.cli.output import JsonFlag, errors, print_json, say
-from arena_server.printable import printable
+from arena_cli.commands.server_options import refuse_access
+from arena_cli.terminal.output import JsonFlag, errors, print_json, say
+from arena_core.base.printable import printable
 
 if TYPE_CHECKING:
-    from arena_server.sandbox.runtimes import RuntimeImage
-    from arena_server.sandbox.runtimes_workshop import Workshop
+    from arena_server.sandbox.docker.runtime_builder import Workshop
+    from arena_server.sandbox.docker.runtimes import RuntimeImage
 
-app = typer.Typer(help="Build and list what hosted bots run in.", no_args_is_help=True)
+app = typer.Typer()
 
 Network = Annotated[
     str | None, typer.Option(metavar="NAME", help="The Docker network to fetch packages on.")
@@ -52,7 +52,7 @@ def build(
     as_json: JsonFlag = False,
 ) -> None:
     """Build the arena's runtimes, in this machine's Docker."""
-    from arena_server.sandbox.runtimes_recipes import build_order, own_recipe
+    from arena_server.sandbox.docker.runtime_recipes import build_order, own_recipe
 
     refuse_access(ctx, "runtime build")
     built = []
@@ -89,7 +89,7 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Make a runtime of any image, or add packages to one, in this machine's Docker."""
-    from arena_server.sandbox.runtimes_recipes import added_recipe
+    from arena_server.sandbox.docker.runtime_recipes import added_recipe
 
     refuse_access(ctx, "runtime add")
     if (image is None) == (parent is None):
@@ -105,38 +105,11 @@ def add(
         say(f'A bot asks for it in bot.toml: runtime = "{added.name}"')
 
 
-@app.command("list")
-def list_runtimes(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-    """List the arena's runtimes, with their versions, packages and limits."""
-    from arena_server.cli.tables import print_facts
-
-    runtimes = open_client(ctx).runtimes()
-    if as_json:
-        print_json(runtimes)
-        return
-    if not runtimes:
-        say("This arena has no runtimes. Its organiser can build them: arena runtime build")
-    for runtime in runtimes:
-        limits = {
-            "MB of memory": runtime.memory_mb,
-            "processes": runtime.processes,
-            "MB of scratch space": runtime.scratch_mb,
-        }
-        facts = {
-            "Versions": runtime.versions,
-            "Packages": runtime.packages,
-            "Limits": [f"{amount} {unit}" for unit, amount in limits.items() if amount],
-            "Architecture": [runtime.architecture],
-        }
-        say(runtime.name, "bold")
-        print_facts([(label, ", ".join(items)) for label, items in facts.items() if items])
-
-
 @contextmanager
 def _workshop(name: str, network: str | None, verbose: bool) -> Iterator["Workshop"]:
     from rich.text import Text
 
-    from arena_server.sandbox.runtimes_workshop import Workshop
+    from arena_server.sandbox.docker.runtime_builder import Workshop
 
     with errors.status(Text(printable(f"Building {name}"))) as status:
 

@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from arena_server.cli import settings as shared
-from arena_server.cli.output import say
-from arena_server.config import Config, Limits, SandboxKind
-from arena_server.journal import LogFormat, LogLevel, start_logging
-from arena_server.phrases import command
+from arena_cli.terminal.output import say
+from arena_core.base.limits import Limits
+from arena_core.base.phrases import command
+from arena_server.base.config import Config, SandboxKind
+from arena_server.base.logging import LogFormat, LogLevel, start_logging
+from arena_server.commands import settings as shared
 
 
 def serve(
@@ -56,7 +57,7 @@ def serve(
 ) -> None:
     """Run the arena's server until it is stopped."""
     from arena.endpoint import login_path
-    from arena_server.tuning import loading
+    from arena_server.base.tuning import loading
 
     config = Config(
         data=shared.data_folder(data),

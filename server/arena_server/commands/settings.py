@@ -9,8 +9,8 @@ import typer
 from typer.core import TyperGroup
 
 from arena.errors import InvalidError
-from arena_server.config import SandboxKind
-from arena_server.journal import LogFormat, LogLevel
+from arena_server.base.config import SandboxKind
+from arena_server.base.logging import LogFormat, LogLevel
 
 _PATHS = ("DIR", "FILE")
 
@@ -51,7 +51,7 @@ def _read(path: Path, flags: Mapping[str, str | None]) -> dict[str, Any]:
     """`flags` has each flag's metavar."""
     from arena.files import read_text
     from arena.toml import parse_toml
-    from arena_server.names import did_you_mean
+    from arena_core.base.names import did_you_mean
 
     try:
         table = parse_toml(read_text(path))

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from arena.errors import InvalidError
-from arena_server.cli import settings as shared
-from arena_server.cli.access import Access
-from arena_server.config import SandboxKind
-from arena_server.journal import LogFormat, LogLevel, start_logging
+from arena_cli.commands.server_options import Access
+from arena_server.base.config import SandboxKind
+from arena_server.base.logging import LogFormat, LogLevel, start_logging
+from arena_server.commands import settings as shared
 
 
 def worker(
@@ -37,7 +37,7 @@ def worker(
     from arena_server.cluster.temporal import Temporal
 
     queue = Temporal.parse(temporal)  # first, as it explains a missing extra
-    from arena_server.cluster.worker import WorkerConfig, run
+    from arena_server.worker.process import WorkerConfig, run
 
     if sandbox is SandboxKind.NONE:
         raise InvalidError("a worker needs a sandbox. Choose --sandbox docker or process.")

@@ -13,8 +13,8 @@ from arena.client import Client
 from arena.endpoint import Endpoint, local_endpoint
 from arena.errors import RefusedError
 from arena.values import Tournament
+from arena_core.base.shipped import shipped
 from arena_server.demo.processes import Children, children
-from arena_server.shipped import shipped
 
 _ROUNDS = 4
 _BOARDS = 3

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from arena.errors import ArenaError
-from arena_server.workbench.own_machine import own_environment
+from arena_cli.local.launcher import own_environment
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arena_server.config import SandboxKind
+from arena_server.base.config import SandboxKind
 from arena_server.doctor.finding import Finding, Status
 from arena_server.doctor.storage import check_database, check_disk
 

@@ -11,14 +11,14 @@ from typing import Any
 
 from docker.errors import NotFound
 
-from arena_server.config import Limits
+from arena_core.base.limits import Limits
+from arena_core.referee.seat import HostError
 from arena_server.doctor.finding import Finding, Status, broken_by
 from arena_server.doctor.storage import room
-from arena_server.referee.seat import HostError
 from arena_server.sandbox.docker.confinement import Confinement, shortcoming
 from arena_server.sandbox.docker.daemon import Daemon, failures_as
-from arena_server.sandbox.runtimes import RuntimeImage, find_runtime, runtime_names
-from arena_server.sandbox.runtimes_recipes import STANDARD, sdk_files
+from arena_server.sandbox.docker.runtime_recipes import STANDARD, sdk_files
+from arena_server.sandbox.docker.runtimes import RuntimeImage, find_runtime, runtime_names
 
 _PROBE_S = 30
 # Prints what the kernel says of the container, under either version of cgroups.

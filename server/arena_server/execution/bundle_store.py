@@ -11,8 +11,8 @@ from pathlib import Path
 
 from arena.bundles.unpacking import manifest_of
 from arena.errors import ArenaError
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import Program
+from arena_core.processes.interface import Program
+from arena_core.referee.seat import HostError
 
 _CHUNK_BYTES = 1 << 20
 

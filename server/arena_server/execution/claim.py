@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from arena_server.referee.plan import Job
-from arena_server.referee.record import MatchRecord
+from arena_core.referee.plan import Job
+from arena_core.referee.record import MatchRecord
 
 
 @dataclass(frozen=True)

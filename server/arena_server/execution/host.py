@@ -8,13 +8,14 @@ from functools import cache, partial
 from pathlib import Path
 
 from arena.values import Runtime, Worker
-from arena_server.config import Limits
-from arena_server.jobs.tables import Priority, Tables
-from arena_server.referee.clock import FairClock
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import Program, Sandbox
-from arena_server.seats.stdio import Excuse, StdioSeat
-from arena_server.tasks import Turns
+from arena_core.base.limits import Limits
+from arena_core.base.tasks import Turns
+from arena_core.processes.interface import Program
+from arena_core.referee.clock import FairClock
+from arena_core.referee.seat import HostError
+from arena_core.seats.stdio import Excuse, StdioSeat
+from arena_server.execution.table_pool import Priority, Tables
+from arena_server.sandbox.interface import Sandbox
 
 _CPUS_A_TABLE = 2
 _RETRY_S = 1.0

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 
 from arena.errors import ArenaError
 from arena.values import BotKind
-from arena_server.hosting.host import Host
-from arena_server.jobs.claim import Claim, Played, Printed
-from arena_server.names import kind_of
-from arena_server.referee.job import play_job
-from arena_server.referee.public import Spectacle
-from arena_server.referee.seat import HostError, Seat
-from arena_server.sandbox.box import BuildError, Program
-from arena_server.seats.house import House
-from arena_server.seats.stdio import Excuse, StdioSeat
-from arena_server.seats.vacant import VacantSeat
+from arena_core.base.names import kind_of
+from arena_core.processes.interface import BuildError, Program
+from arena_core.referee.job import play_job
+from arena_core.referee.public import Spectacle
+from arena_core.referee.seat import HostError, Seat
+from arena_core.seats.house import House
+from arena_core.seats.stdio import Excuse, StdioSeat
+from arena_core.seats.vacant import VacantSeat
+from arena_server.execution.claim import Claim, Played, Printed
+from arena_server.execution.host import Host
 
 logger = logging.getLogger(__name__)
 

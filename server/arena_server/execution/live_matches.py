@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from arena_server.referee.public import Spectacle
+from arena_core.referee.public import Spectacle
 
 
 class Stage:

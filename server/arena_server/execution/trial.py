@@ -9,15 +9,15 @@ from typing import TypeAlias
 
 from arena.bundles.binaries import foreign_binary
 from arena.values import Settings, VersionState
-from arena_server.hosting.host import Host
-from arena_server.jobs.tables import Priority
-from arena_server.referee.match import Match
-from arena_server.referee.plan import PairingPlan, Timing
-from arena_server.referee.record import Outcome
-from arena_server.referee.seat import FaultKind, Seat
-from arena_server.sandbox.box import BuildError, Program
-from arena_server.seats.house import HouseSeat
-from arena_server.seats.stdio import Excuse, StdioSeat
+from arena_core.processes.interface import BuildError, Program
+from arena_core.referee.match import Match
+from arena_core.referee.plan import PairingPlan, Timing
+from arena_core.referee.record import Outcome
+from arena_core.referee.seat import FaultKind, Seat
+from arena_core.seats.house import HouseSeat
+from arena_core.seats.stdio import Excuse, StdioSeat
+from arena_server.execution.host import Host
+from arena_server.execution.table_pool import Priority
 from scopone import Rules
 from scopone.bots import HOUSE
 

@@ -1,1 +1,1 @@
-"""Where jobs run."""
+"""A job's life on the server: waiting, claimed, played, and stored or discarded."""

@@ -1,48 +1,47 @@
 """Where every attempt at a job begins and ends, whichever process plays it."""
 
 import logging
-from collections import Counter
 from contextlib import suppress
 
-from arena_server.config import Limits
-from arena_server.jobs.claim import Claim, Played
-from arena_server.referee.seat import FaultKind
-from arena_server.store import jobs, outputs, quotas
+from arena_core.base.limits import Limits
+from arena_server.base.metrics import JobCounts
+from arena_server.execution.claim import Claim, Played
+from arena_server.jobs import queries
+from arena_server.store import outputs, quotas
 from arena_server.store.database import Store, StoreError
 
 logger = logging.getLogger(__name__)
 
 
 class Ledger:
-    """Each call waits for as long as the database is failing. The counts are for the metrics."""
+    """Each call waits for as long as the database is failing."""
 
     def __init__(self, store: Store, limits: Limits) -> None:
-        self.matches = self.moves = self.failures = 0
-        self.faults: Counter[FaultKind] = Counter()
+        self.counts = JobCounts()
         self._store = store
         self._limits = limits
 
     async def claim(self, job_id: int) -> Claim | None:
         await self._store.untroubled()  # or finished jobs would pile up in memory
-        return await self._store.insist(jobs.claim, job_id)
+        return await self._store.insist(queries.claim, job_id)
 
     async def store(self, claim: Claim, played: Played) -> bool:
-        stored = await self._store.insist(jobs.store, claim.job_id, claim.attempt, played)
+        stored = await self._store.insist(queries.store, claim.job_id, claim.attempt, played)
         for record in played.records if stored else ():
-            self.matches += 1
+            self.counts.matches += 1
             for deal in record.outcome.deals:
-                self.moves += len(deal.plays)
-                self.faults.update(deal.faults.values())
+                self.counts.moves += len(deal.plays)
+                self.counts.faults.update(deal.faults.values())
         if stored and played.outputs:
             await self._make_room(claim.job_id)
         return stored
 
     async def fail(self, job_id: int, attempt: int | None, cause: str) -> None:
         """With no `attempt`, fails the one that is open, if any is."""
-        if failed := await self._store.insist(jobs.fail, job_id, attempt, cause):
+        if failed := await self._store.insist(queries.fail, job_id, attempt, cause):
             facts = {"job": job_id, "attempt": failed}
             logger.warning("Job %d failed: %s.", job_id, cause.rstrip("."), extra=facts)
-            self.failures += 1
+            self.counts.failures += 1
 
     async def _make_room(self, job_id: int) -> None:
         with suppress(StoreError):  # the next job makes up for it

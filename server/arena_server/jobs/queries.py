@@ -1,27 +1,29 @@
 """A job's life: waiting, claimed, and then stored or discarded."""
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import bindparam, insert
+from sqlalchemy import bindparam, delete, insert
 from sqlmodel import Session, col, func, select
 
 from arena.errors import NotFoundError
 from arena.values import EntrantStatus, PairingState, TournamentState
-from arena_server.jobs.claim import Claim, Played, Ticket
-from arena_server.phrases import command
-from arena_server.referee.plan import Timing
-from arena_server.referee.record import MatchRecord
-from arena_server.store import outputs, results, summaries, tournaments
-from arena_server.store.packing import pack
-from arena_server.store.tables import (
+from arena_core.base.phrases import command
+from arena_core.formats.totals import Totals
+from arena_core.referee.plan import Timing
+from arena_core.referee.record import MatchRecord
+from arena_server.execution.claim import Claim, Played, Printed, Ticket
+from arena_server.store import results, summaries, tournaments
+from arena_server.store.models import (
     DiscardRow,
     EntrantRow,
     JobRow,
     MatchRow,
+    OutputRow,
     PairingRow,
     TournamentRow,
 )
-from arena_server.tournaments.totals import Totals
+from arena_server.store.packing import pack
 
 FAILURES_TO_HOLD = 3
 
@@ -108,7 +110,7 @@ def store(session: Session, job_id: int, attempt: int, played: Played) -> bool:
     job.claimed, job.stored = False, True
     session.connection().execute(insert(MatchRow), [_columns(pairing, r) for r in played.records])
     summaries.add(session, pairing, played.records)
-    outputs.keep(session, job, pairing, played.outputs)
+    _keep_output(session, job, pairing, played.outputs)
     pairing.on_honour |= played.on_honour
     pairing.shared_cpus |= played.shared_cpus
     totals = results.totals_of(pairing) + Totals.of(played.records)
@@ -183,3 +185,20 @@ def _columns(pairing: PairingRow, record: MatchRecord) -> dict[str, object]:
         "forfeit": outcome.forfeit,
         "packed": pack(outcome),
     }
+
+
+def _keep_output(
+    session: Session, job: JobRow, pairing: PairingRow, outputs: Iterable[Printed]
+) -> None:
+    """In place of the output of an attempt that no longer counts."""
+    if job.attempt > 1:
+        session.exec(delete(OutputRow).where(col(OutputRow.job_id) == job.id))
+    for each in outputs:
+        owner = pairing.first_id if each.seat % 2 == each.half else pairing.second_id
+        assert owner is not None
+        packed = zlib.compress(each.text.encode(errors="replace"), 1)
+        session.add(
+            OutputRow(
+                job_id=job.id, half=each.half, seat=each.seat, entrant_id=owner, packed=packed
+            )
+        )

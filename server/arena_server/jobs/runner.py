@@ -6,21 +6,21 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from arena.values import BotKind
+from arena_core.base.limits import Limits
+from arena_core.base.names import SEARCH, kind_of
+from arena_core.referee.seat import Seat
+from arena_core.seats.house import House
+from arena_core.seats.stdio import Excuse
 from arena_server.cluster.cluster import Cluster
-from arena_server.config import Limits
-from arena_server.hosting.host import Host
-from arena_server.jobs.claim import Ticket
-from arena_server.jobs.ledger import Ledger
-from arena_server.jobs.sitting import Sitting, cause_of
-from arena_server.jobs.stage import Stage
-from arena_server.jobs.tables import Priority, Tables
-from arena_server.names import SEARCH, kind_of
-from arena_server.referee.seat import Seat
-from arena_server.seats.house import House
-from arena_server.seats.lobby import Lobby
-from arena_server.seats.remote import Attendance, RemoteSeat
-from arena_server.seats.stdio import Excuse
-from arena_server.store import jobs
+from arena_server.execution.claim import Ticket
+from arena_server.execution.host import Host
+from arena_server.execution.job import Sitting, cause_of
+from arena_server.execution.live_matches import Stage
+from arena_server.execution.table_pool import Priority, Tables
+from arena_server.jobs import queries
+from arena_server.jobs.attempts import Ledger
+from arena_server.remote.registry import Lobby
+from arena_server.remote.seat import Attendance, RemoteSeat
 from arena_server.store.database import Store
 
 # A table of quick house bots never waits, so more of them would only slow the others' turns.
@@ -67,7 +67,7 @@ class Runner:
         # A remote bot's stream ends here, so its jobs stay here.
         if self._cluster.in_use and BotKind.REMOTE not in map(kind_of, ticket.bots):
             await self._cluster.play(ticket.job_id, priority)
-            return await self._store.read(jobs.is_stored, ticket.job_id)
+            return await self._store.read(queries.is_stored, ticket.job_id)
         async with self._table_for(ticket, priority) as number:
             claim = await self.ledger.claim(ticket.job_id)
             if claim is None:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from arena.errors import ArenaError, ReplacedError, TooSlowError
-from arena_server.config import Limits
-from arena_server.referee.clock import FairClock
-from arena_server.seats.desk import Desk
-from arena_server.seats.line import Line
+from arena_core.base.limits import Limits
+from arena_core.referee.clock import FairClock
+from arena_core.seats.turn_queue import Desk
+from arena_server.remote.send_buffer import Line
 
 
 class RemoteBot:

@@ -2,11 +2,11 @@
 
 import asyncio
 
-from arena_server.referee.clock import FairClock
-from arena_server.referee.seat import Answer, FaultKind, Notice
-from arena_server.seats.desk import Turn
-from arena_server.seats.lobby import RemoteBot
-from arena_server.seats.wire import WireEncoder
+from arena_core.referee.clock import FairClock
+from arena_core.referee.seat import Answer, FaultKind, Notice
+from arena_core.seats.turn_queue import Turn
+from arena_server.remote.registry import RemoteBot
+from arena_server.remote.wire import WireEncoder
 from scopone import Clock, View
 
 

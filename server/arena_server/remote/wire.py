@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from arena.messages import to_message
 from arena.v1 import game_pb2, play_pb2
-from arena_server.referee.seat import DealEnded, Faulted, MatchEnded, Notice
+from arena_core.referee.seat import DealEnded, Faulted, MatchEnded, Notice
 from scopone import DECK, Cards, Clock, Play, Rules, View
 
 _CACHED = 1 << 14

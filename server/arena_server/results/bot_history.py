@@ -8,11 +8,12 @@ from sqlalchemy import Subquery, union_all
 from sqlmodel import Session, col, func, select
 
 from arena.values import Pairing, PairingState
-from arena_server.referee.seat import FaultKind
-from arena_server.store import browsing, results
+from arena_core.referee.seat import FaultKind
+from arena_server.results import browsing
+from arena_server.store import results
+from arena_server.store.models import BotRow, EntrantRow, PairingRow, SummaryRow, TournamentRow
 from arena_server.store.paging import Page, Window, fetch
 from arena_server.store.summaries import PACES
-from arena_server.store.tables import BotRow, EntrantRow, PairingRow, SummaryRow, TournamentRow
 from scopone.scoring import Tally
 
 _ENDED = [state for state in PairingState if state.ended]

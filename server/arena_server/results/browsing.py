@@ -8,8 +8,7 @@ from sqlmodel import Session, col, func, select
 from arena.errors import NotFoundError
 from arena.values import Act, Pairing, PairingState, Tournament, TournamentState
 from arena_server.store import results, tournaments
-from arena_server.store.paging import Page, Window, fetch
-from arena_server.store.tables import (
+from arena_server.store.models import (
     ActRow,
     DiscardRow,
     EntrantRow,
@@ -18,6 +17,7 @@ from arena_server.store.tables import (
     PairingRow,
     TournamentRow,
 )
+from arena_server.store.paging import Page, Window, fetch
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass
 
-from arena_server.compute import Compute
-from arena_server.logs.lines import Selection, header_line
-from arena_server.logs.packed import match_lines
-from arena_server.store import logs
+from arena_core.match_log.lines import Selection, header_line
+from arena_server.base.compute import Compute
+from arena_server.results import log_sections
+from arena_server.results.packed import match_lines
 from arena_server.store.database import Store
 
 _PAGE_MATCHES = 100
@@ -24,10 +24,10 @@ class Chunk:
 async def export(
     store: Store, compute: Compute, tournament: str | None, selection: Selection
 ) -> AsyncGenerator[Chunk]:
-    tournament_ids, total = await store.read(logs.contents, tournament, selection)
+    tournament_ids, total = await store.read(log_sections.contents, tournament, selection)
     sent = 0
     for tournament_id in tournament_ids:
-        section = await store.read(logs.section, tournament_id, selection)
+        section = await store.read(log_sections.section, tournament_id, selection)
         for data in _chunks(header_line(section.header)):
             yield Chunk(data, sent, total)
         async for page in _pages(store, section, selection):
@@ -38,15 +38,17 @@ async def export(
 
 
 async def _pages(
-    store: Store, section: logs.Section, selection: Selection
-) -> AsyncIterator[list[logs.Packed]]:
+    store: Store, section: log_sections.Section, selection: Selection
+) -> AsyncIterator[list[log_sections.Packed]]:
     if selection.match_id is not None:
-        yield [await store.read(logs.one_match, selection.match_id)]
+        yield [await store.read(log_sections.one_match, selection.match_id)]
         return
     for start in range(0, len(section.pairing_ids), _PAGE_PAIRINGS):
         pairing_ids, after = section.pairing_ids[start : start + _PAGE_PAIRINGS], (0, 0, 0)
         while True:
-            page, after = await store.read(logs.matches, section, pairing_ids, after, _PAGE_MATCHES)
+            page, after = await store.read(
+                log_sections.matches, section, pairing_ids, after, _PAGE_MATCHES
+            )
             if page:
                 yield page
             if len(page) < _PAGE_MATCHES:

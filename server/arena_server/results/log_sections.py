@@ -9,11 +9,11 @@ from sqlmodel import Session, col, select
 
 from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena.values import PairingState, TournamentState
-from arena_server.logs.lines import Bye, Discarded, Header, Reseeding, Selection
-from arena_server.names import name_key, quoted
-from arena_server.referee.plan import MatchPlan, commitment_to
+from arena_core.base.names import name_key, quoted
+from arena_core.match_log.lines import Bye, Discarded, Header, Reseeding, Selection
+from arena_core.referee.plan import MatchPlan, commitment_to
 from arena_server.store import bots, results, tournaments
-from arena_server.store.tables import (
+from arena_server.store.models import (
     DiscardRow,
     EntrantRow,
     JobRow,

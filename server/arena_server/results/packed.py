@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from arena_server.logs.lines import match_data, match_line
-from arena_server.logs.replay import replayed
-from arena_server.referee.plan import MatchPlan
-from arena_server.referee.record import MatchRecord
+from arena_core.match_log.lines import match_data, match_line
+from arena_core.match_log.replay import replayed
+from arena_core.referee.plan import MatchPlan
+from arena_core.referee.record import MatchRecord
 from arena_server.store.packing import unpack
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import astuple
 
 from arena.values import Pool, Rating, RatingList
-from arena_server.compute import Compute
+from arena_server.base.compute import Compute
 from arena_server.store import ratings
 from arena_server.store.database import Store, StoreError
 from scopone import Rules

@@ -8,9 +8,11 @@ from pathlib import Path
 from arena.errors import RefusedError
 from arena.files import replacing
 from arena.values import Runtime
-from arena_server.config import Limits, SandboxKind
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import Process, Program, Sandbox, Sink
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import Process, Program, Sink
+from arena_core.referee.seat import HostError
+from arena_server.base.config import SandboxKind
+from arena_server.sandbox.interface import Sandbox
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +57,7 @@ async def open_sandbox(
     if kind is SandboxKind.NONE:
         return NoSandbox()
     if kind is SandboxKind.PROCESS:
-        from arena_server.sandbox.process import ProcessSandbox
+        from arena_core.processes.sandbox import ProcessSandbox
 
         logger.warning(
             "--sandbox process runs uploads as plain processes of this user: they can read the "

@@ -6,8 +6,8 @@ from sqlmodel import Session, func, select
 
 from arena.errors import InvalidError, LimitError, NotAllowedError, NotFoundError
 from arena.values import Bot, BotKind, Caller, Role
-from arena_server.config import Limits
-from arena_server.names import (
+from arena_core.base.limits import Limits
+from arena_core.base.names import (
     HOUSE_TEAM,
     NEEDS_NUMBA,
     SEARCH,
@@ -17,7 +17,7 @@ from arena_server.names import (
     quoted,
 )
 from arena_server.store import teams
-from arena_server.store.tables import BotRow, TeamRow
+from arena_server.store.models import BotRow, TeamRow
 
 
 def ensure_house(session: Session, names: Iterable[str]) -> None:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, MetaData, Table, func, insert, select
 
-from arena_server.store.tables import TenureRow
+from arena_server.store.models import TenureRow
 
 _ROWS_AT_ONCE = 100  # a row of a bot's output can hold a megabyte
 _BOOKKEEPING = ("alembic_version", TenureRow.__tablename__)

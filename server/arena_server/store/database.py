@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlmodel import Session
 
 from arena.errors import UnavailableError
-from arena_server.store import tenure
+from arena_server.store import server_lock
 from arena_server.store.engines import cause_of, database_url, explaining, open_engine, sqlite_file
 from arena_server.store.schema import migrate
 
@@ -41,10 +41,10 @@ def open_store(data: Path, database: str | None = None) -> Iterator["Store"]:
     url = database_url(data, database)
     with ExitStack() as stack:
         with explaining(url):
-            writing = stack.enter_context(tenure.sole_writer(url))
+            writing = stack.enter_context(server_lock.sole_writer(url))
             migrate(writing)
             with writing.begin() as connection:
-                tenure.sign(connection)
+                server_lock.sign(connection)
         reading = open_engine(url)
         stack.callback(reading.dispose)
         yield stack.enter_context(closing(Store(reading, writing)))
@@ -116,11 +116,11 @@ class Store:
     def _keep_tenure(self) -> None:
         """An idle server, too, must take its lock again after a restart of the database."""
         engine, ousted = self._writing_engine, False
-        while not sqlite_file(engine.url) and not self._closing.wait(tenure.RENEW_S):
+        while not sqlite_file(engine.url) and not self._closing.wait(server_lock.RENEW_S):
             try:
                 with suppress(DBAPIError):
                     self._writer.submit(lambda: engine.connect().close()).result()
-            except tenure.OustedError as error:
+            except server_lock.OustedError as error:
                 if not ousted:
                     logger.error("Nothing can be stored: %s", error)
                 ousted = True
@@ -145,7 +145,7 @@ def _transact(engine: Engine, work: Callable[[Session], T]) -> T:
             if engine.get_execution_options().get("holder"):
                 outcome = "the change may have been stored all the same"
         return result
-    except tenure.OustedError as error:
+    except server_lock.OustedError as error:
         raise StoreError(str(error)) from error
     except DBAPIError as error:
         if not (isinstance(error, OperationalError) or error.connection_invalidated):

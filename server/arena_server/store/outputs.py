@@ -7,26 +7,10 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.values import Caller, PairingState, SeatOutput
-from arena_server.jobs.claim import Printed
 from arena_server.store import bots, tournaments
-from arena_server.store.tables import JobRow, OutputRow, PairingRow
+from arena_server.store.models import JobRow, OutputRow, PairingRow
 
 Key = tuple[int, int, int]
-
-
-def keep(session: Session, job: JobRow, pairing: PairingRow, outputs: Iterable[Printed]) -> None:
-    """In place of the output of an attempt that no longer counts."""
-    if job.attempt > 1:
-        session.exec(delete(OutputRow).where(col(OutputRow.job_id) == job.id))
-    for each in outputs:
-        owner = pairing.first_id if each.seat % 2 == each.half else pairing.second_id
-        assert owner is not None
-        packed = zlib.compress(each.text.encode(errors="replace"), 1)
-        session.add(
-            OutputRow(
-                job_id=job.id, half=each.half, seat=each.seat, entrant_id=owner, packed=packed
-            )
-        )
 
 
 def drop(session: Session, dropped: Iterable[Key]) -> None:

@@ -9,8 +9,8 @@ Format 1, where a number is an unsigned LEB128 and a set of cards is 5 bytes, li
              then tenths of a millisecond * 8 + fault
 """
 
-from arena_server.referee.record import DealRecord, Outcome
-from arena_server.referee.seat import FaultKind
+from arena_core.referee.record import DealRecord, Outcome
+from arena_core.referee.seat import FaultKind
 from scopone import DECK, NO_CARDS, Cards, Play
 
 _FORMAT = 1

@@ -8,10 +8,9 @@ from sqlmodel.sql.expression import Select
 
 from arena.errors import LimitError
 from arena.values import Caller, Role, VersionState
-from arena_server.config import Limits
+from arena_core.base.limits import Limits
 from arena_server.store import bots
-from arena_server.store.outputs import Key
-from arena_server.store.tables import (
+from arena_server.store.models import (
     BotRow,
     EntrantRow,
     OutputRow,
@@ -19,6 +18,7 @@ from arena_server.store.tables import (
     VersionRow,
     utc_now,
 )
+from arena_server.store.outputs import Key
 
 Q = TypeVar("Q", bound="Select[*tuple[Any, ...]]")
 

@@ -9,15 +9,9 @@ from sqlmodel import Session, col, func, select
 
 from arena.plain import from_plain, to_plain
 from arena.values import Pool, Rating, RatingPoint
-from arena_server.ratings.results import Boards
+from arena_core.ratings.results import Boards
 from arena_server.store import bots, results
-from arena_server.store.tables import (
-    EntrantRow,
-    PairingRow,
-    RatingPointRow,
-    TournamentRow,
-    utc_now,
-)
+from arena_server.store.models import EntrantRow, PairingRow, RatingPointRow, TournamentRow, utc_now
 
 
 def pool_key(pool: Pool) -> str:

@@ -6,11 +6,11 @@ from sqlmodel import Session, col, select
 
 from arena.errors import NotFoundError
 from arena.values import EntrantStatus, Pairing, PairingState, Standing
-from arena_server.referee.plan import PairingPlan
+from arena_core.formats.standings import Result, rank
+from arena_core.formats.totals import Totals
+from arena_core.referee.plan import PairingPlan
 from arena_server.store import tournaments
-from arena_server.store.tables import EntrantRow, PairingRow, TournamentRow, set_all
-from arena_server.tournaments.standings import Result, rank
-from arena_server.tournaments.totals import Totals
+from arena_server.store.models import EntrantRow, PairingRow, TournamentRow, set_all
 
 _TOTALS = [field.name for field in fields(Totals)]
 

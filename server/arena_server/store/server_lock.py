@@ -17,7 +17,7 @@ from sqlalchemy import URL, Connection, Engine, delete, event, insert
 from arena.errors import RefusedError, UnavailableError
 from arena_server.store import postgres
 from arena_server.store.engines import open_engine, shown, sqlite_file
-from arena_server.store.tables import TenureRow
+from arena_server.store.models import TenureRow
 
 RENEW_S = 0.25
 """How often a holder looks at its connection, so as to be the first to a restarted database."""

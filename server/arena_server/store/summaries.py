@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from sqlalchemy import delete
 from sqlmodel import Session, col
 
-from arena_server.referee.record import DealRecord, MatchRecord
-from arena_server.referee.seat import FaultKind
-from arena_server.store.tables import PairingRow, SummaryRow, set_all
+from arena_core.referee.record import DealRecord, MatchRecord
+from arena_core.referee.seat import FaultKind
+from arena_server.store.models import PairingRow, SummaryRow, set_all
 from scopone import DECK, Cards
 from scopone.scoring import Tally, piles_of, scope_of, tally
 

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from arena.errors import AlreadyExistsError, NotFoundError, RefusedError
 from arena.values import Team
-from arena_server.names import (
+from arena_core.base.names import (
     HOUSE_TEAM,
     ORGANISER_TEAM,
     checked_name,
@@ -16,7 +16,7 @@ from arena_server.names import (
     name_key,
     quoted,
 )
-from arena_server.store.tables import TeamRow
+from arena_server.store.models import TeamRow
 
 BUILT_IN = (HOUSE_TEAM, ORGANISER_TEAM)
 

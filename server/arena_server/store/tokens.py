@@ -5,8 +5,8 @@ from pathlib import Path
 from arena.errors import InvalidError, NotAllowedError, TokenError
 from arena.files import replacing
 from arena.values import Caller, Role, Team
-from arena_server.names import ORGANISER_TEAM
-from arena_server.store.tables import TeamRow
+from arena_core.base.names import ORGANISER_TEAM
+from arena_server.store.models import TeamRow
 from arena_server.store.teams import new_token, token_hash
 
 SPECTATOR = Caller(Role.SPECTATOR)

@@ -12,11 +12,11 @@ from arena.values import (
     TournamentDetails,
     TournamentState,
 )
-from arena_server.names import did_you_mean, name_key, one_line, quoted
-from arena_server.referee.plan import commitment_to
+from arena_core.base.names import did_you_mean, name_key, one_line, quoted
+from arena_core.formats.length import rounds_for, worst_round_s
+from arena_core.referee.plan import commitment_to
 from arena_server.store import bots
-from arena_server.store.tables import ActRow, EntrantRow, PairingRow, TournamentRow
-from arena_server.tournaments.settings import rounds_for, worst_round_s
+from arena_server.store.models import ActRow, EntrantRow, PairingRow, TournamentRow
 
 LIVE = [state for state in TournamentState if not state.over]
 _PAGE_SIZE, _LARGEST_PAGE = 100, 500

@@ -8,10 +8,10 @@ from sqlmodel import Session, col, func, select
 from arena.bundles.packing import Packed
 from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena.values import BotKind, Caller, Version, VersionState
-from arena_server.config import Limits
-from arena_server.names import quoted
+from arena_core.base.limits import Limits
+from arena_core.base.names import quoted
 from arena_server.store import bots
-from arena_server.store.tables import BotRow, VersionRow, utc_now
+from arena_server.store.models import BotRow, VersionRow, utc_now
 
 PENDING = col(VersionRow.state).in_([state for state in VersionState if not state.settled])
 _DETAIL_CHARS = 20_000

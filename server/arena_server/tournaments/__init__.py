@@ -1,1 +1,1 @@
-"""Pairing, standings and schedules as plain functions, and the director that drives them."""
+"""Entries, schedules and repairs, and the director that drives each tournament."""

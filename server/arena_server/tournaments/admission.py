@@ -7,11 +7,11 @@ from sqlmodel import Session, select
 
 from arena.errors import LimitError
 from arena.values import BotKind, EntrantStatus, Format
-from arena_server.config import Limits
-from arena_server.phrases import command
+from arena_core.base.limits import Limits
+from arena_core.base.phrases import command
 from arena_server.store import versions
-from arena_server.store.tables import BotRow, EntrantRow, TeamRow, TournamentRow
-from arena_server.tournaments import freezing
+from arena_server.store.models import BotRow, EntrantRow, TeamRow, TournamentRow
+from arena_server.tournaments import entrant_versions
 
 
 class Field:
@@ -76,7 +76,7 @@ class Field:
         self._by_team[bot.team_id] += 1
         self._session.add(entrant)
         if self._row.entries_closed and not (self._row.round and returning):
-            freezing.freeze(self._session, entrant)
+            entrant_versions.freeze(self._session, entrant)
         return entrant
 
     def admit_those_who_may(self, candidates: Iterable[BotRow], *, asked_for: bool = False) -> None:

@@ -14,19 +14,20 @@ from datetime import datetime
 from sqlmodel import Session
 
 from arena.values import Format, Rating, TournamentState
-from arena_server.compute import Compute
-from arena_server.config import Limits
-from arena_server.jobs.claim import Ticket
+from arena_core.base.limits import Limits
+from arena_core.formats.field import Round
+from arena_core.formats.round_robin import pair_round_robin
+from arena_server.base.compute import Compute
+from arena_server.execution.claim import Ticket
+from arena_server.jobs import queries
 from arena_server.jobs.runner import Runner
-from arena_server.ratings.book import RatingBook
-from arena_server.seats.lobby import Lobby
-from arena_server.store import jobs, tournaments
+from arena_server.remote.registry import Lobby
+from arena_server.results.rating_cache import RatingBook
+from arena_server.store import tournaments
 from arena_server.store.database import Store, StoreError
-from arena_server.store.tables import TournamentRow, utc_now
+from arena_server.store.models import TournamentRow, utc_now
 from arena_server.tournaments import lifecycle, rounds
-from arena_server.tournaments.field import Round
-from arena_server.tournaments.news import News
-from arena_server.tournaments.round_robin import pair_round_robin
+from arena_server.tournaments.updates import News
 
 _JOBS_AT_ONCE = 2048
 _PRACTICE_JOBS_AT_ONCE = 2
@@ -184,7 +185,7 @@ class Director:
 
 
 def _round_so_far(session: Session, row: TournamentRow, most: int) -> tuple[list[Ticket], bool]:
-    return jobs.waiting(session, row, most), rounds.is_played_out(session, row)
+    return queries.waiting(session, row, most), rounds.is_played_out(session, row)
 
 
 def _seconds_until(moment: datetime | None) -> float:

@@ -6,7 +6,7 @@ from sqlmodel import Session, col, select
 
 from arena.values import BotKind, EntrantStatus, TournamentState, VersionState
 from arena_server.store import versions
-from arena_server.store.tables import BotRow, EntrantRow, TournamentRow, VersionRow
+from arena_server.store.models import BotRow, EntrantRow, TournamentRow, VersionRow
 
 
 def freeze(session: Session, entrant: EntrantRow, as_of: datetime | None = None) -> None:

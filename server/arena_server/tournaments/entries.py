@@ -6,11 +6,11 @@ from sqlmodel import Session, col, select
 
 from arena.errors import LimitError, RefusedError
 from arena.values import BotKind, Caller, EntrantStatus, Role, TournamentState
-from arena_server.config import Limits
-from arena_server.phrases import command
+from arena_core.base.limits import Limits
+from arena_core.base.phrases import command
 from arena_server.store import bots, results, teams, tournaments
-from arena_server.store.tables import BotRow, EntrantRow, InvitationRow, TournamentRow, utc_now
-from arena_server.tournaments import freezing
+from arena_server.store.models import BotRow, EntrantRow, InvitationRow, TournamentRow, utc_now
+from arena_server.tournaments import entrant_versions
 from arena_server.tournaments.admission import Field
 from arena_server.tournaments.schedule import local_time
 
@@ -139,7 +139,7 @@ def close(session: Session, row: TournamentRow, online: Mapping[str, int], limit
         )
     row.entries_closed = True
     for entrant in tournaments.entrants(session, row):
-        freezing.freeze(session, entrant, row.closes_at)
+        entrant_versions.freeze(session, entrant, row.closes_at)
 
 
 def carry_over(session: Session, old: TournamentRow, new: TournamentRow, limits: Limits) -> None:

@@ -11,12 +11,12 @@ from sqlmodel import Session, col, select
 from arena.errors import AlreadyExistsError, RefusedError
 from arena.plain import to_plain
 from arena.values import Pool, Settings, TournamentState
-from arena_server.config import Limits
-from arena_server.names import checked_name, name_key
-from arena_server.phrases import command
+from arena_core.base.limits import Limits
+from arena_core.base.names import checked_name, name_key
+from arena_core.base.phrases import command
 from arena_server.store import bots, tournaments
+from arena_server.store.models import TournamentRow, utc_now
 from arena_server.store.ratings import pool_key
-from arena_server.store.tables import TournamentRow, utc_now
 from arena_server.tournaments import entries, schedule
 from arena_server.tournaments.settings import checked
 

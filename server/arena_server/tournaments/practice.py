@@ -8,9 +8,9 @@ from sqlmodel import Session, col, func, select
 
 from arena.errors import InvalidError, LimitError, RefusedError
 from arena.values import Caller, Role, Settings, TournamentState
-from arena_server.config import Limits
+from arena_core.base.limits import Limits
 from arena_server.store import bots, teams, tournaments
-from arena_server.store.tables import TeamRow, TournamentRow, utc_now
+from arena_server.store.models import TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import lifecycle
 from arena_server.tournaments.admission import Field
 from arena_server.tournaments.settings import checked

@@ -7,13 +7,14 @@ from sqlmodel import Session, col, select
 
 from arena.errors import RefusedError
 from arena.values import Caller, EntrantStatus, PairingState, Team, TournamentState
-from arena_server.config import Limits
-from arena_server.names import name_key, one_line
-from arena_server.referee.plan import commitment_to
-from arena_server.store import jobs, ratings, results, summaries, teams, tournaments
-from arena_server.store.tables import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow
+from arena_core.base.limits import Limits
+from arena_core.base.names import name_key, one_line
+from arena_core.formats.totals import Totals
+from arena_core.referee.plan import commitment_to
+from arena_server.jobs import queries
+from arena_server.store import ratings, results, summaries, teams, tournaments
+from arena_server.store.models import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow
 from arena_server.tournaments import entries, lifecycle
-from arena_server.tournaments.totals import Totals
 
 _BY = "organiser"
 
@@ -47,9 +48,9 @@ def cancel(session: Session, name: str, reason: str, limits: Limits) -> int:
     for pairing in results.pairing_rows(session, row, row.round):
         if pairing.state != PairingState.FINISHED:
             pairing.state = PairingState.ABANDONED
-            for job in jobs.of_pairing(session, pairing):
+            for job in queries.of_pairing(session, pairing):
                 if job.claimed:
-                    jobs.discard(session, job, "the tournament was cancelled")
+                    queries.discard(session, job, "the tournament was cancelled")
     return row.id
 
 
@@ -76,10 +77,12 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
         if pairing.second_id is None:
             continue
         stood = f"{pairing.first_wins}-{pairing.second_wins}"
-        for job in jobs.of_pairing(session, pairing):
+        for job in queries.of_pairing(session, pairing):
             job.failures = 0
             if job.claimed or job.stored:
-                jobs.discard(session, job, f"the round was replayed; the pairing stood at {stood}")
+                queries.discard(
+                    session, job, f"the round was replayed; the pairing stood at {stood}"
+                )
         session.exec(delete(MatchRow).where(col(MatchRow.pairing_id) == pairing.id))
         summaries.clear(session, pairing)
         results.set_totals(pairing, Totals())
@@ -134,7 +137,7 @@ def _release_held(session: Session, row: TournamentRow) -> bool:
     held = [pairing for pairing in pairings if pairing.state == PairingState.HELD]
     for pairing in held:
         pairing.state = PairingState.RUNNING
-        for job in jobs.of_pairing(session, pairing):
+        for job in queries.of_pairing(session, pairing):
             job.failures = 0
     return bool(held)
 

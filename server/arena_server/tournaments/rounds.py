@@ -10,15 +10,15 @@ from sqlmodel import Session, col, select
 
 from arena.plain import to_plain
 from arena.values import BotKind, EntrantStatus, PairingState, Rating, Settings, TournamentState
-from arena_server.config import Limits
-from arena_server.names import kind_of
-from arena_server.ratings.results import MEAN_ELO
+from arena_core.base.limits import Limits
+from arena_core.base.names import kind_of
+from arena_core.formats.field import Contender, Round
+from arena_core.formats.length import rounds_for
+from arena_core.formats.standings import contenders, forms
+from arena_core.ratings.results import MEAN_ELO
 from arena_server.store import ratings, results, tournaments
-from arena_server.store.tables import EntrantRow, JobRow, PairingRow, TournamentRow, utc_now
-from arena_server.tournaments import entries, freezing, lifecycle
-from arena_server.tournaments.field import Contender, Round
-from arena_server.tournaments.settings import rounds_for
-from arena_server.tournaments.standings import contenders, forms
+from arena_server.store.models import EntrantRow, JobRow, PairingRow, TournamentRow, utc_now
+from arena_server.tournaments import entrant_versions, entries, lifecycle
 
 _ABSENCES_TO_WITHDRAW = 2
 _MOST_BOARDS_A_JOB = 5
@@ -43,11 +43,11 @@ def settle_field(session: Session, tournament_id: int) -> bool:
     row = tournaments.get(session, tournament_id)
     if row.state != TournamentState.RUNNING:
         return False
-    if freezing.awaits_trials(session, row):
+    if entrant_versions.awaits_trials(session, row):
         row.reason = "waiting for the trials of uploads that arrived before entries closed"
         return False
     row.reason = ""
-    for entrant in freezing.without_version(session, row):
+    for entrant in entrant_versions.without_version(session, row):
         entries.take_out(session, row, entrant, "arena", "no upload of it passed in time")
     return True
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from arena.errors import InvalidError
-from arena_server.names import did_you_mean, quoted
+from arena_core.base.names import did_you_mean, quoted
 
 
 def zone_named(name: str) -> str:

@@ -1,16 +1,12 @@
-"""Whether a tournament's settings make sense, and what follows from them."""
+"""Whether a tournament's settings make sense."""
 
-import math
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from arena.errors import InvalidError
 from arena.values import Format, Settings
-from arena_server.tournaments.field import round_robin_rounds, swiss_rounds
+from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_server.tournaments.schedule import local_time, next_run, zone_named
-
-MOST_ROUNDS = 1000
-MOST_BOARDS = 100_000
 
 _HOUR_MS = 3_600_000
 _YEAR_S = 366 * 86_400
@@ -27,8 +23,6 @@ _RANGES = {
 # A start typed as "now" is a little in the past by the time it arrives.
 _JUST_PAST = timedelta(minutes=1)
 _LAST_YEAR = 9000
-# A deal gives four points and its scope, less the ties. Three is a lean one.
-_LEAN_DEAL_POINTS = 3
 
 
 def checked(settings: Settings, now: datetime) -> Settings:
@@ -67,17 +61,3 @@ def _check_times(settings: Settings, now: datetime) -> None:
         raise InvalidError(f"entries would have closed at {when}. Make close_before_s shorter.")
     if starts_at and closes_at and closes_at > starts_at:
         raise InvalidError("entries can't close after the start. Make closes_at earlier.")
-
-
-def rounds_for(settings: Settings, entrants: int) -> int:
-    if settings.format is Format.ROUND_ROBIN:
-        return round_robin_rounds(entrants)
-    return settings.rounds or swiss_rounds(entrants)
-
-
-def worst_round_s(settings: Settings) -> float:
-    """One pairing's matches in a row, each close to the end and with every clock run down."""
-    rules = settings.rules
-    deals = math.ceil((2 * rules.target - 1) / _LEAN_DEAL_POINTS)
-    match_ms = deals * 4 * rules.hand_size * settings.move_ms + 4 * settings.bank_ms
-    return 2 * settings.boards * match_ms / 1000

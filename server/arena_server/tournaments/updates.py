@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.values import Tournament, TournamentState
 from arena_server.cluster.cluster import Cluster
-from arena_server.hosting.host import Host
+from arena_server.execution.host import Host
 from arena_server.store import tournaments
 from arena_server.store.database import Store
 

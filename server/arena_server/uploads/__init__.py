@@ -1,1 +1,1 @@
-"""Hosted bots: their bundles, their trials, and the tables where they play."""
+"""Receiving uploads, and seeing each through its build and trial."""

@@ -12,17 +12,17 @@ from pathlib import Path
 from arena.bundles.packing import BundleLimits, pack
 from arena.errors import InvalidError, LimitError, RefusedError, UnavailableError
 from arena.values import Caller, Hosting, Version
-from arena_server.cluster.roster import Roster
-from arena_server.compute import Compute
-from arena_server.config import Limits
-from arena_server.hosting.examiner import Examiner
-from arena_server.hosting.shelf import Shelf
-from arena_server.names import did_you_mean, quoted
-from arena_server.sandbox.box import Sandbox
+from arena_core.base.limits import Limits
+from arena_core.base.names import did_you_mean, quoted
+from arena_core.base.tasks import seen
+from arena_server.base.compute import Compute
+from arena_server.cluster.worker_registry import Roster
+from arena_server.execution.bundle_store import Shelf
+from arena_server.sandbox.interface import Sandbox
 from arena_server.store import quotas, versions
 from arena_server.store.database import Store
-from arena_server.store.tables import utc_now
-from arena_server.tasks import seen
+from arena_server.store.models import utc_now
+from arena_server.uploads.trial_runner import Examiner
 
 _MB = 2**20
 

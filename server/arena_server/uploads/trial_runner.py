@@ -7,14 +7,14 @@ from contextlib import suppress
 from functools import partial
 
 from arena.values import Version, VersionState
+from arena_core.referee.seat import HostError
 from arena_server.cluster.cluster import Cluster
-from arena_server.hosting.host import Host
-from arena_server.hosting.trial import Progress, try_out
-from arena_server.jobs.sitting import cause_of
-from arena_server.referee.seat import HostError
+from arena_server.execution.host import Host
+from arena_server.execution.job import cause_of
+from arena_server.execution.trial import Progress, try_out
 from arena_server.store import versions
 from arena_server.store.database import Store, StoreError
-from arena_server.tournaments import freezing
+from arena_server.tournaments import entrant_versions
 
 _TRIES = 3
 _RETRY_S = 1.0
@@ -69,7 +69,9 @@ class Examiner:
         """Stores how far a trial has got. The first verdict stands."""
         if progress.built_size:
             await self._store.insist(versions.note_build, version_id, progress.built_size)
-        await self._store.insist(freezing.settle, version_id, progress.state, progress.detail)
+        await self._store.insist(
+            entrant_versions.settle, version_id, progress.state, progress.detail
+        )
         self._changed.set()
         self._changed = asyncio.Event()
         if progress.state.settled:

@@ -2,7 +2,6 @@
 
 from functools import partial
 from http import HTTPStatus
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -13,14 +12,15 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.errors import ArenaError
-from arena_server.config import Config
+from arena_server.base.config import Config
 from arena_server.services import Services
+from arena_server.web.fair_share import TakingTurns
 from arena_server.web.routes import api, downloads, home, metrics, pairing, ratings, tournament
-from arena_server.web.sharing import TakingTurns
 from arena_server.web.site import Site
 
 ROUTES = [module.routes for module in (home, tournament, pairing, ratings, downloads, api, metrics)]
 
+_WITH_STATIC = ("arena_server.web", "arena_core.viewer")
 _HEADERS = {
     b"content-security-policy": b"default-src 'self'; base-uri 'none'; form-action 'none'",
     b"x-content-type-options": b"nosniff",
@@ -38,7 +38,9 @@ _STATUSES = {
 
 def build_app(config: Config, services: Services, grpc_address: str) -> ASGIApp:
     site = Site(config, services, grpc_address)
-    static = Mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    static = Mount(
+        "/static", StaticFiles(packages=[(package, "static") for package in _WITH_STATIC])
+    )
     app = Starlette(
         routes=[*(route for each in ROUTES for route in each.bound_to(site)), static],
         exception_handlers=dict.fromkeys((ArenaError, HTTPException), partial(_explain, site)),

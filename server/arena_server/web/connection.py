@@ -4,8 +4,8 @@ import asyncio
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from arena_server.config import Limits
-from arena_server.web.sharing import address_of, first_to_go
+from arena_core.base.limits import Limits
+from arena_server.web.fair_share import address_of, first_to_go
 
 # Bots need the process's file descriptors more than spectators do.
 _CONNECTIONS_BESIDE_STREAMS = 300

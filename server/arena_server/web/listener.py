@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 
 from arena.errors import RefusedError
-from arena_server.config import Config
-from arena_server.phrases import host_and_port
+from arena_core.base.phrases import host_and_port
+from arena_server.base.config import Config
 from arena_server.services import Services
 from arena_server.web.app import build_app
 from arena_server.web.connection import connection_class

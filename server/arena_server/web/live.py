@@ -9,15 +9,15 @@ from typing import Any
 from starlette.responses import Response
 
 from arena.values import Pairing, Tournament
-from arena_server.referee.public import Billing, PublicMatch, Spectacle
-from arena_server.store import browsing
-from arena_server.store.tables import TournamentRow
+from arena_core.referee.public import Billing, PublicMatch, Spectacle
+from arena_core.viewer import live_data
+from arena_server.results import browsing
+from arena_server.store.models import TournamentRow
 from arena_server.web import urls, wording
 from arena_server.web.feeds import Event, Source, event
 from arena_server.web.rendering import render
 from arena_server.web.site import Site
 from arena_server.web.streaming import Stream
-from arena_server.web.viewer import live_data
 
 _LOOK_S = 0.25
 _RESULT_SHOWN_S = 2.5

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from arena_server.phrases import command, count, duration
+from arena_core.base.phrases import command, count, duration
 from arena_server.web import urls, wording
 
 
@@ -15,7 +15,7 @@ def _with_query(query: Mapping[str, object], key: str, value: object) -> str:
 
 
 _templates = Environment(
-    loader=PackageLoader("arena_server.web"),
+    loader=ChoiceLoader([PackageLoader("arena_server.web"), PackageLoader("arena_core.viewer")]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

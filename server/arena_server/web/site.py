@@ -11,11 +11,12 @@ from starlette.responses import HTMLResponse
 
 from arena.errors import NotFoundError
 from arena.values import RatingList, Standing, Tournament
-from arena_server.config import Config
-from arena_server.names import quoted
+from arena_core.base.names import quoted
+from arena_server.base.config import Config
+from arena_server.results import browsing
 from arena_server.services import Services
-from arena_server.store import browsing, ratings, results, tournaments
-from arena_server.store.tables import TournamentRow
+from arena_server.store import ratings, results, tournaments
+from arena_server.store.models import TournamentRow
 from arena_server.web import urls
 from arena_server.web.feeds import Feeds
 from arena_server.web.rendering import render

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from arena.errors import ArenaError, LimitError
-from arena_server.web.sharing import address_of, first_to_go
+from arena_server.web.fair_share import address_of, first_to_go
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from starlette.requests import Request
 
 from arena.errors import InvalidError, NotFoundError
 from arena.values import Pairing, Pool
-from arena_server.names import quoted
+from arena_core.base.names import quoted
 from arena_server.store.paging import Window
 from arena_server.store.ratings import pool_key
 

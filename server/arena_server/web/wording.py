@@ -1,7 +1,7 @@
 """Values in the words that the pages use."""
 
 from arena.values import Format, Tournament, TournamentState
-from arena_server.phrases import count
+from arena_core.base.phrases import count
 
 PACES = {
     "under_1_ms": "Under 1 ms",

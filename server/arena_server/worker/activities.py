@@ -10,17 +10,17 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from arena.errors import ArenaError
-from arena_server.cluster.link import Link
+from arena_core.referee.public import Spectacle
+from arena_core.referee.seat import HostError
+from arena_core.seats.house import House
 from arena_server.cluster.messages import write_public
 from arena_server.cluster.workflows import HEARTBEAT_S, Errand
-from arena_server.hosting.host import Host
-from arena_server.hosting.trial import try_out
-from arena_server.jobs.claim import Claim, Played
-from arena_server.jobs.sitting import Sitting, cause_of
-from arena_server.jobs.tables import Priority
-from arena_server.referee.public import Spectacle
-from arena_server.referee.seat import HostError
-from arena_server.seats.house import House
+from arena_server.execution.claim import Claim, Played
+from arena_server.execution.host import Host
+from arena_server.execution.job import Sitting, cause_of
+from arena_server.execution.table_pool import Priority
+from arena_server.execution.trial import try_out
+from arena_server.worker.server_client import Link
 
 _SHOW_S = 0.25
 _UNWANTED = "Job %d, attempt %d is no longer wanted."

@@ -9,10 +9,10 @@ from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner
 from temporalio.worker import Worker as Poller
 
-from arena_server.cluster.errands import Errands
+from arena_core.base.tasks import seen
 from arena_server.cluster.temporal import Temporal
 from arena_server.cluster.workflows import HEARTBEAT_S, RunErrand
-from arena_server.tasks import seen
+from arena_server.worker.activities import Errands
 
 logger = logging.getLogger(__name__)
 

@@ -16,18 +16,19 @@ from arena.endpoint import Endpoint
 from arena.errors import ArenaError, TooSlowError, UnavailableError
 from arena.v1.workers_pb2 import CheckInResponse as Orders
 from arena.values import Worker
-from arena_server.cluster.errands import Errands
-from arena_server.cluster.link import Link
-from arena_server.cluster.roster import CHECK_IN_S
-from arena_server.cluster.shift import Shift
+from arena_core.base.limits import Limits
+from arena_core.referee.clock import FairClock
+from arena_core.seats.house import House
+from arena_server.base.config import SandboxKind
+from arena_server.base.signals import stop_signal
 from arena_server.cluster.temporal import Temporal
-from arena_server.config import Limits, SandboxKind
-from arena_server.hosting.host import Host
-from arena_server.hosting.shelf import Shelf
-from arena_server.referee.clock import FairClock
+from arena_server.cluster.worker_registry import CHECK_IN_S
+from arena_server.execution.bundle_store import Shelf
+from arena_server.execution.host import Host
 from arena_server.sandbox.choice import open_sandbox
-from arena_server.seats.house import House
-from arena_server.signals import stop_signal
+from arena_server.worker.activities import Errands
+from arena_server.worker.poller import Shift
+from arena_server.worker.server_client import Link
 
 logger = logging.getLogger(__name__)
 

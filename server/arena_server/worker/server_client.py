@@ -14,12 +14,12 @@ from arena.messages import to_message
 from arena.v1 import workers_pb2 as pb
 from arena.v1.workers_pb2_grpc import WorkerServiceStub
 from arena.values import Worker
+from arena_core.processes.interface import Program
+from arena_core.referee.seat import HostError
 from arena_server.cluster.messages import read_claim, write_played
-from arena_server.hosting.shelf import Shelf
-from arena_server.hosting.trial import Progress
-from arena_server.jobs.claim import Claim, Played
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import Program
+from arena_server.execution.bundle_store import Shelf
+from arena_server.execution.claim import Claim, Played
+from arena_server.execution.trial import Progress
 
 T = TypeVar("T")
 

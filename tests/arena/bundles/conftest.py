@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from arena.bundles.packing import pack
-from tests.bundles.making import folder
+from tests.arena.bundles.making import folder
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from arena.bundles.binaries import foreign_binary
-from tests.bundles.making import elf, mach_o, pe
+from tests.arena.bundles.making import elf, mach_o, pe
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from arena.bundles.manifest import Manifest
 from arena.bundles.packing import pack
 from arena.errors import InvalidError
-from tests.bundles.making import PLAY, elf, mach_o, pe, zipped
+from tests.arena.bundles.making import PLAY, elf, mach_o, pe, zipped
 
 LOOP = "import sys\nprint('{\"ready\": {}}')\nfor line in sys.stdin:\n    pass\n"
 RUNNER = "python -m arena.stdio bot.py"

@@ -12,7 +12,7 @@ import pytest
 from arena.bundles.packing import pack
 from arena.bundles.unpacking import manifest_of, unpack
 from arena.errors import InvalidError
-from tests.bundles.making import PLAY, contents, elf, folder, gzipped, tarred, zipped
+from tests.arena.bundles.making import PLAY, contents, elf, folder, gzipped, tarred, zipped
 
 FILES = {"bot.py": PLAY, "data/però.bin": b"\r\n\0", f"data/{'long' * 40}": "x"}
 

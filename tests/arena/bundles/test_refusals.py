@@ -13,7 +13,7 @@ from arena.bundles import selection
 from arena.bundles.packing import BundleLimits, pack
 from arena.bundles.unpacking import unpack
 from arena.errors import InvalidError, LimitError
-from tests.bundles.making import (
+from tests.arena.bundles.making import (
     PLAY,
     contents,
     entry,

@@ -9,11 +9,11 @@ import pytest
 
 from arena.players import Crash
 from arena.v1 import play_pb2
-from arena_server.bridge.messages import news_line, read_answer, turn_line
-from arena_server.seats.reply_reader import parse_line
-from arena_server.shipped import shipped
+from arena_cli.bridge.messages import news_line, read_answer, turn_line
+from arena_core.base.shipped import shipped
+from arena_core.processes.reply_reader import parse_line
 from scopone import RULE_SETS
-from tests.sdk.test_stdio import turns
+from tests.arena.test_stdio import turns
 from tests.support.server import wait_until
 
 # Keeps a diary of what it hears. `once` is true for only one caller among all its processes.

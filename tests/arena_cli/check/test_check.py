@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from arena_server.workbench import probe
-from arena_server.workbench.awkward import most_awkward
+from arena_cli.check import probe
+from arena_cli.check.edge_positions import most_awkward
 from scopone import RULE_SETS
-from tests.workbench.bench import write
+from tests.arena_cli.local_bots import write
 
 BY_HAND = """\
 import json, sys

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from arena_server.cli import main
+from arena_cli import main
 
 
 @dataclass

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 from arena import Pool, Rating, RatingList
-from arena_server.cli.tables import print_ratings
-from arena_server.spreadsheet import to_csv
+from arena_cli.terminal.render import print_ratings
+from arena_core.base.spreadsheet import to_csv
 from scopone import Rules
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from arena_server.workbench.templates import LANGUAGES, template_for
-from tests.workbench.bench import write
+from arena_cli.local.templates import LANGUAGES, template_for
+from tests.arena_cli.local_bots import write
 
 
 def test_a_new_bot_is_python_and_comes_with_what_to_do_next(arena):

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from arena.errors import InvalidError
-from arena_server.logs.reading import read_log
-from arena_server.workbench.contestants import prepare
+from arena_cli.local.prepared_bot import prepare
+from arena_core.match_log.reading import read_log
 from scopone import seed_bytes
+from tests.arena_cli.local_bots import is_running, write
 from tests.support.server import ARENA, wait_until
-from tests.workbench.bench import is_running, write
 
 ONE_JOB = ("--jobs", 1)
 FIRST = "def play(view):\n    return view.legal[0]\n"

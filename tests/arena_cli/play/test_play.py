@@ -6,10 +6,10 @@ import subprocess
 import pytest
 
 from arena.errors import InvalidError
-from arena_server.logs.verify import verify_log
-from arena_server.workbench.play_input import meant_move
+from arena_cli.play.move_input import meant_move
+from arena_core.verify.log import verify_log
 from scopone import Deal, Rules, View, cards, legal_moves
-from tests.cli.conftest import Command
+from tests.arena_cli.commands.conftest import Command
 from tests.support.server import ARENA
 
 

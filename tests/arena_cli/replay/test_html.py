@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from arena_server.logs.lines import match_data, match_line
-from arena_server.web.viewer import standalone_html
-from tests.cli.conftest import Command
-from tests.web.test_viewer_data import record
+from arena_core.match_log.lines import match_data, match_line
+from arena_core.viewer import standalone_html
+from tests.arena_cli.commands.conftest import Command
+from tests.arena_core.viewer.test_data import record
 
 FIRST, SECOND = record(seed=1), record(names=("società/名", "b/y"), seed=2)
 

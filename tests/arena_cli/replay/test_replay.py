@@ -12,18 +12,18 @@ from dataclasses import replace
 import pytest
 from rich.console import Console
 
-from arena_server.logs.lines import match_line
-from arena_server.referee.clock import FairClock
-from arena_server.referee.match import Match
-from arena_server.referee.plan import PairingPlan, Timing
-from arena_server.seats.house import HouseSeat
-from arena_server.seats.vacant import VacantSeat
-from arena_server.workbench.replay_log import find_match
-from arena_server.workbench.replay_screen import Browser
-from arena_server.workbench.replay_steps import Replay, replayed_deals
+from arena_cli.replay.log_search import find_match
+from arena_cli.replay.screen import Browser
+from arena_cli.replay.steps import Replay, replayed_deals
+from arena_core.match_log.lines import match_line
+from arena_core.referee.clock import FairClock
+from arena_core.referee.match import Match
+from arena_core.referee.plan import PairingPlan, Timing
+from arena_core.seats.house import HouseSeat
+from arena_core.seats.vacant import VacantSeat
 from scopone import Rules
 from scopone.bots import HOUSE
-from tests.cli.conftest import Command
+from tests.arena_cli.commands.conftest import Command
 from tests.support.server import ARENA
 
 FIRST = "def play(view):\n    return view.legal[0]\n"

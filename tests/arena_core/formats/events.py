@@ -4,8 +4,8 @@ import json
 from dataclasses import replace
 from random import Random
 
-from arena_server.tournaments.field import Contender, Round
-from arena_server.tournaments.swiss import pair_swiss
+from arena_core.formats.field import Contender, Round
+from arena_core.formats.swiss import pair_swiss
 
 
 class Event:

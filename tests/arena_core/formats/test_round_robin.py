@@ -2,8 +2,8 @@ from itertools import combinations
 
 import pytest
 
-from arena_server.tournaments.field import Round, round_robin_rounds
-from arena_server.tournaments.round_robin import pair_round_robin
+from arena_core.formats.field import Round, round_robin_rounds
+from arena_core.formats.round_robin import pair_round_robin
 
 
 @pytest.mark.parametrize("entrants", range(2, 14))

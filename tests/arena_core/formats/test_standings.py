@@ -1,10 +1,10 @@
 """Points and tie-breaks, on cases small enough to check by eye."""
 
 from arena.values import EntrantStatus
-from arena_server.referee.plan import PairingPlan
-from arena_server.referee.record import MatchRecord, Outcome
-from arena_server.tournaments.standings import Result, rank
-from arena_server.tournaments.totals import Totals
+from arena_core.formats.standings import Result, rank
+from arena_core.formats.totals import Totals
+from arena_core.referee.plan import PairingPlan
+from arena_core.referee.record import MatchRecord, Outcome
 from scopone import Rules
 
 

@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from arena_server.tournaments.field import Contender, Round, swiss_rounds
-from arena_server.tournaments.swiss import pair_swiss
-from tests.pairing.events import Event, can_finish_cleanly, every_round
+from arena_core.formats.field import Contender, Round, swiss_rounds
+from arena_core.formats.swiss import pair_swiss
+from tests.arena_core.formats.events import Event, can_finish_cleanly, every_round
 
 
 def newcomers(entrants):

@@ -6,11 +6,11 @@ import pytest
 from google.protobuf.json_format import MessageToDict, Parse
 
 from arena.v1 import play_pb2
-from arena_server.referee.seat import DealEnded, Faulted, FaultKind, MatchEnded
-from arena_server.seats.json_lines import JsonEncoder
-from arena_server.seats.output import Output
-from arena_server.seats.reply_reader import Ready, Reply, ReplyReader
-from arena_server.seats.wire import WireEncoder
+from arena_core.processes.json_lines import JsonEncoder
+from arena_core.processes.output import Output
+from arena_core.processes.reply_reader import Ready, Reply, ReplyReader
+from arena_core.referee.seat import DealEnded, Faulted, FaultKind, MatchEnded
+from arena_server.remote.wire import WireEncoder
 from scopone import RULE_SETS, Clock, Deal
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from arena.bundles.packing import pack
-from arena_server.config import Limits
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import BuildError, Program
-from arena_server.sandbox.process import ProcessSandbox
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import BuildError, Program
+from arena_core.processes.sandbox import ProcessSandbox
+from arena_core.referee.seat import HostError
+from tests.support.paths import ROOT
 from tests.support.server import wait_until
 
 # Prints the ids of itself, a child, and an orphan that has left the process group.
@@ -199,7 +200,7 @@ def test_a_bot_that_never_reads_blocks_nobody(sandbox, tmp_path):
 def test_a_killed_server_leaves_nothing_and_spares_anothers_bots(sandbox, tmp_path):
     run = f"{FAMILY}; sleep 100"
     command = [sys.executable, "-c", SERVER, str(tmp_path), run]
-    root = Path(__file__).parents[2]
+    root = ROOT
 
     async def outlive(server):
         theirs = server.stdout.readline()

@@ -3,8 +3,8 @@
 from collections import Counter
 from random import Random
 
-from arena_server.ratings.elo import fit
-from arena_server.ratings.results import Boards
+from arena_core.ratings.elo import fit
+from arena_core.ratings.results import Boards
 
 
 def board(random, chance, relation):

@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
-from arena_server.ratings.elo import fit
-from arena_server.ratings.results import Boards
-from tests.ratings.leagues import coverage, league
+from arena_core.ratings.elo import fit
+from arena_core.ratings.results import Boards
+from tests.arena_core.ratings.leagues import coverage, league
 
 
 def width(estimate):

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from arena_server.ratings.sprt import Sample, Sprt, Verdict
-from arena_server.workbench.report import elo_of
+from arena_cli.match.report import elo_of
+from arena_core.ratings.sprt import Sample, Sprt, Verdict
 
 RUNS = 600
 # 5%, and two and a half standard errors of a rate measured in so many runs.

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from arena_server.referee.clock import TICK_S, FairClock
+from arena_core.referee.clock import TICK_S, FairClock
 
 
 def test_stall_of_any_length_costs_two_ticks_at_most():

@@ -2,19 +2,19 @@
 
 import asyncio
 import json
-from pathlib import Path
 
 import pytest
 
-from arena_server.logs.lines import match_data
-from arena_server.referee.clock import FairClock
-from arena_server.referee.job import play_job
-from arena_server.referee.match import Match
-from arena_server.referee.plan import MatchPlan, PairingPlan, Timing
-from arena_server.referee.seat import Answer, FaultKind
+from arena_core.match_log.lines import match_data
+from arena_core.referee.clock import FairClock
+from arena_core.referee.job import play_job
+from arena_core.referee.match import Match
+from arena_core.referee.plan import MatchPlan, PairingPlan, Timing
+from arena_core.referee.seat import Answer, FaultKind
 from scopone import Rules, card, cards
+from tests.support.paths import ROOT
 
-CASES = json.loads((Path(__file__).parents[1] / "data/rule_cases.json").read_text())
+CASES = json.loads((ROOT / "tests/data/rule_cases.json").read_text())
 
 
 class Scripted:

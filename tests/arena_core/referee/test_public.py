@@ -1,9 +1,9 @@
 import asyncio
 
-from arena_server.referee.clock import FairClock
-from arena_server.referee.match import Match
-from arena_server.referee.plan import PairingPlan, Timing
-from arena_server.referee.seat import Answer
+from arena_core.referee.clock import FairClock
+from arena_core.referee.match import Match
+from arena_core.referee.plan import PairingPlan, Timing
+from arena_core.referee.seat import Answer
 from scopone import Rules
 
 

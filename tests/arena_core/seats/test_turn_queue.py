@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from arena_server.seats.desk import Desk, Turn
+from arena_core.seats.turn_queue import Desk, Turn
 from scopone import Clock, Deal, Rules, card
 
 VIEW = Deal.shuffled(1, 0, Rules()).view(0)

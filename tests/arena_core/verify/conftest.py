@@ -1,7 +1,7 @@
 import pytest
 
-from tests.tournaments.conftest import books
-from tests.tournaments.remotes import HOUSE, Remote
+from tests.arena_server.tournaments.conftest import books
+from tests.arena_server.tournaments.remotes import HOUSE, Remote
 
 __all__ = ["books"]
 

@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from arena_server.logs.lines import Selection, header_line
-from arena_server.logs.reading import LogError
-from arena_server.logs.verify import verify_log
-from arena_server.store import logs, tournaments
-from arena_server.tournaments import repairs, swiss
-from arena_server.tournaments.field import Round
-from tests.tournaments.books import ORGANISER
+from arena_core.formats import swiss
+from arena_core.formats.field import Round
+from arena_core.match_log.lines import Selection, header_line
+from arena_core.match_log.reading import LogError
+from arena_core.verify.log import verify_log
+from arena_server.results import log_sections
+from arena_server.store import tournaments
+from arena_server.tournaments import repairs
+from tests.arena_server.tournaments.books import ORGANISER
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 
@@ -22,7 +24,7 @@ def bots(count):
 
 def verify(books, **changes):
     """What could not be checked, besides the matches and the secret."""
-    header = books.about("cup", logs.header, Selection(bot="t00/x"))
+    header = books.about("cup", log_sections.header, Selection(bot="t00/x"))
     path = books.data / "log.jsonl"
     path.write_bytes(header_line(replace(header, **changes)))
     unchecked = verify_log(path, header.commitment).unchecked
@@ -140,6 +142,6 @@ def test_a_withdrawn_entrant_cannot_be_paired(books):
     books.withdraw("cup", "t02/x")
     books.play_round("cup")
     books.pair("cup")
-    byes = books.about("cup", logs.header, Selection()).byes
+    byes = books.about("cup", log_sections.header, Selection()).byes
     with pytest.raises(LogError, match="t02/x is paired in round 2 without being in it"):
         verify(books, byes=(*byes, replace(byes[0], round=2)))

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from arena.errors import InvalidError
-from arena_server.logs.reading import LogError
-from arena_server.logs.verify import verify_log
+from arena_core.match_log.reading import LogError
+from arena_core.verify.log import verify_log
 from tests.support.server import ARENA
 
 

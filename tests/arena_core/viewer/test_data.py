@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from arena_server.logs.lines import match_data
-from arena_server.referee.plan import MatchPlan
-from arena_server.referee.public import Billing, PublicDeal, PublicMatch, PublicResult
-from arena_server.referee.record import DealRecord, MatchRecord, Outcome, forfeited
-from arena_server.referee.seat import FaultKind
-from arena_server.web.viewer import live_data, replay_data
+from arena_core.match_log.lines import match_data
+from arena_core.referee.plan import MatchPlan
+from arena_core.referee.public import Billing, PublicDeal, PublicMatch, PublicResult
+from arena_core.referee.record import DealRecord, MatchRecord, Outcome, forfeited
+from arena_core.referee.seat import FaultKind
+from arena_core.viewer import live_data, replay_data
 from scopone import RULE_SETS, Deal, Rules, play_match
 
 NAMES = ("rossi/greedy", "bianchi/lookahead@3")

@@ -1,8 +1,8 @@
 import pytest
 
 from arena.errors import LimitError
+from arena_core.base.limits import Limits
 from arena_server.api.throttle import Throttle
-from arena_server.config import Limits
 
 
 @pytest.fixture

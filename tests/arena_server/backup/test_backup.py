@@ -11,17 +11,17 @@ import filelock
 import pytest
 from sqlalchemy import insert
 
-from arena_server.logs.verify import verify_log
+from arena_core.verify.log import verify_log
 from arena_server.store import teams
 from arena_server.store.database import open_store
 from arena_server.store.engines import database_url, opened
-from arena_server.store.tables import TeamRow, VersionRow, utc_now
-from tests.cli.conftest import Command
-from tests.store.conftest import books, next_release
+from arena_server.store.models import TeamRow, VersionRow, utc_now
+from tests.arena_cli.commands.conftest import Command
+from tests.arena_server.store.conftest import books, next_release
+from tests.arena_server.tournaments.books import Books, dump
+from tests.arena_server.tournaments.remotes import HOUSE
 from tests.support.server import wait_until
 from tests.support.uploads import LAST, Uploader, only_in_tournaments
-from tests.tournaments.books import Books, dump
-from tests.tournaments.remotes import HOUSE
 
 __all__ = ["books", "next_release"]
 

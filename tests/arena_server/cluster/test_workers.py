@@ -12,8 +12,8 @@ import pytest
 import arena
 from arena.v1 import workers_pb2 as pb
 from arena.v1.workers_pb2_grpc import WorkerServiceStub
-from arena_server.logs.verify import verify_log
-from arena_server.referee.record import Outcome
+from arena_core.referee.record import Outcome
+from arena_core.verify.log import verify_log
 from arena_server.store.packing import pack
 from tests.support.docker import containers_of
 from tests.support.raw import RawBot

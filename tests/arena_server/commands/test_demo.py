@@ -11,9 +11,10 @@ from tests.support.server import wait_until
 
 RESIZED = """
 import sys
-from arena_server import cli, demo
+import arena_cli
+from arena_server import demo
 demo.FIELD, demo._ROUNDS, demo._BOARDS = demo.FIELD[:{bots}], {rounds}, {boards}
-sys.exit(cli.main())
+sys.exit(arena_cli.main())
 """
 
 

@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from arena_server.cli import main
-from arena_server.journal import LogFormat, LogLevel, start_logging
+from arena_cli import main
+from arena_server.base.logging import LogFormat, LogLevel, start_logging
 from tests.support.raw import RawBot, faults_of
 from tests.support.server import Server, wait_until
 

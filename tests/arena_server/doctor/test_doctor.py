@@ -9,9 +9,9 @@ from arena_server.doctor.containers import check_images, check_sdk, installed_sd
 from arena_server.doctor.storage import room
 from arena_server.sandbox.docker.confinement import Confinement
 from arena_server.store.database import open_store
-from tests.cli.conftest import Command
-from tests.operations.test_backup import at, only_sqlite, shelve
-from tests.store.conftest import books, next_release
+from tests.arena_cli.commands.conftest import Command
+from tests.arena_server.backup.test_backup import at, only_sqlite, shelve
+from tests.arena_server.store.conftest import books, next_release
 from tests.support.docker import docker_api
 from tests.support.postgres import PASSWORD
 

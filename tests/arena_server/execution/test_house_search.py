@@ -6,9 +6,9 @@ import os
 import pytest
 
 from arena.errors import NotFoundError
-from arena_server.logs.verify import verify_log
-from arena_server.referee.seat import HostError
-from arena_server.seats.search import Searchers
+from arena_core.referee.seat import HostError
+from arena_core.seats.search import Searchers
+from arena_core.verify.log import verify_log
 
 
 def test_it_plays_as_entrant_and_partner_on_a_tight_clock_with_no_fault(server, tmp_path):

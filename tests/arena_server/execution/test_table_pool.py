@@ -1,6 +1,6 @@
 import asyncio
 
-from arena_server.jobs.tables import Priority, Tables
+from arena_server.execution.table_pool import Priority, Tables
 
 
 def test_trials_go_ahead_of_tournament_jobs_but_one_team_cannot_keep_them_waiting():

@@ -6,8 +6,8 @@ import pytest
 
 from arena.messages import to_message
 from arena.v1 import game_pb2, play_pb2
-from arena_server.referee.seat import DealEnded
-from arena_server.seats.wire import WireEncoder
+from arena_core.referee.seat import DealEnded
+from arena_server.remote.wire import WireEncoder
 from scopone import RULE_SETS, Clock, Deal, cards
 
 CLOCK = Clock(1000, 4321)

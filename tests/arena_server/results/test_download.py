@@ -7,7 +7,7 @@ import hmac
 import pytest
 
 from arena.errors import InvalidError, NotFoundError
-from tests.tournaments.remotes import HOUSE
+from tests.arena_server.tournaments.remotes import HOUSE
 
 
 def test_a_tournaments_log_is_its_line_and_then_every_match(server, played):

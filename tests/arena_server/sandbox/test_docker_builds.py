@@ -6,9 +6,9 @@ import random
 import pytest
 
 from arena.bundles.packing import pack
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import BuildError, Program
-from arena_server.shipped import shipped
+from arena_core.base.shipped import shipped
+from arena_core.processes.interface import BuildError, Program
+from arena_core.referee.seat import HostError
 
 pytestmark = pytest.mark.docker
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena_server.config import Limits
-from arena_server.sandbox.box import BuildError
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import BuildError
 from arena_server.sandbox.docker.layer import write_layer
-from arena_server.sandbox.docker.link import Frames
+from arena_server.sandbox.docker.streams import Frames
 
 
 @given(st.lists(st.tuples(st.sampled_from([1, 2]), st.binary(max_size=30))), st.integers(1, 40))

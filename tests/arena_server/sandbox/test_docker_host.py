@@ -3,7 +3,7 @@ import uuid
 
 import pytest
 
-from arena_server.referee.seat import HostError
+from arena_core.referee.seat import HostError
 from arena_server.sandbox.docker.confinement import shortcoming
 from arena_server.sandbox.docker.daemon import SERVER_LABEL, Daemon
 from tests.support.docker import Relay, containers_of

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 from docker.errors import NotFound
 
-from arena_server.cli import main
-from arena_server.sandbox.runtimes_recipes import build_order
+from arena_cli import main
+from arena_server.sandbox.docker.runtime_recipes import build_order
 
 pytestmark = pytest.mark.docker
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from arena_server.store import schema
-from tests.tournaments.conftest import books
+from tests.arena_server.tournaments.conftest import books
 
 __all__ = ["books"]
 

@@ -6,12 +6,13 @@ import sys
 import pytest
 
 from arena.errors import InvalidError, NotFoundError, RefusedError
-from arena_server.store import bots, browsing, careers, logs, outputs, teams, tournaments
+from arena_server.results import bot_history, browsing, log_sections
+from arena_server.store import bots, outputs, teams, tournaments
 from arena_server.store.database import open_store
 from arena_server.store.engines import database_url, shown
 from arena_server.store.paging import Window
 from arena_server.tournaments import entries
-from tests.tournaments.books import ORGANISER
+from tests.arena_server.tournaments.books import ORGANISER
 
 
 def test_a_read_sees_one_snapshot(books):
@@ -41,7 +42,7 @@ def test_nuls_and_huge_numbers_are_no_error_of_the_database(books):
         with pytest.raises(NotFoundError):
             books(find, "a\0b")
     with pytest.raises(NotFoundError):
-        books(logs.one_match, "999999999-1-0-0-0-1")
+        books(log_sections.one_match, "999999999-1-0-0-0-1")
     assert books(outputs.keys, "a/x", "cup", 2**32 - 1, ORGANISER) == []
     books(entries.withdraw, "cup", "a/x", "gone\0home", ORGANISER)
     assert "a/x" not in books.field("cup")
@@ -87,10 +88,15 @@ def test_the_sites_queries_give_whole_numbers(books):
     books.begin("cup", "a/x", "b/x", rounds=1)
     books.play_out("cup")
     bot, window = books(bots.find, "a/x"), Window(1, 10)
-    career = books(careers.career, bot)
-    [opponent] = books(careers.opponents, bot, window).items
-    [version] = books(careers.versions, bot, window).items
-    counts = [career.won, opponent.won, version.won, books(careers.appearances, bot, window).total]
+    career = books(bot_history.career, bot)
+    [opponent] = books(bot_history.opponents, bot, window).items
+    [version] = books(bot_history.versions, bot, window).items
+    counts = [
+        career.won,
+        opponent.won,
+        version.won,
+        books(bot_history.appearances, bot, window).total,
+    ]
     assert [(count, type(count)) for count in counts] == [(2, int), (2, int), (2, int), (1, int)]
     assert books.about("cup", browsing.fair_play).pairings == 1
     assert books.about("cup", browsing.matches, 1, 0, window).total == 2

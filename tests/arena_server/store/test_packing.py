@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from arena_server.referee.record import DealRecord, Outcome
-from arena_server.referee.seat import FaultKind
+from arena_core.referee.record import DealRecord, Outcome
+from arena_core.referee.seat import FaultKind
 from arena_server.store.packing import pack, unpack
 from scopone import Deal, Rules
 

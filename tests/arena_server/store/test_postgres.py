@@ -10,11 +10,11 @@ import pytest
 from arena.errors import RefusedError
 from arena_server.store import teams
 from arena_server.store.database import StoreError, open_store
+from tests.arena_server.tournaments.conftest import connect
+from tests.arena_server.tournaments.remotes import HOUSE, Gate
+from tests.arena_server.tournaments.test_durability import assert_whole, discarded
 from tests.support.postgres import PASSWORD, LossyLink
 from tests.support.server import ARENA, wait_until
-from tests.tournaments.conftest import connect
-from tests.tournaments.remotes import HOUSE, Gate
-from tests.tournaments.test_durability import assert_whole, discarded
 
 __all__ = ["connect"]
 

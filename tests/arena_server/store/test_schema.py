@@ -8,9 +8,9 @@ from alembic.script import ScriptDirectory
 from arena.errors import RefusedError
 from arena_server.store.database import open_store
 from arena_server.store.engines import sqlite_url
+from arena_server.store.models import Table
 from arena_server.store.schema import alembic_config, migrate, revisions
-from arena_server.store.tables import Table
-from tests.tournaments.books import dump
+from tests.arena_server.tournaments.books import dump
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 

@@ -4,17 +4,18 @@ from sqlmodel import Session
 
 from arena.settings import make_settings
 from arena.values import BotKind, Caller, Role
-from arena_server.config import Limits
-from arena_server.jobs.claim import Played
-from arena_server.referee.record import MatchRecord, Outcome, forfeited
-from arena_server.store import bots, jobs, results, teams, tournaments
+from arena_core.base.limits import Limits
+from arena_core.formats.field import Round
+from arena_core.formats.round_robin import pair_round_robin
+from arena_core.formats.swiss import pair_swiss
+from arena_core.referee.record import MatchRecord, Outcome, forfeited
+from arena_server.execution.claim import Played
+from arena_server.jobs import queries
+from arena_server.store import bots, results, teams, tournaments
 from arena_server.store.engines import database_url, open_engine, opened
+from arena_server.store.models import Table
 from arena_server.store.schema import migrate
-from arena_server.store.tables import Table
 from arena_server.tournaments import entries, lifecycle, rounds
-from arena_server.tournaments.field import Round
-from arena_server.tournaments.round_robin import pair_round_robin
-from arena_server.tournaments.swiss import pair_swiss
 from scopone.bots import HOUSE
 
 ORGANISER = Caller(Role.ORGANISER, "organiser")
@@ -92,15 +93,15 @@ class Books:
         self(rounds.open_round, row.id, draw, change(paired), plan, self.limits)
 
     def waiting(self, name):
-        return [ticket.job_id for ticket in self.about(name, jobs.waiting, 1000)]
+        return [ticket.job_id for ticket in self.about(name, queries.waiting, 1000)]
 
     def store(self, claim, absent=()):
         records = [first_by_name_wins(plan, absent) for plan in claim.job.matches]
-        return self(jobs.store, claim.job_id, claim.attempt, Played(records))
+        return self(queries.store, claim.job_id, claim.attempt, Played(records))
 
     def play_round(self, name, absent=()):
         for job_id in self.waiting(name):
-            assert self.store(self(jobs.claim, job_id), absent)
+            assert self.store(self(queries.claim, job_id), absent)
         self(rounds.close_round, self.row(name).id, (), self.limits)
 
     def play_out(self, name):

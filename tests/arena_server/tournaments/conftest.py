@@ -1,7 +1,7 @@
 import pytest
 
-from tests.tournaments.books import Books
-from tests.tournaments.remotes import Remote
+from tests.arena_server.tournaments.books import Books
+from tests.arena_server.tournaments.remotes import Remote
 
 
 @pytest.fixture

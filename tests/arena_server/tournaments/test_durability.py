@@ -12,9 +12,9 @@ from contextlib import closing
 import pytest
 
 from arena.errors import UnavailableError
+from tests.arena_server.tournaments.remotes import HOUSE, Gate
+from tests.arena_server.tournaments.verifying import verified
 from tests.support.server import wait_until
-from tests.tournaments.remotes import HOUSE, Gate
-from tests.tournaments.verifying import verified
 
 
 def assert_whole(server, cup, tmp_path, rounds, pairings, boards):

@@ -10,8 +10,8 @@ import pytest
 from arena.errors import LimitError, NotAllowedError, NotFoundError, RefusedError
 from arena_server.store import results
 from arena_server.tournaments import entries, repairs
-from tests.tournaments.books import ORGANISER, team_of
-from tests.tournaments.remotes import HOUSE
+from tests.arena_server.tournaments.books import ORGANISER, team_of
+from tests.arena_server.tournaments.remotes import HOUSE
 
 FOUR = ("a/x", "b/x", "c/x", "d/x")
 

@@ -3,9 +3,9 @@
 import pytest
 
 from arena.errors import NotAllowedError, RefusedError, TokenError
+from tests.arena_server.tournaments.remotes import HOUSE, Gate
+from tests.arena_server.tournaments.verifying import verified
 from tests.support.server import unique, wait_until
-from tests.tournaments.remotes import HOUSE, Gate
-from tests.tournaments.verifying import verified
 
 
 @pytest.fixture

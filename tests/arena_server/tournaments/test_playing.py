@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from arena.errors import NotFoundError, RefusedError
+from tests.arena_server.tournaments.remotes import HOUSE, Gate
+from tests.arena_server.tournaments.verifying import verified
 from tests.support.server import unique, wait_until
-from tests.tournaments.remotes import HOUSE, Gate
-from tests.tournaments.verifying import verified
 
 PATIENT = {"target": 1, "move_ms": 60_000}
 

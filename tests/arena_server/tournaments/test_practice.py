@@ -7,9 +7,9 @@ import pytest
 
 from arena.errors import InvalidError, LimitError, NotAllowedError, RefusedError
 from arena.values import Settings
-from arena_server.jobs.tables import Priority, Tables
+from arena_server.execution.table_pool import Priority, Tables
 from arena_server.tournaments import practice
-from tests.tournaments.books import team_of
+from tests.arena_server.tournaments.books import team_of
 
 
 def challenge(books, own="a/x", opponent="house/greedy", boards=1):

@@ -8,8 +8,8 @@ import pytest
 from arena.errors import AlreadyExistsError, InvalidError, RefusedError
 from arena_server.store import tournaments
 from arena_server.tournaments import entries, lifecycle, repairs
-from tests.tournaments.books import team_of
-from tests.tournaments.remotes import HOUSE
+from tests.arena_server.tournaments.books import team_of
+from tests.arena_server.tournaments.remotes import HOUSE
 
 NIGHTLY = {"cron": "30 2 * * *", "timezone": "Europe/Rome"}
 

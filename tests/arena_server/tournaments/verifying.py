@@ -1,4 +1,4 @@
-from arena_server.logs.verify import verify_log
+from arena_core.verify.log import verify_log
 
 
 def verified(server, cup, folder):

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import arena
-from arena_server.logs.verify import verify_log
+from arena_core.base.shipped import shipped
+from arena_core.verify.log import verify_log
 from arena_server.sandbox.docker.builds import BOT_LABEL
-from arena_server.shipped import shipped
 from tests.support.docker import Relay, containers_of
 from tests.support.raw import RawBot, faults_of
 from tests.support.server import wait_until

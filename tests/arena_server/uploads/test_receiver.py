@@ -3,11 +3,11 @@ import hashlib
 import threading
 
 from arena.values import Caller, Role
-from arena_server.config import Config, SandboxKind
-from arena_server.hosting.intake import Upload
-from arena_server.names import ORGANISER_TEAM
+from arena_core.base.names import ORGANISER_TEAM
+from arena_server.base.config import Config, SandboxKind
 from arena_server.services import open_services
 from arena_server.store import versions
+from arena_server.uploads.receiver import Upload
 from tests.support.uploads import FIRST
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena_server.logs.verify import verify_log
+from arena_core.verify.log import verify_log
 from tests.support.raw import RawBot, faults_of
 from tests.support.server import wait_until
 from tests.support.uploads import Uploader, only_in_tournaments

@@ -12,7 +12,7 @@ import pytest
 
 import arena
 from arena.v1 import bots_pb2, bots_pb2_grpc
-from arena_server.cli import main
+from arena_cli import main
 from tests.support.raw import RawBot
 from tests.support.server import unique, wait_until
 from tests.support.uploads import FIRST, LAST, Uploader, gated

@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.arena_server.web.visiting import ODD_BOTS, ODD_CUP, Visitor, playing
 from tests.support.server import Server
-from tests.web.visiting import ODD_BOTS, ODD_CUP, Visitor, playing
 
 # The browser talks to the tests' own servers, and to nobody else.
 _OFFLINE = [

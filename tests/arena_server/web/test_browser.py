@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from arena_server.web import urls
+from tests.arena_server.web.visiting import ODD_BOTS, ODD_CUP, held_tournament
 from tests.support.server import ARENA, unique
-from tests.web.visiting import ODD_BOTS, ODD_CUP, held_tournament
 
 pytestmark = pytest.mark.browser
 

@@ -7,9 +7,9 @@ from http.client import IncompleteRead
 
 import pytest
 
-from arena_server.web.sharing import TakingTurns, address_of
+from arena_server.web.fair_share import TakingTurns, address_of
+from tests.arena_server.web.visiting import Visitor, events
 from tests.support.server import Server, wait_until
-from tests.web.visiting import Visitor, events
 
 STREAMS, CONNECTIONS = 3, 303
 EVENTS = "/tournaments/cup/events"

@@ -11,8 +11,8 @@ import pytest
 
 from arena.plain import to_plain
 from arena_server.web import urls
+from tests.arena_server.web.visiting import HTML_TEAM, ODD_BOTS, ODD_CUP, Document
 from tests.support.server import ARENA
-from tests.web.visiting import HTML_TEAM, ODD_BOTS, ODD_CUP, Document
 
 CUP = urls.API + urls.tournament(ODD_CUP)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from arena_server.web.app import ROUTES
-from tests.web.visiting import Visitor
+from tests.arena_server.web.visiting import Visitor
 
 pytestmark = pytest.mark.postgres
 

@@ -3,8 +3,8 @@ import re
 from contextlib import ExitStack
 
 from arena_server.web.app import ROUTES
+from tests.arena_server.web.visiting import events, held_tournament
 from tests.support.server import wait_until
-from tests.web.visiting import events, held_tournament
 
 CARD = re.compile(r"(?<!%)\b[A2-7JQK][DCSB]\b")
 OUTLINE = re.compile(r' d="[^"]*"')  # in SVG, where "5C" is part of a curve

@@ -4,8 +4,8 @@ import subprocess
 from contextlib import closing
 from http.client import HTTPSConnection
 
+from tests.arena_server.web.visiting import Document, Visitor, events
 from tests.support.server import ARENA, wait_until
-from tests.web.visiting import Document, Visitor, events
 
 
 def test_streams_are_limited_and_do_not_keep_the_server_from_stopping(start_server):

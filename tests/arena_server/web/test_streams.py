@@ -4,7 +4,7 @@ from contextlib import aclosing, asynccontextmanager
 
 import uvicorn
 
-from arena_server.config import Limits
+from arena_core.base.limits import Limits
 from arena_server.web.connection import connection_class
 from arena_server.web.feeds import Feeds, event
 from arena_server.web.streaming import Slots, Stream

@@ -11,12 +11,12 @@ import pytest
 from jinja2 import Environment, FileSystemLoader
 from playwright.sync_api import expect
 
-from arena_server import web
-from tests.web.test_viewer_data import record, snapshot
+from arena_core import viewer
+from tests.arena_core.viewer.test_data import record, snapshot
 
 pytestmark = pytest.mark.browser
 
-WEB = Path(web.__file__).parent
+VIEWER = Path(viewer.__file__).parent
 PAGE = """{% import "table/table.html" as table %}<!doctype html><meta charset="utf-8">
 <link rel="icon" href="/"><link rel="stylesheet" href="/static/theme.css">
 {{ table.head() }}{{ table.live("/events") }}"""
@@ -27,7 +27,7 @@ HANG_UP = None
 class Site(SimpleHTTPRequestHandler):
     def do_GET(self):
         if self.path == "/":
-            templates = Environment(loader=FileSystemLoader(WEB / "templates"), autoescape=True)
+            templates = Environment(loader=FileSystemLoader(VIEWER / "templates"), autoescape=True)
             self.begin("text/html")
             self.wfile.write(templates.from_string(PAGE).render().encode())
         elif self.path == "/events":
@@ -46,7 +46,7 @@ class Site(SimpleHTTPRequestHandler):
 
 @pytest.fixture
 def send(page):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Site, directory=WEB)) as site:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Site, directory=VIEWER)) as site:
         site.events = queue.Queue()
         threading.Thread(target=site.serve_forever, args=(0.01,)).start()
         try:

@@ -5,10 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from arena_server.logs.lines import match_data
-from arena_server.web.viewer import standalone_html
+from arena_core.match_log.lines import match_data
+from arena_core.viewer import standalone_html
 from scopone import DECK, Deal
-from tests.web.test_viewer_data import forfeit, record
+from tests.arena_core.viewer.test_data import forfeit, record
 
 pytestmark = pytest.mark.browser
 

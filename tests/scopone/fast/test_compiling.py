@@ -3,13 +3,13 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from scopone import Deal, Rules
+from tests.support.paths import ROOT
 
-MANUAL = Path(__file__).parents[2] / "docs/competitor/search.md"
+MANUAL = ROOT / "docs/competitor/search.md"
 
 LOADS_WITHOUT_COMPILING = """
 from numba.core import event

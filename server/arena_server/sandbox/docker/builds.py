@@ -15,13 +15,13 @@ from typing import IO
 
 from docker.errors import APIError, NotFound
 
-from arena_server.config import Limits
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import BuildError, Program
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import BuildError, Program
+from arena_core.referee.seat import HostError
 from arena_server.sandbox.docker.confinement import Confinement
 from arena_server.sandbox.docker.daemon import SERVER_LABEL, Daemon
 from arena_server.sandbox.docker.layer import too_large, write_layer
-from arena_server.sandbox.docker.link import READ_BYTES, STDOUT, Frames
+from arena_server.sandbox.docker.streams import READ_BYTES, STDOUT, Frames
 
 BOT_REPOSITORY = "scopone-arena-bot"
 BOT_LABEL = "scopone-arena.bot"

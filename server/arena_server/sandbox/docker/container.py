@@ -6,10 +6,10 @@ from typing import Any
 
 from docker.errors import APIError
 
-from arena_server.sandbox.box import Sink
+from arena_core.processes.interface import Sink
 from arena_server.sandbox.docker.confinement import Confinement, Verdict
 from arena_server.sandbox.docker.daemon import Daemon
-from arena_server.sandbox.docker.link import Link
+from arena_server.sandbox.docker.streams import Link
 
 _VERDICT_S = 3
 # The second is SIGTERM itself, for a supervisor that was stopped before it had set its trap.

@@ -17,7 +17,7 @@ from docker import APIClient
 from docker.errors import APIError, DockerException, NotFound
 from urllib3.exceptions import HTTPError
 
-from arena_server.referee.seat import HostError
+from arena_core.referee.seat import HostError
 
 SERVER_LABEL = "scopone-arena.server"
 

@@ -8,8 +8,8 @@ import tarfile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from arena_server.config import Limits
-from arena_server.sandbox.box import BuildError
+from arena_core.base.limits import Limits
+from arena_core.processes.interface import BuildError
 from arena_server.sandbox.docker.confinement import BOT_FOLDER
 
 _TOP = PurePosixPath(BOT_FOLDER.lstrip("/"))

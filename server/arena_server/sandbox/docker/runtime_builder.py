@@ -13,16 +13,16 @@ from importlib.metadata import version
 from docker.errors import APIError
 
 from arena.errors import ArenaError, InvalidError, NotFoundError, UnavailableError
+from arena_core.base.shipped import shipped
 from arena_server.sandbox.docker.daemon import connect, failures_as
-from arena_server.sandbox.runtimes import (
+from arena_server.sandbox.docker.runtime_recipes import Recipe
+from arena_server.sandbox.docker.runtimes import (
     LABEL,
     REPOSITORY,
     RuntimeImage,
     find_runtime,
     runtime_names,
 )
-from arena_server.sandbox.runtimes_recipes import Recipe
-from arena_server.shipped import shipped
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _KEPT_LINES = 25

@@ -10,8 +10,8 @@ import arena
 import scopone
 from arena.bundles.manifest import RUNTIMES, runtime_name
 from arena.errors import InvalidError
-from arena_server.sandbox.runtimes import NAME, RuntimeImage
-from arena_server.shipped import shipped
+from arena_core.base.shipped import shipped
+from arena_server.sandbox.docker.runtimes import NAME, RuntimeImage
 
 _ML = "python-ml"
 STANDARD = tuple(name for name in RUNTIMES if name != _ML)

@@ -8,7 +8,7 @@ from docker import APIClient
 from docker.errors import NotFound
 
 from arena.values import Runtime
-from arena_server.config import Limits
+from arena_core.base.limits import Limits
 
 REPOSITORY = "scopone-arena"
 LABEL = "scopone-arena.runtime"

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.values import Runtime
-from arena_server.config import Limits
-from arena_server.referee.seat import HostError
-from arena_server.sandbox.box import BuildError, Process, Program, Sink
+from arena_core.base.limits import Limits
+from arena_core.base.tasks import seen
+from arena_core.processes.interface import BuildError, Process, Program, Sink
+from arena_core.referee.seat import HostError
 from arena_server.sandbox.docker.builds import Build, built_size, image_name, is_built, remove_image
 from arena_server.sandbox.docker.confinement import BOT_FOLDER, Confinement, shortcoming
+from arena_server.sandbox.docker.container import Container
 from arena_server.sandbox.docker.daemon import Daemon
-from arena_server.sandbox.docker.process import Container
-from arena_server.sandbox.runtimes import RuntimeImage, find_runtime, runtime_names
-from arena_server.tasks import seen
+from arena_server.sandbox.docker.runtimes import RuntimeImage, find_runtime, runtime_names
 
 _BUILD_PROCESSES = 512
 

@@ -4,7 +4,7 @@ import asyncio
 import struct
 from typing import cast
 
-from arena_server.sandbox.box import Sink
+from arena_core.processes.interface import Sink
 
 STDOUT = 1
 READ_BYTES = 64 * 1024

@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from arena_server.store.tables import Table
+from arena_server.store.models import Table
 
 context.configure(
     connection=context.config.attributes["connection"],

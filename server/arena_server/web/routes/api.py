@@ -9,7 +9,8 @@ from starlette.responses import Response
 
 from arena.plain import to_plain
 from arena.values import Pool
-from arena_server.store import bots, browsing, careers, ratings, results, tournaments
+from arena_server.results import bot_history, browsing
+from arena_server.store import bots, ratings, results, tournaments
 from arena_server.store.paging import Page, Window, cut
 from arena_server.web import urls
 from arena_server.web.routes import downloads, home
@@ -92,7 +93,7 @@ async def list_ratings(site: Site, request: Request) -> Response:
 @routes.get(BOT)
 async def bot(site: Site, request: Request) -> Response:
     row = await site.read(bots.find, urls.path_bot(request))
-    career = await site.read(careers.career, row)
+    career = await site.read(bot_history.career, row)
     return await _json(site, {"bot": row.name, "kind": row.kind, **vars(career)})
 
 
@@ -105,19 +106,23 @@ async def history(site: Site, request: Request) -> Response:
 @routes.get(BOT + "/versions")
 async def versions(site: Site, request: Request) -> Response:
     row = await site.read(bots.find, urls.path_bot(request))
-    return await _paged(site, request, await site.read(careers.versions, row, _window(request)))
+    return await _paged(site, request, await site.read(bot_history.versions, row, _window(request)))
 
 
 @routes.get(BOT + "/opponents")
 async def opponents(site: Site, request: Request) -> Response:
     row = await site.read(bots.find, urls.path_bot(request))
-    return await _paged(site, request, await site.read(careers.opponents, row, _window(request)))
+    return await _paged(
+        site, request, await site.read(bot_history.opponents, row, _window(request))
+    )
 
 
 @routes.get(BOT + "/pairings")
 async def appearances(site: Site, request: Request) -> Response:
     row = await site.read(bots.find, urls.path_bot(request))
-    return await _paged(site, request, await site.read(careers.appearances, row, _window(request)))
+    return await _paged(
+        site, request, await site.read(bot_history.appearances, row, _window(request))
+    )
 
 
 def _window(request: Request) -> Window:

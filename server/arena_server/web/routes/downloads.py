@@ -12,10 +12,10 @@ from starlette.responses import Response
 
 from arena.errors import NotFoundError
 from arena.values import Standing
-from arena_server.logs.export import export
-from arena_server.logs.lines import Selection
-from arena_server.shipped import shipped
-from arena_server.spreadsheet import to_csv_file
+from arena_core.base.shipped import shipped
+from arena_core.base.spreadsheet import to_csv_file
+from arena_core.match_log.lines import Selection
+from arena_server.results.export import export
 from arena_server.store import bots
 from arena_server.web import urls
 from arena_server.web.routing import BOT, MATCH, TOURNAMENT, Routes

@@ -7,9 +7,9 @@ from starlette.responses import Response
 
 from arena.errors import InvalidError
 from arena.values import Tournament, TournamentState
-from arena_server.names import quoted
-from arena_server.phrases import host_and_port
-from arena_server.store import browsing
+from arena_core.base.names import quoted
+from arena_core.base.phrases import host_and_port
+from arena_server.results import browsing
 from arena_server.store.paging import Page, Window
 from arena_server.web import urls
 from arena_server.web.routes.downloads import PROTOS

@@ -4,7 +4,6 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arena_server.status import status_of
 from arena_server.web.routing import Routes
 from arena_server.web.site import Site
 
@@ -13,5 +12,5 @@ routes = Routes()
 
 @routes.get("/metrics")
 async def metrics(site: Site, request: Request) -> Response:
-    exposition = site.arena.metrics.exposition(await status_of(site.arena))
+    exposition = site.arena.metrics.exposition(await site.arena.status())
     return Response(exposition, media_type=CONTENT_TYPE_LATEST)

@@ -8,15 +8,15 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from arena.values import Pairing
-from arena_server.logs.lines import match_data
-from arena_server.referee.record import MatchRecord
-from arena_server.store import browsing, logs
+from arena_core.match_log.lines import match_data
+from arena_core.referee.record import MatchRecord
+from arena_core.viewer import replay_data
+from arena_server.results import browsing, log_sections
+from arena_server.store.models import TournamentRow
 from arena_server.store.packing import unpack
-from arena_server.store.tables import TournamentRow
 from arena_server.web import live, urls
 from arena_server.web.routing import MATCH, PAIRING, Routes
 from arena_server.web.site import Site
-from arena_server.web.viewer import replay_data
 
 routes = Routes()
 
@@ -61,5 +61,5 @@ async def find_pairing(site: Site, request: Request) -> tuple[TournamentRow, Pai
 
 def match_line(session: Session, match_id: str) -> dict[str, Any]:
     """Raises RefusedError until the match's pairing has ended."""
-    plan, packed = logs.one_match(session, match_id)
+    plan, packed = log_sections.one_match(session, match_id)
     return match_data(MatchRecord(plan, unpack(packed)))

@@ -3,7 +3,8 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arena_server.store import bots, careers, ratings
+from arena_server.results import bot_history
+from arena_server.store import bots, ratings
 from arena_server.store.paging import cut
 from arena_server.web import urls
 from arena_server.web.charts import Scale, Trend
@@ -41,13 +42,13 @@ async def bot_page(site: Site, request: Request) -> Response:
     points = [point for point in history if point.pool == pool][-_TREND_POINTS:]
     lists = {
         query.__name__: await site.read(query, bot, urls.window(request, _RECORDS, query.__name__))
-        for query in (careers.versions, careers.opponents, careers.appearances)
+        for query in (bot_history.versions, bot_history.opponents, bot_history.appearances)
     }
     return await site.page(
         request,
         "bot.html",
         bot=bot,
-        career=await site.read(careers.career, bot),
+        career=await site.read(bot_history.career, bot),
         pools=pools,
         pool=pool,
         history=points,

@@ -7,9 +7,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.values import Tournament
-from arena_server.store import browsing, results
+from arena_server.results import browsing
+from arena_server.store import results
+from arena_server.store.models import TournamentRow
 from arena_server.store.paging import Window, cut
-from arena_server.store.tables import TournamentRow
 from arena_server.web import crosstable, live, urls
 from arena_server.web.routing import ROUND, TOURNAMENT, Routes
 from arena_server.web.site import Site

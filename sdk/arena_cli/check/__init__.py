@@ -1,0 +1,1 @@
+"""`arena check`: tries a bot on hard positions, and explains what goes wrong."""

@@ -1,0 +1,1 @@
+"""The arguments, help and output of each command."""

@@ -1,0 +1,1 @@
+"""`arena match`: plays two bots against each other, and reports which is better."""

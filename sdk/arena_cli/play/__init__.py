@@ -1,0 +1,1 @@
+"""`arena play`: a person at the terminal, with three bots."""

@@ -1,0 +1,1 @@
+"""Playing and checking matches, with no database, Docker or listener. Private: it may change."""

@@ -1,0 +1,1 @@
+"""Tournament formats: pairing and standings, as plain functions."""

@@ -1,0 +1,1 @@
+"""Checks that a match log is consistent with its seeds, the rules and its format."""

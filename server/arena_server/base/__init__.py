@@ -1,0 +1,1 @@
+"""Configuration, logging, metrics and the rest of what any server process needs."""

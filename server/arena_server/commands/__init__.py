@@ -1,0 +1,1 @@
+"""The server's commands, which `arena` finds through an entry point."""

@@ -1,0 +1,1 @@
+"""Playing one job or trial, in the same way on the server and on a worker."""

@@ -1,0 +1,1 @@
+"""Remote bots: their connections, and the seats that they hold."""

@@ -1,0 +1,1 @@
+"""Standings, ratings and logs, worked out from what the store holds."""

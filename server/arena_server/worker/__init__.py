@@ -1,0 +1,1 @@
+"""`arena worker`: takes jobs and trials from Temporal, and plays them."""

@@ -1,0 +1,3 @@
+from tests.examples.conftest import connect, launch
+
+__all__ = ["connect", "launch"]

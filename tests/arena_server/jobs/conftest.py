@@ -1,0 +1,3 @@
+from tests.arena_server.tournaments.conftest import books
+
+__all__ = ["books"]

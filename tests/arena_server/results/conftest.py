@@ -1,0 +1,3 @@
+from tests.arena_core.verify.conftest import books, played
+
+__all__ = ["books", "played"]
