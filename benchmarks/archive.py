@@ -27,7 +27,7 @@ from arena_core.referee.job import play_job
 from arena_core.referee.plan import PairingPlan, Timing
 from arena_core.referee.record import MatchRecord, Outcome
 from arena_core.seats.house import HouseSeat
-from arena_server.execution.claim import Played
+from arena_server.execution.claim import JobResult
 from arena_server.jobs import queries
 from arena_server.store import bots, ratings, results, teams, tournaments
 from arena_server.store.engines import database_url, open_engine
@@ -135,7 +135,7 @@ def _store_round(session: Session, row: TournamentRow, script: _Script) -> None:
         first, second = results.describe(pairing, names).entrants
         plans = results.plan_of(row, pairing, (first, second)).job(boards, 1, _TIMING).matches
         records = [MatchRecord(plan, script.outcome(plan.entrants)) for plan in plans]
-        queries.store(session, job_id, 1, Played(records))
+        queries.store(session, job_id, 1, JobResult(records))
     session.exec(update(JobRow).where(waiting).values(claimed=False, stored=True))
 
 

@@ -9,7 +9,7 @@ from random import Random
 
 from arena_core.formats.field import Contender, Round, swiss_rounds
 from arena_core.formats.swiss import pair_swiss
-from arena_core.formats.swiss_costs import Costs
+from arena_core.formats.swiss_costs import PairingCosts
 from arena_core.formats.swiss_matching import best_of_all_tables
 
 Field = dict[int, Contender]
@@ -51,7 +51,7 @@ def squared_gaps(field: Field, paired: Round) -> float:
 def main() -> None:
     seconds, field, paired = slowest_round(1000, swiss_rounds(1000))
     started = time.process_time()
-    costs = Costs(list(field.values()))
+    costs = PairingCosts(list(field.values()))
     exact = costs.to_round(best_of_all_tables(costs))
     complete = time.process_time() - started
     print(f"  on the complete graph: {complete:.2f} s, {complete / seconds:.0f} times as long")

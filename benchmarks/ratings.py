@@ -9,10 +9,10 @@ from random import Random
 import numpy as np
 
 from arena_core.ratings.elo import fit
-from arena_core.ratings.results import Boards
+from arena_core.ratings.results import BoardResults
 
 
-def random_boards(bots: int, boards: int) -> list[Boards]:
+def random_boards(bots: int, boards: int) -> list[BoardResults]:
     random = Random(0)
     truth = [random.gauss(1500, 200) for _ in range(bots)]
     rows = []
@@ -20,7 +20,7 @@ def random_boards(bots: int, boards: int) -> list[Boards]:
         a, b = random.sample(range(bots), 2)
         chance = 1 / (1 + 10 ** ((truth[b] - truth[a]) / 400))
         wins = sum(random.random() < chance for _ in range(2))
-        rows.append(Boards(f"bot{a}", f"bot{b}", wins, 2 - wins, 1))
+        rows.append(BoardResults(f"bot{a}", f"bot{b}", wins, 2 - wins, 1))
     return rows
 
 

@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from arena_core.ratings.sprt import Sample, Sprt, Verdict
+from arena_core.ratings.sprt import SampleSums, Sprt, SprtVerdict
 from scopone import SETTEBELLO, Move, Player, Rules, View, play_match
 from scopone.bots import greedy
 
@@ -54,10 +54,10 @@ def pool_of(weaker: Player, rules: Rules, size: int) -> list[Board]:
 
 def by_margins(pool: Sequence[Board], margin: float, random: Random) -> tuple[int, bool]:
     """The matches played, and whether the better bot was found to be so."""
-    test, sample = Sprt(margin, SWING), Sample()
-    while (verdict := test.verdict(sample)) is Verdict.UNDECIDED:
+    test, sample = Sprt(margin, SWING), SampleSums()
+    while (verdict := test.verdict(sample)) is SprtVerdict.UNDECIDED:
         sample = sample.plus(random.choice(pool).margin)
-    return 2 * sample.count, verdict is Verdict.BETTER
+    return 2 * sample.count, verdict is SprtVerdict.BETTER
 
 
 def by_wins(rate: float, random: Random) -> tuple[int, bool]:

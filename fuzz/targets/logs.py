@@ -16,9 +16,9 @@ from arena.values import (
     Settings,
     TournamentState,
 )
-from arena_core.formats.standings import Result, rank
-from arena_core.formats.totals import Totals
-from arena_core.match_log.lines import Bye, Discarded, Header, header_line, match_line
+from arena_core.formats.standings import PairingResult, rank
+from arena_core.formats.totals import PairingTotals
+from arena_core.match_log.lines import Bye, DiscardedAttempt, LogHeader, header_line, match_line
 from arena_core.match_log.reading import read_log
 from arena_core.referee.plan import PairingPlan, commitment_to
 from arena_core.referee.record import MatchRecord
@@ -93,11 +93,11 @@ def _points(match: dict[str, Any]) -> Iterator[tuple[int, int]]:
 def _tournament(records: list[MatchRecord]) -> bytes:
     """A Swiss of three and one round, which was replayed."""
     first, second = _PAIRING.entrants
-    totals = Totals.of(records)
+    totals = PairingTotals.of(records)
     wins = (totals.first_wins, totals.second_wins)
     statuses = dict.fromkeys((first, second, _RESTING), EntrantStatus.ACTIVE)
-    results = [Result(first, second, totals), Result(_RESTING, None, Totals())]
-    header = Header(
+    results = [PairingResult(first, second, totals), PairingResult(_RESTING, None, PairingTotals())]
+    header = LogHeader(
         id=_PAIRING.tournament_id,
         name=_PAIRING.tournament,
         state=TournamentState.FINISHED,
@@ -110,7 +110,7 @@ def _tournament(records: list[MatchRecord]) -> bytes:
         entrants=tuple(Entrant(bot, status) for bot, status in statuses.items()),
         pairings=(Pairing(1, 0, (first, second), PairingState.FINISHED, wins, False, True),),
         byes=(Bye(1, _RESTING),),
-        discarded=(Discarded(1, 0, (0,), 1, "replayed", _AT),),
+        discarded=(DiscardedAttempt(1, 0, (0,), 1, "replayed", _AT),),
         acts=(Act(_AT, "organiser", "replay", "round 1", "a power cut", 1),),
         standings=tuple(rank(statuses, results)),
     )

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from arena.v1 import play_pb2
-from arena_core.processes.output import Output
+from arena_core.processes.output import OutputBuffer
 from arena_core.processes.reply_reader import Ready, Reply, ReplyReader
 from fuzz.mutation import Mutator
 
@@ -49,7 +49,7 @@ def check(data: bytes, folder: Path) -> bool:
 
 
 def _read(pieces: list[bytes], kept_bytes: int) -> tuple[list[Ready | Reply], str]:
-    output = Output(kept_bytes)
+    output = OutputBuffer(kept_bytes)
     reader = ReplyReader(output, _LONGEST_LINE)
     messages = [message for piece in pieces for message in reader.feed(piece)]
     return messages, output.text()

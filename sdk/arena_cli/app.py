@@ -9,7 +9,7 @@ from arena_cli.commands import bots, login, results, runtime, submit, team, tour
 from arena_cli.commands.check import check
 from arena_cli.commands.connect import connect
 from arena_cli.commands.health import health
-from arena_cli.commands.help_sections import Sections
+from arena_cli.commands.help_sections import SectionedHelp
 from arena_cli.commands.init import init
 from arena_cli.commands.match import match
 from arena_cli.commands.play import play
@@ -20,7 +20,7 @@ from arena_cli.commands.status import status
 from arena_cli.commands.verify import verify
 
 app = typer.Typer(
-    cls=Sections,
+    cls=SectionedHelp,
     callback=global_options,
     no_args_is_help=True,
     add_completion=False,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.errors import UnavailableError
 from arena.files import replacing
-from arena_server.api.listener import Listener
+from arena_server.api.listener import GrpcListener
 from arena_server.base.config import Config
 from arena_server.base.data_folder import sole_use_of
 from arena_server.base.signals import stop_signal
@@ -24,7 +24,7 @@ def run(config: Config, on_listening: Callable[[str, str | None], None]) -> None
 
 async def _serve(config: Config, on_listening: Callable[[str, str | None], None]) -> None:
     stopping = stop_signal()
-    listener = Listener(config)
+    listener = GrpcListener(config)
     async with (
         open_services(config) as services,
         listening(config, services, listener.address) as site,
@@ -35,7 +35,7 @@ async def _serve(config: Config, on_listening: Callable[[str, str | None], None]
             _publish(config, listener.local_address, site)
             on_listening(listener.address, site)
             await stopping.wait()
-        services.lobby.drop(UnavailableError("the server is stopping."))
+        services.remote_bots.drop(UnavailableError("the server is stopping."))
 
 
 @contextmanager

@@ -13,29 +13,29 @@ from sqlmodel import Session
 from arena.values import Status, Tournament
 from arena_core.base.limits import Limits
 from arena_core.referee.clock import FairClock
-from arena_core.seats.house import House
-from arena_server.base.compute import Compute
+from arena_core.seats.house import HouseBots
+from arena_server.base.compute import ComputePool
 from arena_server.base.config import Config
 from arena_server.base.metrics import Metrics
 from arena_server.cluster.cluster import Cluster
-from arena_server.cluster.temporal import Temporal
-from arena_server.execution.bundle_store import Shelf
-from arena_server.execution.host import Host
-from arena_server.execution.live_matches import Stage
+from arena_server.cluster.temporal import TemporalAddress
+from arena_server.execution.bundle_store import BundleStore
+from arena_server.execution.host import BotHost
+from arena_server.execution.live_matches import LiveMatches
 from arena_server.jobs import queries
-from arena_server.jobs.attempts import Ledger
-from arena_server.jobs.runner import Runner
-from arena_server.remote.registry import Lobby
-from arena_server.results.rating_cache import RatingBook
+from arena_server.jobs.attempts import JobAttempts
+from arena_server.jobs.runner import JobRunner
+from arena_server.remote.registry import RemoteBotRegistry
+from arena_server.results.rating_cache import RatingCache
 from arena_server.sandbox.choice import identity_of, open_sandbox
 from arena_server.store import bots, teams, tournaments, versions
 from arena_server.store.database import Store, open_store
-from arena_server.store.tokens import Tokens
-from arena_server.tournaments.director import Staff
-from arena_server.tournaments.directors import Office
-from arena_server.tournaments.updates import News
-from arena_server.uploads.receiver import Intake
-from arena_server.uploads.trial_runner import Examiner
+from arena_server.store.tokens import TokenRegistry
+from arena_server.tournaments.director import DirectorDeps
+from arena_server.tournaments.directors import Directors
+from arena_server.tournaments.updates import TournamentUpdates
+from arena_server.uploads.receiver import UploadReceiver
+from arena_server.uploads.trial_runner import TrialRunner
 
 P = ParamSpec("P")
 
@@ -46,19 +46,19 @@ class Services:
 
     limits: Limits
     store: Store
-    tokens: Tokens
-    lobby: Lobby
-    compute: Compute
-    ratings: RatingBook
-    news: News
-    office: Office
-    shelf: Shelf
-    intake: Intake
-    examiner: Examiner
-    stage: Stage
-    host: Host
+    tokens: TokenRegistry
+    remote_bots: RemoteBotRegistry
+    compute: ComputePool
+    ratings: RatingCache
+    updates: TournamentUpdates
+    directors: Directors
+    bundles: BundleStore
+    uploads: UploadReceiver
+    trials: TrialRunner
+    live_matches: LiveMatches
+    host: BotHost
     cluster: Cluster
-    ledger: Ledger
+    attempts: JobAttempts
     metrics: Metrics
 
     async def change_tournament(
@@ -66,17 +66,17 @@ class Services:
     ) -> Tournament:
         """Stores a change that returns a tournament's id, and has its director follow it."""
         tournament_id = await self.store.write(change, *args, **kwargs)
-        self.office.changed(tournament_id)
+        self.directors.changed(tournament_id)
         tournament = await self.store.read(tournaments.describe_by_id, tournament_id)
-        return self.news.with_trouble(tournament)
+        return self.updates.with_trouble(tournament)
 
     async def status(self) -> Status:
-        store, online = self.store, self.lobby.online()
+        store, online = self.store, self.remote_bots.online()
         waiting, running = await store.read(queries.counts)
         return Status(
             version=version("scopone-arena"),
-            uptime_s=(datetime.now(UTC) - self.lobby.opened_at).total_seconds(),
-            workers=(await self.host.describe("server"), *self.cluster.roster.workers()),
+            uptime_s=(datetime.now(UTC) - self.remote_bots.opened_at).total_seconds(),
+            workers=(await self.host.describe("server"), *self.cluster.workers.workers()),
             jobs_waiting=waiting,
             jobs_running=running,
             trials=len(await store.read(versions.pending)),
@@ -90,51 +90,59 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
     """Opens the data folder. Tournaments go on only once `directing` is entered."""
     async with AsyncExitStack() as stack:
         limits, clock = config.limits, FairClock()
-        temporal = Temporal.parse(config.temporal) if config.temporal else None
+        temporal = TemporalAddress.parse(config.temporal) if config.temporal else None
         store = stack.enter_context(open_store(config.data, config.database))
-        compute, house = Compute(), House(clock)
+        compute, house = ComputePool(), HouseBots(clock)
         stack.callback(compute.close)
         stack.callback(house.close)
         await store.write(teams.ensure_built_in)
         await store.write(bots.ensure_house, house.offered)
 
-        tokens = Tokens(config.data, await store.read(teams.ordinary))
-        shelf = Shelf(config.data / "bundles")
+        tokens = TokenRegistry(config.data, await store.read(teams.ordinary))
+        bundles = BundleStore(config.data / "bundles")
         sandbox = await open_sandbox(config.sandbox, config.data, limits, config.oci_runtime)
         stack.push_async_callback(sandbox.close)
-        host = Host(sandbox, shelf.program, config.tables, clock, limits)
-        stage, lobby, ratings = Stage(), Lobby(clock, limits), RatingBook(store, compute)
-        cluster = Cluster(temporal, identity_of(config.data), stage)
-        news = News(store, host, cluster)
-        runner = Runner(store, lobby, host, house, cluster, stage, limits)
-        office = Office(Staff(store, runner, compute, ratings, lobby, news, limits))
-        examiner = Examiner(store, host, cluster, office.changed)
-        intake = Intake(store, shelf, cluster.roster if temporal else sandbox, examiner, limits)
-        stack.callback(intake.close)
+        host = BotHost(sandbox, bundles.program, config.tables, clock, limits)
+        live_matches, remote_bots, ratings = (
+            LiveMatches(),
+            RemoteBotRegistry(clock, limits),
+            RatingCache(store, compute),
+        )
+        cluster = Cluster(temporal, identity_of(config.data), live_matches)
+        updates = TournamentUpdates(store, host, cluster)
+        runner = JobRunner(store, remote_bots, host, house, cluster, live_matches, limits)
+        directors = Directors(
+            DirectorDeps(store, runner, compute, ratings, remote_bots, updates, limits)
+        )
+        trials = TrialRunner(store, host, cluster, directors.changed)
+        uploads = UploadReceiver(
+            store, bundles, cluster.workers if temporal else sandbox, trials, limits
+        )
+        stack.callback(uploads.close)
         yield Services(
             limits=limits,
             store=store,
             tokens=tokens,
-            lobby=lobby,
+            remote_bots=remote_bots,
             compute=compute,
             ratings=ratings,
-            news=news,
-            office=office,
-            shelf=shelf,
-            intake=intake,
-            examiner=examiner,
-            stage=stage,
+            updates=updates,
+            directors=directors,
+            bundles=bundles,
+            uploads=uploads,
+            trials=trials,
+            live_matches=live_matches,
             host=host,
             cluster=cluster,
-            ledger=runner.ledger,
-            metrics=Metrics(runner.ledger.counts),
+            attempts=runner.attempts,
+            metrics=Metrics(runner.attempts.counts),
         )
 
 
 @asynccontextmanager
 async def directing(services: Services) -> AsyncIterator[None]:
     """Runs tournaments and trials. What leaving interrupts, the next server does again."""
-    parts = (services.office, services.examiner, services.metrics, services.ratings)
+    parts = (services.directors, services.trials, services.metrics, services.ratings)
     tasks = [asyncio.create_task(part.run()) for part in parts]
     try:
         yield

@@ -15,7 +15,7 @@ from arena.errors import InvalidError
 from arena.link import Link
 from arena.messages import to_message
 from arena.v1 import play_pb2
-from arena_cli.bridge.pool import Pool, Sizing
+from arena_cli.bridge.pool import PoolSize, SeatProcessPool
 from arena_cli.local.bot_argument import packed_alone
 from arena_cli.local.launcher import own_environment
 from arena_core.base.limits import Limits
@@ -30,7 +30,7 @@ def connect_bundle(
     *,
     name: str,
     capacity: int,
-    sizing: Sizing,
+    sizing: PoolSize,
     status: Callable[[str], None],
     show: Callable[[str], None],
 ) -> None:
@@ -58,14 +58,14 @@ def connect_bundle(
 async def _bridge(
     program: Program,
     link: Link,
-    sizing: Sizing,
+    sizing: PoolSize,
     status: Callable[[str], None],
     show: Callable[[str], None],
 ) -> None:
     loop = asyncio.get_running_loop()
     _cancel_on_sigterm()
     sandbox = ProcessSandbox(program.bundle.parent, Limits(), environment=own_environment())
-    pool = Pool(partial(sandbox.start, program, 0, 0), sizing, status, show)
+    pool = SeatProcessPool(partial(sandbox.start, program, 0, 0), sizing, status, show)
 
     def relay() -> None:
         with closing(link.frames()) as frames:

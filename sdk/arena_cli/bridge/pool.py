@@ -17,7 +17,7 @@ from arena.players import Crash
 from arena.v1 import play_pb2
 from arena.views import read_fault
 from arena_cli.bridge.messages import news_line
-from arena_cli.bridge.process import Ask, SeatKey, Start, Worker
+from arena_cli.bridge.process import BridgedProcess, OpenTurn, SeatKey, Start
 
 _LATE_S: Final = 2.0
 """How far past its deadline a process counts as frozen: before the server drops the stream."""
@@ -28,20 +28,20 @@ _RETRY_S: Final = 5.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sizing:
+class PoolSize:
     warm: int
     """Processes kept ready for seats to come."""
     most: int
     startup_s: float = 30
 
 
-class Pool:
+class SeatProcessPool:
     """`status` takes the bridge's own remarks, and `show` each line of the bot's output."""
 
     def __init__(
         self,
         start: Start,
-        sizing: Sizing,
+        sizing: PoolSize,
         status: Callable[[str], None],
         show: Callable[[str], None],
     ) -> None:
@@ -50,9 +50,9 @@ class Pool:
         self._status = status
         self._show = show
         self._loop = asyncio.get_running_loop()
-        self._workers: dict[Worker, asyncio.Task[None]] = {}
-        self._seated: dict[SeatKey, Worker] = {}
-        self._waiting: list[Ask] = []
+        self._workers: dict[BridgedProcess, asyncio.Task[None]] = {}
+        self._seated: dict[SeatKey, BridgedProcess] = {}
+        self._waiting: list[OpenTurn] = []
         self._warmed: asyncio.Future[None] = self._loop.create_future()
         self._pause: asyncio.TimerHandle | None = None
         self._has_taken_over = False
@@ -80,7 +80,7 @@ class Pool:
         await asyncio.gather(*self._workers.values(), return_exceptions=True)
 
     def _ask(self, turn: play_pb2.Turn, outbox: Outbox) -> None:
-        ask = Ask(turn, outbox)
+        ask = OpenTurn(turn, outbox)
         worker = self._seated.get(ask.seat)
         if worker and worker.ask and (worker.ask.turn.id, worker.ask.seat) == (turn.id, ask.seat):
             worker.ask.outbox = outbox
@@ -102,14 +102,14 @@ class Pool:
             for ask in [ask for ask in self._waiting if ask.seat == seat]:
                 self._drop(ask, "the match is over")
 
-    def _expire(self, ask: Ask) -> None:
+    def _expire(self, ask: OpenTurn) -> None:
         if ask in self._waiting:
             self._drop(ask, "no process was ready in time")
         for worker in self._workers:
             if worker.ask is ask:
                 worker.give_up()
 
-    def _drop(self, ask: Ask, reason: str) -> None:
+    def _drop(self, ask: OpenTurn, reason: str) -> None:
         """Even a turn that has timed out needs a reply, to free its slot."""
         self._waiting.remove(ask)
         ask.answer(Crash.because(reason))
@@ -125,7 +125,7 @@ class Pool:
                 worker.play(ask)
         self._start_more()
 
-    def _seat(self, ask: Ask) -> Worker | None:
+    def _seat(self, ask: OpenTurn) -> BridgedProcess | None:
         idle = [worker for worker in self._workers if worker.idle]
         worker = next((each for each in idle if each.seat is None), None)
         if idle and not worker:
@@ -136,7 +136,7 @@ class Pool:
             self._seated[ask.seat] = worker
         return worker
 
-    def _take_over(self, idle: list[Worker], turn: play_pb2.Turn) -> Worker | None:
+    def _take_over(self, idle: list[BridgedProcess], turn: play_pb2.Turn) -> BridgedProcess | None:
         """Another seat's process, unless it is better to wait for a new one."""
         idle.sort(key=lambda worker: worker.asked_at_s)
         if time.monotonic() - idle[0].asked_at_s > _ABANDONED_S:
@@ -166,12 +166,12 @@ class Pool:
         if not starting and not self._pause and len(free) < self._sizing.warm:
             needed = max(needed, 1)
         for _ in range(min(needed, room)):
-            worker = Worker(self._show, self._arrange)
+            worker = BridgedProcess(self._show, self._arrange)
             self._workers[worker] = asyncio.create_task(self._run(worker))
         if not self._warmed.done() and not starting and min(needed, room) <= 0:
             self._warmed.set_result(None)
 
-    async def _run(self, worker: Worker) -> None:
+    async def _run(self, worker: BridgedProcess) -> None:
         ending = await worker.run(self._start, self._sizing.startup_s)
         del self._workers[worker]
         self._unseat(worker.seat)

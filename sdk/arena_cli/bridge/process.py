@@ -10,20 +10,20 @@ from arena.link import Outbox
 from arena.players import Answer
 from arena.v1 import play_pb2
 from arena_cli.bridge.messages import read_answer, turn_line
-from arena_core.processes.interface import Process, Sink
+from arena_core.processes.interface import OutputSink, Process
 from arena_core.processes.reply_reader import Ready, Reply, parse_line
 from arena_core.referee.seat import HostError
 
 _LINE_BYTES: Final = 64 * 1024
 _FLUSH_HINT: Final = "is stdout flushed?"
 
-Start: TypeAlias = Callable[[Sink], Awaitable[Process]]
+Start: TypeAlias = Callable[[OutputSink], Awaitable[Process]]
 SeatKey: TypeAlias = tuple[str, int]
 """A match's id and a seat's number."""
 
 
 @dataclass(eq=False)
-class Ask:
+class OpenTurn:
     """An open turn. Its `outbox` changes if it is sent again after a reconnect."""
 
     turn: play_pb2.Turn
@@ -40,14 +40,14 @@ class Ask:
         self.outbox.reply(self.turn.id, answer)
 
 
-class Worker:
-    """A process's `Sink`. Calls `changed` when it becomes ready, and when it has answered."""
+class BridgedProcess:
+    """A process's `OutputSink`. Calls `changed` when it becomes ready, and when it has answered."""
 
     def __init__(self, show: Callable[[str], None], changed: Callable[[], None]) -> None:
         self.startup_s: float | None = None
         """Set once it has said that it is ready."""
         self.seat: SeatKey | None = None
-        self.ask: Ask | None = None
+        self.ask: OpenTurn | None = None
         self.asked_at_s = self._started_at_s = time.monotonic()
         self.has_answered = False
         self._show = show
@@ -78,7 +78,7 @@ class Worker:
             ending = await self._process.stop()
         return reason or ending or "it ended"
 
-    def play(self, ask: Ask) -> None:
+    def play(self, ask: OpenTurn) -> None:
         self.ask, self.asked_at_s = ask, time.monotonic()
         self.write(turn_line(ask.turn))
 

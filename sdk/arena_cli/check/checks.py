@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from arena_cli.check.edge_positions import AWKWARDNESS, most_awkward
-from arena_cli.check.probe import Finding, FindingError
-from arena_cli.check.turn_checker import HURRIED_MS, Examination
-from arena_cli.local.prepared_bot import Contestant, prepare
-from arena_cli.local.runner import Venue
+from arena_cli.check.probe import CheckError, CheckFailure
+from arena_cli.check.turn_checker import HURRIED_MS, TurnChecker
+from arena_cli.local.prepared_bot import PreparedBot, prepare
+from arena_cli.local.runner import LocalRunner
 from arena_core.referee.plan import Timing
 from arena_core.referee.seat import Faulted, FaultKind
 from scopone import RULE_SETS, Clock, Deal, Rules
@@ -25,48 +25,48 @@ _UNKNOWN: Final[object] = {"text": 'a "turn", {è} \\ ]', "list": [1, -2.5e-7, N
 _CLOCK_TRIES: Final = 3
 
 
-class State(StrEnum):
+class CheckState(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     SKIPPED = "skipped"
 
 
 @dataclass(frozen=True)
-class Result:
+class CheckResult:
     check: str
-    state: State
+    state: CheckState
     note: str = ""
-    finding: Finding | None = None
+    finding: CheckFailure | None = None
 
 
 class _Check(NamedTuple):
     name: str
-    run: Callable[[Examination], Awaitable[str]]
+    run: Callable[[TurnChecker], Awaitable[str]]
     """Returns a note on how it went."""
     vital: bool = False
     """If it fails, the later ones could only fail in the same way, and slowly."""
 
 
 async def run_checks(
-    bot: Contestant, timing: Timing, on_start: Callable[[str], None]
-) -> AsyncIterator[Result]:
-    async with Venue() as venue:
-        exam, hopeless = Examination(venue, bot, timing), False
+    bot: PreparedBot, timing: Timing, on_start: Callable[[str], None]
+) -> AsyncIterator[CheckResult]:
+    async with LocalRunner() as runner:
+        exam, hopeless = TurnChecker(runner, bot, timing), False
         for check in _CHECKS:
             if hopeless:
-                yield Result(check.name, State.SKIPPED)
+                yield CheckResult(check.name, CheckState.SKIPPED)
                 continue
             on_start(check.name)
             try:
-                yield Result(check.name, State.PASSED, await check.run(exam))
-            except FindingError as error:
-                yield Result(check.name, State.FAILED, finding=error.finding)
+                yield CheckResult(check.name, CheckState.PASSED, await check.run(exam))
+            except CheckError as error:
+                yield CheckResult(check.name, CheckState.FAILED, finding=error.finding)
                 hopeless = check.vital
                 await exam.clear()
 
 
 @contextmanager
-def as_a_program(bot: Contestant) -> Iterator[Contestant]:
+def as_a_program(bot: PreparedBot) -> Iterator[PreparedBot]:
     """The bot itself, unless it is a house bot: that gets a file, to run like any other."""
     if not bot.house:
         yield bot
@@ -82,7 +82,7 @@ def _opening(number: int = 0) -> Deal:
     return Deal.shuffled(f"opening {number}", 0, Rules())
 
 
-async def _one_turn(exam: Examination, number: int = 0, **how: Any) -> float:
+async def _one_turn(exam: TurnChecker, number: int = 0, **how: Any) -> float:
     """Plays a match that ends after one turn. Returns that turn's milliseconds."""
     sitting = await exam.sit(0)
     await sitting.ask(_opening(number), **how)
@@ -90,16 +90,16 @@ async def _one_turn(exam: Examination, number: int = 0, **how: Any) -> float:
     return exam.times_ms[-1]
 
 
-async def _start_up(exam: Examination) -> str:
+async def _start_up(exam: TurnChecker) -> str:
     return f"ready in {(await exam.sit(0)).probe.start_up_s:.1f} s"
 
 
-async def _first_turn(exam: Examination) -> str:
+async def _first_turn(exam: TurnChecker) -> str:
     await _one_turn(exam)
     return "a legal move, flushed"
 
 
-async def _several_matches(exam: Examination) -> str:
+async def _several_matches(exam: TurnChecker) -> str:
     with _advising(
         "One process plays many matches, and is told their results. Read stdin until it closes, "
         'and reply only to a message that has the key "turn".'
@@ -108,7 +108,7 @@ async def _several_matches(exam: Examination) -> str:
     return "in one process"
 
 
-async def _clock(exam: Examination) -> str:
+async def _clock(exam: TurnChecker) -> str:
     move_ms, bank_ms = exam.timing.move_ms, exam.timing.bank_ms
     await _one_turn(exam, clock=Clock(move_ms, bank_ms))
     # The median, since one slow move may be this machine's doing.
@@ -117,8 +117,8 @@ async def _clock(exam: Examination) -> str:
         [await _one_turn(exam, n, clock=spent) for n in range(_CLOCK_TRIES)]
     )
     if usual_ms > move_ms:
-        raise FindingError(
-            Finding(
+        raise CheckError(
+            CheckFailure(
                 f"It takes {usual_ms:,.0f} ms over a move that allows {move_ms:,}, with no bank.",
                 "Stop thinking well before the turn's move_ms (view.clock.move_ms in Python). "
                 "The bank has to last a whole match.",
@@ -130,13 +130,13 @@ async def _clock(exam: Examination) -> str:
     return note
 
 
-async def _ids(exam: Examination) -> str:
+async def _ids(exam: TurnChecker) -> str:
     for turn_id in _IDS:
         await _one_turn(exam, turn_id=turn_id)
     return f"from {min(_IDS)} to {max(_IDS):,}"
 
 
-async def _unknown_messages(exam: Examination) -> str:
+async def _unknown_messages(exam: TurnChecker) -> str:
     sitting = await exam.sit(0)
     sitting.tell(Faulted(FaultKind.TIMEOUT, "this is only a check", 1))
     sitting.probe.write(b'{"announcement":{"id":7,"text":"a kind of message from the future"}}\n')
@@ -146,7 +146,7 @@ async def _unknown_messages(exam: Examination) -> str:
     return "passed over"
 
 
-async def _unknown_fields(exam: Examination) -> str:
+async def _unknown_fields(exam: TurnChecker) -> str:
     def add_fields(message: dict[str, Any]) -> None:
         view = message["turn"]["view"]
         for part in (message["turn"], view, view["rules"], *view["legal"]):
@@ -162,11 +162,11 @@ def _advising(fix: str) -> Iterator[None]:
     """For a turn that has been answered before: what was added to it must be the cause."""
     try:
         yield
-    except FindingError as error:
-        raise FindingError(replace(error.finding, fix=fix, position="")) from None
+    except CheckError as error:
+        raise CheckError(replace(error.finding, fix=fix, position="")) from None
 
 
-async def _awkward(kind: str, exam: Examination) -> str:
+async def _awkward(kind: str, exam: TurnChecker) -> str:
     """The bot is shown its seat's earlier turns too, in case it keeps notes."""
     tried = []
     for name, rules in RULE_SETS.items():
@@ -182,7 +182,7 @@ async def _awkward(kind: str, exam: Examination) -> str:
     return "every rule set" if len(tried) == len(RULE_SETS) else ", ".join(tried)
 
 
-async def _whole_matches(rules: Rules, exam: Examination) -> str:
+async def _whole_matches(rules: Rules, exam: TurnChecker) -> str:
     for seat in range(4):
         # Mostly one deal each, and for seat 0 a few, with a score and a new dealer.
         await (await exam.sit(seat)).play_match(replace(rules, target=1 if seat else 6))

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final, NoReturn
 
-from arena_cli.local.prepared_bot import Contestant
-from arena_cli.local.runner import Venue
+from arena_cli.local.prepared_bot import PreparedBot
+from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import Transcript, last_words
 from arena_core.processes.reply_reader import Ready, Reply, ReplyReader
-from arena_core.processes.supervised import KeptProcess
+from arena_core.processes.supervised import SupervisedProcess
 
 _PATIENCE_S: Final = 1.0
 """How long a silence lasts before its cause is looked for."""
@@ -27,7 +27,7 @@ _FLUSH: Final = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckFailure:
     problem: str
     fix: str
     output: str = ""
@@ -35,24 +35,24 @@ class Finding:
     position: str = ""
 
 
-class FindingError(Exception):
-    def __init__(self, finding: Finding) -> None:
+class CheckError(Exception):
+    def __init__(self, finding: CheckFailure) -> None:
         super().__init__(finding.problem)
         self.finding = finding
 
 
 class Probe:
-    """The `Sink` of one process. Whatever waits for the bot raises `FindingError`."""
+    """The `Sink` of one process. Whatever waits for the bot raises `CheckError`."""
 
-    _process: KeptProcess
+    _process: SupervisedProcess
 
-    def __init__(self, venue: Venue, bot: Contestant) -> None:
+    def __init__(self, runner: LocalRunner, bot: PreparedBot) -> None:
         self.start_up_s = 0.0
-        self._venue = venue
+        self._runner = runner
         self._bot = bot
-        self._stray = Transcript(venue.limits.output_kib * 1024)
-        self._stderr = Transcript(venue.limits.output_kib * 1024)
-        self._reader = ReplyReader(self._stray, venue.limits.line_kib * 1024)
+        self._stray = Transcript(runner.limits.output_kib * 1024)
+        self._stderr = Transcript(runner.limits.output_kib * 1024)
+        self._reader = ReplyReader(self._stray, runner.limits.line_kib * 1024)
         self._said_ready = False
         self._has_replied = False
         self._settled = asyncio.Event()
@@ -75,8 +75,8 @@ class Probe:
 
     async def start(self) -> None:
         """Returns once the bot has said that it is ready."""
-        limit_s, started_s = self._venue.limits.startup_s, time.monotonic()
-        self._process = await self._venue.start(self._bot, self)
+        limit_s, started_s = self._runner.limits.startup_s, time.monotonic()
+        self._process = await self._runner.start(self._bot, self)
         with suppress(TimeoutError):
             async with asyncio.timeout(limit_s):
                 if not await self._settles(_PATIENCE_S):
@@ -122,7 +122,7 @@ class Probe:
 
     def fail(self, problem: str, fix: str) -> NoReturn:
         said = last_words(self._stray.text() + self._stderr.text())
-        raise FindingError(Finding(problem, fix, said))
+        raise CheckError(CheckFailure(problem, fix, said))
 
     async def _settles(self, within_s: float) -> bool:
         with suppress(TimeoutError):
@@ -172,8 +172,8 @@ class Probe:
         return twin._replies.get_nowait() is not None and self._replies.empty()
 
     async def _twin(self, only_input: bytes) -> "Probe":
-        twin = Probe(self._venue, self._bot)
-        twin._process = await self._venue.start(self._bot, twin)
+        twin = Probe(self._runner, self._bot)
+        twin._process = await self._runner.start(self._bot, twin)
         twin.write(only_input)
         twin._process.close_stdin()
         return twin

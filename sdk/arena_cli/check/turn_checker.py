@@ -7,9 +7,9 @@ from dataclasses import replace
 from random import Random
 from typing import Any, Final
 
-from arena_cli.check.probe import FindingError, Probe
-from arena_cli.local.prepared_bot import Contestant
-from arena_cli.local.runner import Venue
+from arena_cli.check.probe import CheckError, Probe
+from arena_cli.local.prepared_bot import PreparedBot
+from arena_cli.local.runner import LocalRunner
 from arena_core.processes.json_lines import JsonEncoder
 from arena_core.processes.reply_reader import Reply
 from arena_core.referee.plan import Timing
@@ -20,23 +20,23 @@ HURRIED_MS: Final = 50
 """What most turns say that they allow, so that a bot that uses all its time is checked quickly."""
 
 
-class Examination:
-    """A process for each seat, started when it is first needed. Raises `FindingError`."""
+class TurnChecker:
+    """A process for each seat, started when it is first needed. Raises `CheckError`."""
 
-    def __init__(self, venue: Venue, bot: Contestant, timing: Timing) -> None:
+    def __init__(self, runner: LocalRunner, bot: PreparedBot, timing: Timing) -> None:
         self.timing: Final = timing
         self.times_ms: Final[list[float]] = []
-        self._venue = venue
+        self._runner = runner
         self._bot = bot
         self._probes: dict[int, Probe] = {}
         self._numbers = itertools.count(1)
 
-    async def sit(self, seat: int) -> "Sitting":
+    async def sit(self, seat: int) -> "CheckedSeat":
         """Begins a match."""
         if seat not in self._probes:
-            self._probes[seat] = Probe(self._venue, self._bot)
+            self._probes[seat] = Probe(self._runner, self._bot)
             await self._probes[seat].start()
-        return Sitting(self, self._probes[seat], seat, next(self._numbers))
+        return CheckedSeat(self, self._probes[seat], seat, next(self._numbers))
 
     async def clear(self) -> None:
         """Ends every process, since one that has gone wrong would spoil what follows."""
@@ -44,10 +44,10 @@ class Examination:
             await self._probes.popitem()[1].stop()
 
 
-class Sitting:
+class CheckedSeat:
     """One seat of one match."""
 
-    def __init__(self, exam: Examination, probe: Probe, seat: int, number: int) -> None:
+    def __init__(self, exam: TurnChecker, probe: Probe, seat: int, number: int) -> None:
         self.probe: Final = probe
         self._exam = exam
         self._seat = seat
@@ -75,8 +75,8 @@ class Sitting:
             reply, ms = await self.probe.ask(line, turn_id, timing.move_ms + timing.bank_ms)
             self._exam.times_ms.append(ms)
             return self._judge(deal, reply)
-        except FindingError as error:
-            raise FindingError(replace(error.finding, position=_described(deal))) from None
+        except CheckError as error:
+            raise CheckError(replace(error.finding, position=_described(deal))) from None
 
     def tell(self, notice: Notice) -> None:
         self.probe.write(self._encoder().notice(notice))

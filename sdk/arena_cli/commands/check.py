@@ -10,9 +10,9 @@ from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_
 from arena_core.base.phrases import command, count
 
 if TYPE_CHECKING:
-    from arena_cli.check.checks import Result
-    from arena_cli.check.probe import Finding
-    from arena_cli.local.prepared_bot import Contestant
+    from arena_cli.check.checks import CheckResult
+    from arena_cli.check.probe import CheckFailure
+    from arena_cli.local.prepared_bot import PreparedBot
     from arena_core.referee.plan import Timing
 
 _MARKS: Final = {"passed": ("ok", None), "failed": ("FAIL", "red"), "skipped": ("skip", "dim")}
@@ -47,7 +47,7 @@ def check(
         raise typer.Exit(1)
 
 
-async def _run(bot: "Contestant", timing: "Timing", *, quiet: bool) -> list["Result"]:
+async def _run(bot: "PreparedBot", timing: "Timing", *, quiet: bool) -> list["CheckResult"]:
     from arena_cli.check.checks import run_checks
 
     results = []
@@ -60,9 +60,9 @@ async def _run(bot: "Contestant", timing: "Timing", *, quiet: bool) -> list["Res
     return results
 
 
-def _distinct(results: list["Result"]) -> list[tuple[str, "Finding"]]:
+def _distinct(results: list["CheckResult"]) -> list[tuple[str, "CheckFailure"]]:
     """One mistake may fail many checks. It is explained under the first."""
-    first: dict[tuple[str, str], tuple[str, Finding]] = {}
+    first: dict[tuple[str, str], tuple[str, CheckFailure]] = {}
     for result in results:
         if finding := result.finding:
             crashed = finding.problem.startswith("It crashed")
@@ -70,7 +70,7 @@ def _distinct(results: list["Result"]) -> list[tuple[str, "Finding"]]:
     return list(first.values())
 
 
-def _print_finding(name: str, finding: "Finding") -> None:
+def _print_finding(name: str, finding: "CheckFailure") -> None:
     say(f"\n{name}", "bold red")
     narrate(finding.problem)
     if finding.position:

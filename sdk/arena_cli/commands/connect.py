@@ -8,7 +8,7 @@ import typer
 
 from arena.errors import InvalidError
 from arena_cli.commands.options import LocalBot
-from arena_cli.commands.server_options import Access
+from arena_cli.commands.server_options import ServerOptions
 from arena_cli.terminal.output import say
 from arena_core.base.printable import printable
 
@@ -42,11 +42,11 @@ def connect(
     from arena_cli.local.bot_argument import find_bot
     from scopone.bots import HOUSE
 
-    access: Access = ctx.obj
+    access: ServerOptions = ctx.obj
     found = find_bot(bot)
     if isinstance(found, Path) and _is_bundle(found):
         from arena_cli.bridge.connection import connect_bundle
-        from arena_cli.bridge.pool import Sizing
+        from arena_cli.bridge.pool import PoolSize
 
         capacity = capacity or 1
         if capacity > processes:
@@ -58,7 +58,7 @@ def connect(
             find_endpoint(access.server, access.token, access.tls, access.ca),
             name=name,
             capacity=capacity,
-            sizing=Sizing(warm=warm, most=processes),
+            sizing=PoolSize(warm=warm, most=processes),
             status=say,
             show=lambda line: typer.echo(printable(line), err=True),
         )

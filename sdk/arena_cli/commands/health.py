@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.errors import UnavailableError
-from arena_cli.commands.server_options import Access
+from arena_cli.commands.server_options import ServerOptions
 from arena_cli.commands.server_plugin import server_part
 from arena_cli.terminal.output import JsonFlag, print_json, say
 
@@ -26,7 +26,7 @@ def health(
     """Exit with 0 if the server answers, and with 1 if not. Needs no token."""
     from arena.endpoint import find_endpoint
 
-    access: Access = ctx.obj
+    access: ServerOptions = ctx.obj
     server = find_endpoint(access.server, "", access.tls, access.ca)
     check_grpc(server)
     found = [f"The server at {server.address} is serving."]

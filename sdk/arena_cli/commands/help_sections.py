@@ -6,7 +6,7 @@ from typing import Any
 from typer.core import TyperGroup
 
 
-class Sections(TyperGroup):
+class SectionedHelp(TyperGroup):
     """Lists each command under its `rich_help_panel`, which Typer's plain help would ignore."""
 
     # Any, since the classes are Click's in some versions of Typer and private ones in others.

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from arena.errors import TokenError
-from arena_cli.commands.server_options import Access
+from arena_cli.commands.server_options import ServerOptions
 from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 
 
@@ -20,7 +20,7 @@ def login(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     from arena.endpoint import save_login
     from arena.values import Role
 
-    access: Access = ctx.obj
+    access: ServerOptions = ctx.obj
     token = access.token or os.environ.get("ARENA_TOKEN") or _ask_for_token()
     if not token.strip():
         raise TokenError("no token was given. Ask the organiser for your team's.")

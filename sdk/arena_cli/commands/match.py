@@ -14,8 +14,8 @@ from arena_cli.commands.options import option
 from arena_cli.terminal.output import JsonFlag, print_json, remark
 
 if TYPE_CHECKING:
-    from arena_cli.match.head_to_head import Duel
-    from arena_cli.match.report import Totals
+    from arena_cli.match.head_to_head import HeadToHead
+    from arena_cli.match.report import BoardSamples
     from arena_core.ratings.sprt import Sprt
 
 _BOARDS: Final = 100
@@ -60,7 +60,7 @@ def match(
     from arena_cli.commands.log_file import check_log
     from arena_cli.local.prepared_bot import prepare
     from arena_cli.match.display import print_heading, print_report
-    from arena_cli.match.head_to_head import Duel
+    from arena_cli.match.head_to_head import HeadToHead
     from arena_cli.match.report import report_of
     from arena_core.base.process_pool import cores
     from arena_core.ratings.sprt import Sprt
@@ -69,7 +69,7 @@ def match(
 
     _check_margin(margin, sprt)
     check_log(log, (first, second))
-    duel = Duel(
+    head_to_head = HeadToHead(
         rules=options.chosen_rules(ctx) or Rules(),
         bots=(prepare(first, remark), prepare(second, remark)),
         timing=Timing(move_ms, bank_ms),
@@ -78,15 +78,17 @@ def match(
         keep_log=log is not None,
         keep_output=show_output,
     )
-    test = Sprt(margin or _MARGIN, duel.swing) if sprt else None
+    test = Sprt(margin or _MARGIN, head_to_head.swing) if sprt else None
     if not as_json:
-        print_heading(duel)
+        print_heading(head_to_head)
 
     started_s = time.monotonic()
-    totals, ending = _play(duel, test, jobs or cores(), log)
+    totals, ending = _play(head_to_head, test, jobs or cores(), log)
     if totals.margins.count:
         seconds = time.monotonic() - started_s
-        report = report_of(duel, totals, test, seconds=seconds, interrupted=ending is not None)
+        report = report_of(
+            head_to_head, totals, test, seconds=seconds, interrupted=ending is not None
+        )
         if as_json:
             print_json(report)
         else:
@@ -107,27 +109,27 @@ def _check_margin(margin: float | None, sprt: bool) -> None:
 
 
 def _play(
-    duel: "Duel", test: "Sprt | None", jobs: int, log: Path | None
-) -> tuple["Totals", KeyboardInterrupt | ArenaError | None]:
+    head_to_head: "HeadToHead", test: "Sprt | None", jobs: int, log: Path | None
+) -> tuple["BoardSamples", KeyboardInterrupt | ArenaError | None]:
     """What was played, and what cut it short, if anything did."""
     from arena_cli.commands.log_file import writing_log
     from arena_cli.match.display import watching
     from arena_cli.match.match_pool import play_boards
-    from arena_cli.match.report import Totals
-    from arena_core.ratings.sprt import Verdict
+    from arena_cli.match.report import BoardSamples
+    from arena_core.ratings.sprt import SprtVerdict
 
-    totals = Totals()
+    totals = BoardSamples()
     try:
         with (
             writing_log(log) as write,
-            closing(play_boards(duel, jobs)) as boards,
-            watching(duel, test) as show,
+            closing(play_boards(head_to_head, jobs)) as boards,
+            watching(head_to_head, test) as show,
         ):
             for board in boards:
                 totals = totals.plus(board)
                 write(board[0].log_line + board[1].log_line)
                 show(board, totals)
-                if test and test.verdict(totals.margins) is not Verdict.UNDECIDED:
+                if test and test.verdict(totals.margins) is not SprtVerdict.UNDECIDED:
                     break
     except (KeyboardInterrupt, ArenaError) as ending:
         return totals, ending

@@ -88,16 +88,16 @@ def _studied(
     found: "LoggedMatch", seat: int | None, bot: str | None, *, own_stdout: bool
 ) -> "Replay":
     """Unless it has its `own_stdout`, what a bot prints is kept out of the report."""
-    from arena_cli.replay.steps import Opinions, Replay, replayed_deals
+    from arena_cli.replay.steps import BotAnswers, Replay, replayed_deals
 
     record = found.record()
-    opinions: Opinions = {}
+    opinions: BotAnswers = {}
     if bot is not None and seat is not None:
         from arena_cli.local.prepared_bot import prepare
-        from arena_cli.replay.bot_answers import opinions_of
+        from arena_cli.replay.bot_answers import answers_of
 
         with redirect_stdout(sys.stdout if own_stdout else sys.stderr):
-            opinions = opinions_of(prepare(bot, remark), record, seat, found.timing())
+            opinions = answers_of(prepare(bot, remark), record, seat, found.timing())
     return Replay(record, tuple(replayed_deals(record, opinions)), seat, bot)
 
 

@@ -31,7 +31,7 @@ _NO_CLIENT = (
 
 
 @dataclass(frozen=True)
-class Access:
+class ServerOptions:
     server: str | None = None
     token: str | None = None
     tls: bool | None = None
@@ -52,14 +52,14 @@ def global_options(
     ] = None,
 ) -> None:
     """Tournaments for Scopone Scientifico bots. To see one, run: arena demo"""
-    ctx.obj = Access(server, token, tls, ca)
+    ctx.obj = ServerOptions(server, token, tls, ca)
     if ctx.invoked_subcommand in _NO_CLIENT:
         refuse_access(ctx, ctx.invoked_subcommand)
 
 
 def refuse_access(ctx: typer.Context, command: str) -> None:
     """For a command that acts on this machine, lest the user think that it reached a server."""
-    if ctx.obj != Access():
+    if ctx.obj != ServerOptions():
         raise InvalidError(
             f"`arena {command}` works on this machine, and takes no --server, --token, --tls or "
             f"--ca. See `arena {command} --help`."
@@ -87,5 +87,5 @@ def open_client(ctx: typer.Context) -> "Client":
     """A client that closes when the command ends."""
     from arena.client import Client
 
-    access: Access = ctx.obj
+    access: ServerOptions = ctx.obj
     return ctx.with_resource(Client(access.server, access.token, tls=access.tls, ca=access.ca))

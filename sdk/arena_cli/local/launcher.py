@@ -12,9 +12,9 @@ import platformdirs
 
 from arena.errors import InvalidError
 from arena_core.base.limits import Limits
-from arena_core.processes.interface import Program, Sink
+from arena_core.processes.interface import OutputSink, Program
 from arena_core.processes.sandbox import ProcessSandbox
-from arena_core.processes.supervised import KeptProcess
+from arena_core.processes.supervised import SupervisedProcess
 
 _KEEP_BUILDS_S: Final = 14 * 86_400
 
@@ -24,14 +24,14 @@ def own_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
 
 
-class OwnMachine(ProcessSandbox):
+class LocalLauncher(ProcessSandbox):
     """Runs the user's own bots: with the user's environment, and in any folder."""
 
     def __init__(self, limits: Limits) -> None:
         cache = os.environ.get("ARENA_CACHE") or platformdirs.user_cache_dir("scopone-arena", False)
         super().__init__(Path(cache), limits, environment=own_environment())
 
-    async def start_in(self, folder: Path, command: str, sink: Sink) -> KeptProcess:
+    async def start_in(self, folder: Path, command: str, sink: OutputSink) -> SupervisedProcess:
         try:
             return await self._run(command, folder, sink)
         except OSError as error:

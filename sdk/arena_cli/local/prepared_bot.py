@@ -19,7 +19,7 @@ from arena.bundles.sources import open_source
 from arena.bundles.tree import File
 from arena.errors import InvalidError
 from arena_cli.local.bot_argument import find_bot, main_file, packed_alone
-from arena_cli.local.launcher import OwnMachine
+from arena_cli.local.launcher import LocalLauncher
 from arena_core.base.limits import Limits
 from arena_core.base.names import HOUSE_TEAM
 from arena_core.processes.interface import BuildError, Program
@@ -29,7 +29,7 @@ _INTERPRETED: Final = ("python", "python-ml", "node")
 
 
 @dataclass(frozen=True)
-class Contestant:
+class PreparedBot:
     """A bot that is ready to start, in this process or, once pickled, in another."""
 
     name: str
@@ -41,20 +41,20 @@ class Contestant:
     runtime: str = ""
 
 
-def prepare(bot: str, status: Callable[[str], None] = lambda _: None) -> Contestant:
+def prepare(bot: str, status: Callable[[str], None] = lambda _: None) -> PreparedBot:
     """Finds the bot, and builds it unless that has been done. Raises `InvalidError`.
 
     `status` is told when a build starts. Call this outside any event loop.
     """
     path = find_bot(bot)
     if isinstance(path, str):
-        return Contestant(f"{HOUSE_TEAM}/{path}", house=path)
+        return PreparedBot(f"{HOUSE_TEAM}/{path}", house=path)
     name = bot.rstrip("/\\") or bot
     if found := _as_it_lies(path.resolve()):
         manifest, folder = found
     else:
         manifest, folder = _built(name, path, status)
-    return Contestant(name, run=manifest.run, folder=folder, runtime=manifest.runtime)
+    return PreparedBot(name, run=manifest.run, folder=folder, runtime=manifest.runtime)
 
 
 def _as_it_lies(source: Path) -> tuple[Manifest, Path] | None:
@@ -86,6 +86,8 @@ def _built(name: str, source: Path, status: Callable[[str], None]) -> tuple[Mani
         program = Program(packed.sha256, bundle, packed.manifest)
         announce = partial(status, f"Building {name}: {packed.manifest.build}")
         try:
-            return packed.manifest, asyncio.run(OwnMachine(Limits()).folder_of(program, announce))
+            return packed.manifest, asyncio.run(
+                LocalLauncher(Limits()).folder_of(program, announce)
+            )
         except (BuildError, HostError) as error:
             raise InvalidError(f"{name}: {error}{packed_alone(source)}".expandtabs()) from None

@@ -4,28 +4,28 @@ import asyncio
 from functools import partial
 from typing import Final, Self
 
-from arena_cli.local.launcher import OwnMachine
-from arena_cli.local.prepared_bot import Contestant
+from arena_cli.local.launcher import LocalLauncher
+from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.seat import LocalSeat
 from arena_core.base.limits import Limits
-from arena_core.processes.interface import Sink
-from arena_core.processes.supervised import KeptProcess
+from arena_core.processes.interface import OutputSink
+from arena_core.processes.supervised import SupervisedProcess
 from arena_core.referee.clock import FairClock
 from arena_core.referee.seat import Seat
 from arena_core.seats.house import HouseSeat
 from scopone.bots import HOUSE
 
 
-class Venue:
+class LocalRunner:
     """Seats contestants within one event loop. Leaving the block ends all their processes."""
 
     def __init__(self) -> None:
         self.clock: Final = FairClock()
         self.limits: Final = Limits()
-        self._sandbox = OwnMachine(self.limits)
+        self._sandbox = LocalLauncher(self.limits)
         self._seats: list[Seat] = []
 
-    def seat(self, contestant: Contestant, number: int) -> Seat:
+    def seat(self, contestant: PreparedBot, number: int) -> Seat:
         """A `HouseSeat`, or else a `LocalSeat`, whose process starts with its first match."""
         if contestant.house:
             return HouseSeat(HOUSE[contestant.house], self.clock)
@@ -33,7 +33,7 @@ class Venue:
         self._seats.append(seat)
         return seat
 
-    async def start(self, contestant: Contestant, sink: Sink) -> KeptProcess:
+    async def start(self, contestant: PreparedBot, sink: OutputSink) -> SupervisedProcess:
         """A bare process of a bot that is no house bot."""
         return await self._sandbox.start_in(contestant.folder, contestant.run, sink)
 

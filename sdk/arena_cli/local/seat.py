@@ -6,11 +6,11 @@ from typing import Final
 
 from arena.errors import InvalidError
 from arena_core.base.limits import Limits
-from arena_core.processes.output import Output
-from arena_core.processes.supervised import KeptProcess
+from arena_core.processes.output import OutputBuffer
+from arena_core.processes.supervised import SupervisedProcess
 from arena_core.referee.clock import FairClock
 from arena_core.referee.seat import Faulted, FaultKind, Notice
-from arena_core.seats.stdio import Excuse, Starter, StdioSeat
+from arena_core.seats.stdio import Starter, StartFailure, StdioSeat
 
 _TRACEBACK: Final = "Traceback (most recent call last):"
 _LAST_LINES: Final = 20
@@ -20,7 +20,7 @@ _FINISH_S: Final = 2.0
 
 
 @dataclass(frozen=True)
-class Incident:
+class FaultReport:
     kind: FaultKind
     detail: str
     output: str
@@ -31,7 +31,7 @@ class Incident:
     """On the referee's clock."""
 
 
-class Transcript(Output):
+class Transcript(OutputBuffer):
     """Only what the bot itself has printed, since it was last taken."""
 
     def note(self, text: str) -> None:
@@ -51,8 +51,8 @@ class LocalSeat(StdioSeat):
     output: Transcript
 
     def __init__(self, start: Starter, number: int, clock: FairClock, limits: Limits) -> None:
-        self.incidents: Final[list[Incident]] = []
-        super().__init__(start, number, Excuse(), clock, limits)
+        self.incidents: Final[list[FaultReport]] = []
+        super().__init__(start, number, StartFailure(), clock, limits)
         self.output = Transcript(limits.output_kib * 1024)
 
     async def attend(self, match_id: str, luck: bytes) -> str | None:
@@ -61,20 +61,20 @@ class LocalSeat(StdioSeat):
 
     async def get_ready(self, name: str, match_id: str) -> None:
         """Starts the bot, unless it is running. A tournament would forfeit where this raises."""
-        if excuse := await self.attend(match_id, b""):
+        if start_failure := await self.attend(match_id, b""):
             said = last_words(self.output.text()) or "To find out why, give it to `arena check`."
-            raise InvalidError(f"{name} {excuse.removeprefix('it ')}\n{said}")
+            raise InvalidError(f"{name} {start_failure.removeprefix('it ')}\n{said}")
 
     def tell(self, notice: Notice) -> None:
         if isinstance(notice, Faulted):
             said = last_words(self.output.text())
             place = (self._match_id, self._number, self._clock.now())
-            self.incidents.append(Incident(notice.kind, notice.detail, said, *place))
+            self.incidents.append(FaultReport(notice.kind, notice.detail, said, *place))
         super().tell(notice)
 
     async def finish(self) -> None:
         """Ends the bot's stdin and lets it exit. `leave` would kill it with its result unread."""
-        if self._life and isinstance(process := self._life.process, KeptProcess):
+        if self._life and isinstance(process := self._life.process, SupervisedProcess):
             process.close_stdin()
             await asyncio.wait([process.ended], timeout=_FINISH_S)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from arena_cli.local.seat import Incident
+from arena_cli.local.seat import FaultReport
 from arena_core.referee.record import DealRecord, MatchRecord
 from arena_core.referee.seat import FaultKind
 from scopone import ALL_CARDS, Tally
@@ -13,7 +13,7 @@ from scopone.scoring import piles_of, scope_of, tally
 
 
 @dataclass(frozen=True, kw_only=True)
-class Figures:
+class BotStats:
     wins: int = 0
     forfeits: int = 0
     deals: int = 0
@@ -23,11 +23,11 @@ class Figures:
     times_ms: Counter[float] = field(default_factory=Counter)
     """How many moves took each time."""
     faults: Counter[FaultKind] = field(default_factory=Counter)
-    first_fault: Incident | None = None
+    first_fault: FaultReport | None = None
     printed_lines: int = 0
 
-    def __add__(self, later: "Figures") -> "Figures":
-        return Figures(
+    def __add__(self, later: "BotStats") -> "BotStats":
+        return BotStats(
             wins=self.wins + later.wins,
             forfeits=self.forfeits + later.forfeits,
             deals=self.deals + later.deals,
@@ -46,15 +46,15 @@ class Figures:
         return next((ms for ms, moves in zip(times, made, strict=True) if moves >= needed), 0.0)
 
 
-def figures_of(
-    record: MatchRecord, side: int, incidents: Sequence[Incident], output: str
-) -> Figures:
+def stats_of(
+    record: MatchRecord, side: int, incidents: Sequence[FaultReport], output: str
+) -> BotStats:
     outcome = record.outcome
     whole = [deal for deal in outcome.deals if len(deal.plays) == 4 * record.plan.rules.hand_size]
     points = Counter[str]()
     for deal in whole:
         points.update(_tally(deal)[side]._asdict())
-    return Figures(
+    return BotStats(
         wins=int(outcome.winner == side),
         forfeits=int(outcome.forfeit and outcome.winner != side),
         deals=len(whole),

@@ -8,15 +8,21 @@ from typing import Final
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from arena_cli.local.seat import Incident
-from arena_cli.match.head_to_head import Duel
+from arena_cli.local.seat import FaultReport
+from arena_cli.match.head_to_head import HeadToHead
 from arena_cli.match.match_pool import Board
-from arena_cli.match.report import BotReport, Estimate, Report, SprtReport, Totals
+from arena_cli.match.report import (
+    BoardSamples,
+    BotReport,
+    MatchReport,
+    MeanWithInterval,
+    SprtReport,
+)
 from arena_cli.terminal.output import errors, narrate, remark, say, warn
 from arena_cli.terminal.render import print_facts, print_table
 from arena_core.base.phrases import command, count, duration
 from arena_core.base.printable import printable
-from arena_core.ratings.sprt import Sprt, Verdict
+from arena_core.ratings.sprt import Sprt, SprtVerdict
 from arena_core.referee.seat import FaultKind
 
 _LETTERS: Final = "AB"
@@ -29,15 +35,19 @@ _FAULTS: Final = {
 _TIMES: Final = {"mean": "mean", "p99": "99% within", "max": "longest"}
 
 
-def print_heading(duel: Duel) -> None:
-    for letter, bot in zip(_LETTERS, duel.bots, strict=True):
+def print_heading(head_to_head: HeadToHead) -> None:
+    for letter, bot in zip(_LETTERS, head_to_head.bots, strict=True):
         say(f"{letter}  {bot.name}", "bold")
-    clock = f"{duel.timing.move_ms:,} ms a move and {duel.timing.bank_ms:,} in the bank"
-    narrate(f"Rules: {duel.rules}; {clock}. Seed: {duel.seed}", "dim")
+    clock = (
+        f"{head_to_head.timing.move_ms:,} ms a move and {head_to_head.timing.bank_ms:,} in the bank"
+    )
+    narrate(f"Rules: {head_to_head.rules}; {clock}. Seed: {head_to_head.seed}", "dim")
 
 
 @contextmanager
-def watching(duel: Duel, test: Sprt | None) -> Iterator[Callable[[Board, Totals], None]]:
+def watching(
+    head_to_head: HeadToHead, test: Sprt | None
+) -> Iterator[Callable[[Board, BoardSamples], None]]:
     """Gives a function that shows each board: on a bar, and with each bot's first fault at once."""
     bar = Progress(
         TextColumn("{task.description}", markup=False),
@@ -53,7 +63,7 @@ def watching(duel: Duel, test: Sprt | None) -> Iterator[Callable[[Board, Totals]
     task = bar.add_task("Starting", total=None, state="")
     explained: set[int] = set()
 
-    def show(board: Board, totals: Totals) -> None:
+    def show(board: Board, totals: BoardSamples) -> None:
         _print_output(board)
         for bot, figures in enumerate(totals.figures):
             if figures.first_fault and bot not in explained:
@@ -66,14 +76,16 @@ def watching(duel: Duel, test: Sprt | None) -> Iterator[Callable[[Board, Totals]
             state = f"LLR {llr:+z.2f} of ±{test.bound:.2f}"
             bar.update(task, description=lead, state=state, completed=abs(llr), total=test.bound)
         else:
-            state = f"{played:,}/{duel.boards:,} boards"
-            bar.update(task, description=lead, state=state, completed=played, total=duel.boards)
+            state = f"{played:,}/{head_to_head.boards:,} boards"
+            bar.update(
+                task, description=lead, state=state, completed=played, total=head_to_head.boards
+            )
 
     with bar:
         yield show
 
 
-def print_report(report: Report, log: Path | None) -> None:
+def print_report(report: MatchReport, log: Path | None) -> None:
     first, second = report.bots
     played = f"{count(report.matches, 'match')}, {count(report.deals, 'deal')}"
     took = f"{report.seconds:.1f} s" if report.seconds < 60 else duration(report.seconds)
@@ -111,7 +123,7 @@ def _print_output(board: Board) -> None:
                 errors.print(printable(shown), end="", soft_wrap=True)
 
 
-def _print_fault(letter: str, fault: Incident) -> None:
+def _print_fault(letter: str, fault: FaultReport) -> None:
     where = f"in match {fault.match_id}, seat {fault.seat}"
     warn(f"\n{letter} {_FAULTS[fault.kind]} {where}: {fault.detail}")
     if fault.output:
@@ -119,7 +131,7 @@ def _print_fault(letter: str, fault: Incident) -> None:
     remark("Later faults are only counted. A seat's third in a match forfeits it.")
 
 
-def _estimate(estimate: Estimate, form: str) -> str:
+def _estimate(estimate: MeanWithInterval, form: str) -> str:
     low = "-∞" if estimate.low is None else format(estimate.low, form)
     high = "+∞" if estimate.high is None else format(estimate.high, form)
     return f"{estimate.value:{form}}".ljust(8) + f"95% interval {low} to {high}"
@@ -147,14 +159,14 @@ def _rows(first: BotReport, second: BotReport) -> Iterator[list[str]]:
 def _test_verdict(test: SprtReport) -> tuple[str, str]:
     evidence = f"(LLR {test.llr:+z.2f}, bounds ±{test.bound:.2f}, 5% errors)"
     gain = f"{test.margin:g} point{'s' * (test.margin != 1)} a board"
-    if test.verdict is Verdict.BETTER:
+    if test.verdict is SprtVerdict.BETTER:
         return f"A is better than B {evidence}.", "bold green"
-    if test.verdict is Verdict.NOT_BETTER:
+    if test.verdict is SprtVerdict.NOT_BETTER:
         return f"A is not better than B by {gain} {evidence}.", "bold red"
     return f"The test is undecided {evidence}. It needs more boards, or a wider --margin.", "bold"
 
 
-def _plain_verdict(report: Report) -> tuple[str, str]:
+def _plain_verdict(report: MatchReport) -> tuple[str, str]:
     if (report.margin.low or 0) > 0:
         return "A is better than B: it is ahead on points by more than luck explains.", "bold green"
     if (report.margin.high or 0) < 0:

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from arena_cli.local.prepared_bot import Contestant
+from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.seeds import board_seed
-from arena_cli.match.bot_stats import Figures
+from arena_cli.match.bot_stats import BotStats
 from arena_core.referee.plan import MatchPlan, Timing
 from scopone import Rules
 
 
 @dataclass(frozen=True, kw_only=True)
-class Duel:
+class HeadToHead:
     """The first bot is side 0 in half 0 of each board, and side 1 in half 1."""
 
-    bots: tuple[Contestant, Contestant]
+    bots: tuple[PreparedBot, PreparedBot]
     rules: Rules
     timing: Timing
     seed: str
@@ -50,14 +50,14 @@ class Duel:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Played:
+class LocalMatchResult:
     """One match. Pairs are by bot, whichever side it was on."""
 
     board: int
     half: int
     match_id: str
     score: tuple[int, int]
-    figures: tuple[Figures, Figures]
+    figures: tuple[BotStats, BotStats]
     log_line: bytes
     """Empty unless the duel has `keep_log`."""
     output: tuple[str, str]

@@ -11,10 +11,10 @@ from multiprocessing.process import BaseProcess
 from typing import Final, TypeAlias
 
 from arena.errors import ArenaError
-from arena_cli.match.head_to_head import Duel, Played
+from arena_cli.match.head_to_head import HeadToHead, LocalMatchResult
 from arena_cli.match.match_process import run_table
 
-Board: TypeAlias = tuple[Played, Played]
+Board: TypeAlias = tuple[LocalMatchResult, LocalMatchResult]
 
 _ORDERS: Final = 2
 """A table has its next match in hand, so that it never waits for this process."""
@@ -33,7 +33,7 @@ class _Table:
     orders: int = 0
 
 
-def play_boards(duel: Duel, jobs: int) -> Generator[Board, None, None]:
+def play_boards(head_to_head: HeadToHead, jobs: int) -> Generator[Board, None, None]:
     """Plays up to `jobs` matches at once. Closing the generator ends every process.
 
     Boards come in the order of their seeds, not as they finish: short matches are the lopsided
@@ -41,24 +41,24 @@ def play_boards(duel: Duel, jobs: int) -> Generator[Board, None, None]:
     """
     tables: list[_Table] = []
     try:
-        jobs = min(jobs, 2 * duel.boards)
+        jobs = min(jobs, 2 * head_to_head.boards)
         with _without_ctrl_c():
             for number in range(jobs):
                 # A table that keeps to one half needs four processes of bots, and not eight.
                 odd_one = number == jobs - 1 and jobs % 2
-                tables.append(_open(duel, (0, 1) if odd_one else (number % 2,)))
-        yield from _boards(duel, tables)
+                tables.append(_open(head_to_head, (0, 1) if odd_one else (number % 2,)))
+        yield from _boards(head_to_head, tables)
     finally:
         with _without_ctrl_c():
             _close(tables)
 
 
-def _boards(duel: Duel, tables: list[_Table]) -> Iterator[Board]:
+def _boards(head_to_head: HeadToHead, tables: list[_Table]) -> Iterator[Board]:
     upcoming = [0, 0]
-    finished: dict[tuple[int, int], Played] = {}
-    for board in range(duel.boards):
+    finished: dict[tuple[int, int], LocalMatchResult] = {}
+    for board in range(head_to_head.boards):
         while (board, 0) not in finished or (board, 1) not in finished:
-            _give_orders(tables, upcoming, min(duel.boards, board + _LEAD))
+            _give_orders(tables, upcoming, min(head_to_head.boards, board + _LEAD))
             ready = wait([table.pipe for table in tables], _WAKE_S)
             for played in (_receive(table) for table in tables if table.pipe in ready):
                 finished[played.board, played.half] = played
@@ -77,9 +77,9 @@ def _give_orders(tables: list[_Table], upcoming: list[int], end: int) -> None:
                 upcoming[half] += 1
 
 
-def _receive(table: _Table) -> Played:
+def _receive(table: _Table) -> LocalMatchResult:
     try:
-        answer: Played | ArenaError = table.pipe.recv()
+        answer: LocalMatchResult | ArenaError = table.pipe.recv()
     except (EOFError, ConnectionError):
         raise ArenaError(
             "a referee's process was ended from outside. If memory ran out, lower --jobs."
@@ -90,10 +90,10 @@ def _receive(table: _Table) -> Played:
     return answer
 
 
-def _open(duel: Duel, halves: tuple[int, ...]) -> _Table:
+def _open(head_to_head: HeadToHead, halves: tuple[int, ...]) -> _Table:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=run_table, args=(duel, theirs), daemon=True)
+    process = context.Process(target=run_table, args=(head_to_head, theirs), daemon=True)
     process.start()
     theirs.close()
     return _Table(process, ours, halves)

@@ -13,10 +13,10 @@ from multiprocessing.connection import Connection
 from typing import Final
 
 from arena.errors import ArenaError, InvalidError
-from arena_cli.local.runner import Venue
+from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import LocalSeat
-from arena_cli.match.bot_stats import Figures, figures_of
-from arena_cli.match.head_to_head import Duel, Played
+from arena_cli.match.bot_stats import BotStats, stats_of
+from arena_cli.match.head_to_head import HeadToHead, LocalMatchResult
 from arena_core.match_log.lines import match_line
 from arena_core.referee.match import Match
 from arena_core.referee.plan import MatchPlan
@@ -27,38 +27,42 @@ _LAST_WORDS_S: Final = 0.02
 """A result has no reply to wait for. What a bot prints later than this goes with its next match."""
 
 
-def run_table(duel: Duel, parent: Connection) -> None:
-    """Answers each (board, half) with a `Played` or an `ArenaError`, until the pipe is closed."""
+def run_table(head_to_head: HeadToHead, parent: Connection) -> None:
+    """Answers each (board, half) with a result or an `ArenaError`, until the pipe is closed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(asyncio.CancelledError, ConnectionError):
-        asyncio.run(_serve(duel, parent))
+        asyncio.run(_serve(head_to_head, parent))
 
 
-async def _serve(duel: Duel, parent: Connection) -> None:
-    async with Venue() as venue:
+async def _serve(head_to_head: HeadToHead, parent: Connection) -> None:
+    async with LocalRunner() as runner:
         playing = asyncio.current_task()
         assert playing is not None
         orders = _orders(parent, playing)
-        halves = [[venue.seat(duel.bots[(n + half) % 2], n) for n in range(4)] for half in (0, 1)]
+        halves = [
+            [runner.seat(head_to_head.bots[(n + half) % 2], n) for n in range(4)] for half in (0, 1)
+        ]
         try:
             while True:
                 board, half = await orders.get()
-                parent.send(await _play(duel, duel.plan(board, half), halves[half], venue))
+                parent.send(
+                    await _play(head_to_head, head_to_head.plan(board, half), halves[half], runner)
+                )
         finally:  # a sequential test ends at a board that nobody knew would be the last
             await _finish([*halves[0], *halves[1]])
 
 
 async def _play(
-    duel: Duel, plan: MatchPlan, seats: Sequence[Seat], venue: Venue
-) -> Played | ArenaError:
+    head_to_head: HeadToHead, plan: MatchPlan, seats: Sequence[Seat], runner: LocalRunner
+) -> LocalMatchResult | ArenaError:
     try:
         await _start_bots(plan, seats)
-        record = await Match(plan, seats, duel.timing, venue.clock).play()
-        if plan.board == duel.boards - 1:
+        record = await Match(plan, seats, head_to_head.timing, runner.clock).play()
+        if plan.board == head_to_head.boards - 1:
             await _finish(seats)
-        elif duel.keep_output:
+        elif head_to_head.keep_output:
             await asyncio.sleep(_LAST_WORDS_S)
-        return _played(duel, record, seats)
+        return _played(head_to_head, record, seats)
     except ArenaError as error:
         return InvalidError(str(error))
 
@@ -90,24 +94,26 @@ async def _finish(seats: Sequence[Seat]) -> None:
     await asyncio.gather(*(seat.finish() for seat in seats if isinstance(seat, LocalSeat)))
 
 
-def _played(duel: Duel, record: MatchRecord, seats: Sequence[Seat]) -> Played:
+def _played(
+    head_to_head: HeadToHead, record: MatchRecord, seats: Sequence[Seat]
+) -> LocalMatchResult:
     plan, score = record.plan, record.outcome.score
     sides = (plan.half, 1 - plan.half)
     (first, first_said), (second, second_said) = (_side(record, side, seats) for side in sides)
-    return Played(
+    return LocalMatchResult(
         board=plan.board,
         half=plan.half,
         match_id=plan.id,
         score=(score[sides[0]], score[sides[1]]),
         figures=(first, second),
-        log_line=match_line(record) if duel.keep_log else b"",
-        output=(first_said, second_said) if duel.keep_output else ("", ""),
+        log_line=match_line(record) if head_to_head.keep_log else b"",
+        output=(first_said, second_said) if head_to_head.keep_output else ("", ""),
     )
 
 
-def _side(record: MatchRecord, side: int, seats: Sequence[Seat]) -> tuple[Figures, str]:
+def _side(record: MatchRecord, side: int, seats: Sequence[Seat]) -> tuple[BotStats, str]:
     """A side's figures, and what it printed."""
     own = [seat for seat in seats[side::2] if isinstance(seat, LocalSeat)]
     output = "".join(f"{text.rstrip()}\n" for seat in own if (text := seat.output.take()))
     incidents = [incident for seat in own for incident in seat.incidents]
-    return figures_of(record, side, incidents, output), output
+    return stats_of(record, side, incidents, output), output

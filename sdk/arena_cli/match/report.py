@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, field
 from typing import Final
 
-from arena_cli.local.seat import Incident
-from arena_cli.match.bot_stats import Figures
-from arena_cli.match.head_to_head import Duel, Played
-from arena_core.ratings.sprt import Sample, Sprt, Verdict
+from arena_cli.local.seat import FaultReport
+from arena_cli.match.bot_stats import BotStats
+from arena_cli.match.head_to_head import HeadToHead, LocalMatchResult
+from arena_core.ratings.sprt import SampleSums, Sprt, SprtVerdict
 from arena_core.referee.seat import FaultKind
 from scopone import Rules, Tally
 
@@ -16,7 +16,7 @@ _WORST: Final = 3
 
 
 @dataclass(frozen=True, order=True)
-class Loss:
+class LostBoard:
     """A board that the first bot lost on points, by the worse of its two matches."""
 
     board_margin: int
@@ -25,20 +25,20 @@ class Loss:
 
 
 @dataclass(frozen=True)
-class Totals:
+class BoardSamples:
     """A board is one value in each sample: its two matches share cards, and so their luck."""
 
-    margins: Sample = field(default_factory=Sample)
-    shares: Sample = field(default_factory=Sample)
+    margins: SampleSums = field(default_factory=SampleSums)
+    shares: SampleSums = field(default_factory=SampleSums)
     """The share of each board's matches that the first bot won."""
-    figures: tuple[Figures, Figures] = (Figures(), Figures())
-    worst: tuple[Loss, ...] = ()
+    figures: tuple[BotStats, BotStats] = (BotStats(), BotStats())
+    worst: tuple[LostBoard, ...] = ()
 
-    def plus(self, board: tuple[Played, Played]) -> "Totals":
+    def plus(self, board: tuple[LocalMatchResult, LocalMatchResult]) -> "BoardSamples":
         first, second = (board[0].figures[bot] + board[1].figures[bot] for bot in (0, 1))
         margin, worse = sum(map(_lead, board)), min(board, key=_lead)
-        lost = [Loss(margin, worse.match_id, worse.score)] if margin < 0 else []
-        return Totals(
+        lost = [LostBoard(margin, worse.match_id, worse.score)] if margin < 0 else []
+        return BoardSamples(
             self.margins.plus(margin),
             self.shares.plus(0.5 + (first.wins - second.wins) / 4),
             (self.figures[0] + first, self.figures[1] + second),
@@ -47,7 +47,7 @@ class Totals:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class MeanWithInterval:
     """With its 95% interval. An end that the results don't limit is None."""
 
     value: float
@@ -78,7 +78,7 @@ class BotReport:
 
 @dataclass(frozen=True)
 class SprtReport:
-    verdict: Verdict
+    verdict: SprtVerdict
     margin: float
     llr: float
     bound: float
@@ -86,7 +86,7 @@ class SprtReport:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class MatchReport:
     seed: str
     rules: Rules
     move_ms: int
@@ -96,70 +96,79 @@ class Report:
     deals: int
     seconds: float
     interrupted: bool
-    win_rate: Estimate
-    elo: Estimate
-    margin: Estimate
+    win_rate: MeanWithInterval
+    elo: MeanWithInterval
+    margin: MeanWithInterval
     """In points a board."""
     sprt: SprtReport | None
     bots: tuple[BotReport, ...]
-    worst: tuple[Loss, ...]
+    worst: tuple[LostBoard, ...]
 
 
 def report_of(
-    duel: Duel, totals: Totals, test: Sprt | None, *, seconds: float, interrupted: bool
-) -> Report:
+    head_to_head: HeadToHead,
+    totals: BoardSamples,
+    test: Sprt | None,
+    *,
+    seconds: float,
+    interrupted: bool,
+) -> MatchReport:
     margins, elo = totals.margins, elo_of(totals.shares)
-    error = margins.error_95(duel.swing**2)
-    return Report(
-        seed=duel.seed,
-        rules=duel.rules,
-        move_ms=duel.timing.move_ms,
-        bank_ms=duel.timing.bank_ms,
+    error = margins.error_95(head_to_head.swing**2)
+    return MatchReport(
+        seed=head_to_head.seed,
+        rules=head_to_head.rules,
+        move_ms=head_to_head.timing.move_ms,
+        bank_ms=head_to_head.timing.bank_ms,
         boards=margins.count,
         matches=2 * margins.count,
         deals=totals.figures[0].deals,
         seconds=round(seconds, 2),
         interrupted=interrupted,
-        win_rate=Estimate(totals.shares.mean, _chance(elo.low, 0.0), _chance(elo.high, 1.0)),
+        win_rate=MeanWithInterval(
+            totals.shares.mean, _chance(elo.low, 0.0), _chance(elo.high, 1.0)
+        ),
         elo=elo,
-        margin=Estimate(margins.mean, margins.mean - error, margins.mean + error),
-        sprt=_sprt_report(test, margins, duel.boards) if test else None,
-        bots=tuple(map(_bot_report, duel.names, totals.figures)),
+        margin=MeanWithInterval(margins.mean, margins.mean - error, margins.mean + error),
+        sprt=_sprt_report(test, margins, head_to_head.boards) if test else None,
+        bots=tuple(map(_bot_report, head_to_head.names, totals.figures)),
         worst=totals.worst,
     )
 
 
-def elo_of(shares: Sample) -> Estimate:
+def elo_of(shares: SampleSums) -> MeanWithInterval:
     """A normal interval for the log-odds, from the spread between boards.
 
     Half a board won twice and half a board lost twice are added, so that a few boards, or boards
     that all ended alike, don't look certain. The estimate gets half a match each way, to be finite.
     """
-    padded = Sample(shares.count + 1, shares.total + 0.5, shares.squares + 0.5)
+    padded = SampleSums(shares.count + 1, shares.total + 0.5, shares.squares + 0.5)
     won, lost = 2 * shares.total, 2 * (shares.count - shares.total)
     value = _ELO_PER_LOG_ODDS * math.log((won + 0.5) / (lost + 0.5))
     middle = _ELO_PER_LOG_ODDS * math.log(padded.mean / (1 - padded.mean))
     error = _ELO_PER_LOG_ODDS * padded.error_95() / (padded.mean * (1 - padded.mean))
-    return Estimate(value, middle - error if won else None, middle + error if lost else None)
+    return MeanWithInterval(
+        value, middle - error if won else None, middle + error if lost else None
+    )
 
 
 def _chance(elo: float | None, unlimited: float) -> float:
     return unlimited if elo is None else 1 / (1 + 10 ** (-elo / 400))
 
 
-def _lead(played: Played) -> int:
+def _lead(played: LocalMatchResult) -> int:
     return played.score[0] - played.score[1]
 
 
-def _sprt_report(test: Sprt, margins: Sample, cap: int) -> SprtReport:
+def _sprt_report(test: Sprt, margins: SampleSums, cap: int) -> SprtReport:
     return SprtReport(test.verdict(margins), test.margin, test.llr(margins), test.bound, cap)
 
 
-def _first_fault(fault: Incident) -> FirstFault:
+def _first_fault(fault: FaultReport) -> FirstFault:
     return FirstFault(fault.kind, fault.match_id, fault.seat, fault.detail, fault.output)
 
 
-def _bot_report(name: str, figures: Figures) -> BotReport:
+def _bot_report(name: str, figures: BotStats) -> BotReport:
     deals, moves, fault = figures.deals or 1, figures.times_ms.total() or 1, figures.first_fault
     points = {kind: figures.points[kind] / deals for kind in Tally._fields}
     return BotReport(

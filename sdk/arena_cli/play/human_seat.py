@@ -28,7 +28,7 @@ A point each for most cards, most denari, the 7D, the primiera (sevens count
 most), and every scopa: a capture that clears the table."""
 
 
-class Person:
+class HumanSeat:
     """Takes as long as they like. One who leaves is absent, and so forfeits."""
 
     def __init__(self, names: Sequence[str], console: Console) -> None:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.text import Text
 
-from arena_cli.local.prepared_bot import Contestant
-from arena_cli.local.runner import Venue
-from arena_cli.local.seat import Incident, LocalSeat
-from arena_cli.play.human_seat import Person
+from arena_cli.local.prepared_bot import PreparedBot
+from arena_cli.local.runner import LocalRunner
+from arena_cli.local.seat import FaultReport, LocalSeat
+from arena_cli.play.human_seat import HumanSeat
 from arena_cli.terminal.game_text import one_line, side_name
 from arena_core.referee.match import Match
 from arena_core.referee.plan import MatchPlan, Timing
@@ -21,18 +21,18 @@ from scopone import Rules, View
 
 
 @dataclass(frozen=True)
-class Played:
+class HumanMatchResult:
     record: MatchRecord
     left: bool
     """The person left before the end, which the record counts as a forfeit."""
     interrupted: bool
-    incidents: list[tuple[int, Incident]]
+    incidents: list[tuple[int, FaultReport]]
     """The bots' faults, each with its seat."""
 
 
 def play_with(
-    bots: Mapping[int, Contestant], rules: Rules, seed: bytes, timing: Timing, console: Console
-) -> Played:
+    bots: Mapping[int, PreparedBot], rules: Rules, seed: bytes, timing: Timing, console: Console
+) -> HumanMatchResult:
     """Plays a match with the person in the seat that `bots` leaves free."""
     names = tuple(bots[seat].name if seat in bots else "you" for seat in range(4))
     plan = MatchPlan(
@@ -53,11 +53,11 @@ def play_with(
 
 
 async def _play(
-    plan: MatchPlan, bots: Mapping[int, Contestant], timing: Timing, console: Console
-) -> Played:
-    person = Person(plan.seats, console)
-    async with Venue() as venue:
-        seats = {number: venue.seat(bot, number) for number, bot in bots.items()}
+    plan: MatchPlan, bots: Mapping[int, PreparedBot], timing: Timing, console: Console
+) -> HumanMatchResult:
+    person = HumanSeat(plan.seats, console)
+    async with LocalRunner() as runner:
+        seats = {number: runner.seat(bot, number) for number, bot in bots.items()}
         local = {number: seat for number, seat in seats.items() if isinstance(seat, LocalSeat)}
         for number, seat in local.items():
             await seat.get_ready(plan.seats[number], plan.id)
@@ -69,12 +69,12 @@ async def _play(
         # asyncio's own handler would only ask the task to stop, which `input` doesn't notice.
         usual = signal.signal(signal.SIGINT, person.interrupt)
         try:
-            record = await Match(plan, table, timing, venue.clock).play()
+            record = await Match(plan, table, timing, runner.clock).play()
         finally:
             signal.signal(signal.SIGINT, usual)
         await asyncio.gather(*(seat.finish() for seat in local.values()))
     incidents = [(number, each) for number, seat in local.items() for each in seat.incidents]
-    return Played(record, person.left, person.interrupted, incidents)
+    return HumanMatchResult(record, person.left, person.interrupted, incidents)
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from typing import Final
 from arena.loading import load_bot
 from arena.players import Crash, Players, to_stderr
 from arena.results import DealResult, Fault, MatchResult, SeatNews
-from arena_cli.local.prepared_bot import Contestant
-from arena_cli.local.runner import Venue
+from arena_cli.local.prepared_bot import PreparedBot
+from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import LocalSeat
-from arena_cli.replay.steps import Opinion, Opinions
+from arena_cli.replay.steps import BotAnswer, BotAnswers
 from arena_core.referee.clock import FairClock
 from arena_core.referee.match import Match
 from arena_core.referee.plan import Timing
@@ -31,7 +31,7 @@ from scopone.illegal import broken_rule
 _PYTHON_RUNNER: Final = re.compile(r"python[\d.]*(?: +-\w)* +-m +arena\.stdio +([^|&;<>$`]+)")
 
 
-def opinions_of(bot: Contestant, record: MatchRecord, number: int, timing: Timing) -> Opinions:
+def answers_of(bot: PreparedBot, record: MatchRecord, number: int, timing: Timing) -> BotAnswers:
     """A Python bot runs in this thread, with no deadline. Any other runs as it does in a match."""
     seats = [_LoggedSeat(record, each) for each in range(4)]
     # The referee itself goes over the log, so that views, clocks and news are the ones it sent.
@@ -78,7 +78,9 @@ class _LoggedSeat:
         pass
 
 
-def _ask_in_this_thread(bot: Contestant, arguments: list[str], seat: _LoggedSeat) -> list[Opinion]:
+def _ask_in_this_thread(
+    bot: PreparedBot, arguments: list[str], seat: _LoggedSeat
+) -> list[BotAnswer]:
     opinions = []
     with chdir(bot.folder), _arguments(arguments):
         players = Players(load_bot(arguments[0]), _report)
@@ -86,7 +88,7 @@ def _ask_in_this_thread(bot: Contestant, arguments: list[str], seat: _LoggedSeat
             if not isinstance(message, View):
                 players.tell(_as_news(message, seat))
             elif isinstance(answer := players.play(seat.match_id, message), Crash):
-                opinions.append(Opinion(None, FaultKind.CRASH, answer.reason))
+                opinions.append(BotAnswer(None, FaultKind.CRASH, answer.reason))
             elif isinstance(answer, Move):
                 opinions.append(_judged(message, *answer))
             else:
@@ -120,10 +122,10 @@ def _as_news(notice: Notice, seat: _LoggedSeat) -> SeatNews:
     return Fault(*where, str(notice.kind), notice.detail, notice.faults)
 
 
-async def _ask_in_a_seat(bot: Contestant, logged: _LoggedSeat) -> list[Opinion]:
+async def _ask_in_a_seat(bot: PreparedBot, logged: _LoggedSeat) -> list[BotAnswer]:
     opinions = []
-    async with Venue() as venue:
-        seat, started = venue.seat(bot, logged.number), False
+    async with LocalRunner() as runner:
+        seat, started = runner.seat(bot, logged.number), False
         for message in logged.sent:
             if not started and isinstance(seat, LocalSeat):
                 await seat.get_ready(bot.name, logged.match_id)
@@ -133,7 +135,7 @@ async def _ask_in_a_seat(bot: Contestant, logged: _LoggedSeat) -> list[Opinion]:
             if not isinstance(message, View):
                 seat.tell(message)
             elif (answer := await seat.ask(message)).card is None:
-                opinions.append(Opinion(None, answer.fault, answer.detail))
+                opinions.append(BotAnswer(None, answer.fault, answer.detail))
                 started = False  # Attending again restarts a process that has died.
             else:
                 opinions.append(_judged(message, answer.card, answer.captured))
@@ -149,9 +151,9 @@ def _pass_on_output(seat: Seat) -> None:
         to_stderr(printed)
 
 
-def _judged(view: View, card: Card, captured: Cards | None) -> Opinion:
+def _judged(view: View, card: Card, captured: Cards | None) -> BotAnswer:
     meant = [move for move in view.legal if move.card is card and captured in (None, move.captured)]
     if len(meant) == 1:
-        return Opinion(meant[0])
+        return BotAnswer(meant[0])
     rule = broken_rule(card, captured, view.hand, view.table, view.rules)
-    return Opinion(None, FaultKind.ILLEGAL, rule)
+    return BotAnswer(None, FaultKind.ILLEGAL, rule)

@@ -9,13 +9,13 @@ from typing import Any
 from arena.errors import InvalidError, NotFoundError
 from arena.values import Settings
 from arena_core.match_log.reading import LogError, read_log
-from arena_core.match_log.replay import WrongError, distrusting, plan_as_logged, replayed
+from arena_core.match_log.replay import InconsistentLogError, distrusting, plan_as_logged, replayed
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import MatchRecord
 
 
 @dataclass(frozen=True)
-class Summary:
+class MatchListing:
     """A match in a list. Pairs are by side."""
 
     number: int
@@ -48,13 +48,13 @@ class LoggedMatch:
             settings = self.tournament["settings"] if self.tournament else vars(Settings())
             return Timing(int(settings["move_ms"]), int(settings["bank_ms"]))
 
-    def summary(self) -> Summary:
+    def summary(self) -> MatchListing:
         with self._blamed():
             data = self.match
             (first, second), (ours, theirs) = data["entrants"], data["score"]
             faults = sum(bool(play["fault"]) for deal in data["deals"] for play in deal["plays"])
             entrants, score = (str(first), str(second)), (int(ours), int(theirs))
-            return Summary(
+            return MatchListing(
                 self.number, str(data["id"]), entrants, score, bool(data["forfeit"]), faults
             )
 
@@ -63,7 +63,7 @@ class LoggedMatch:
         try:
             with distrusting():
                 yield
-        except WrongError as wrong:
+        except InconsistentLogError as wrong:
             raise LogError(self.path, self.line, str(wrong)) from None
 
 

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from arena.plain import to_plain
-from arena_cli.replay.steps import Opinion, Replay, ReplayedDeal, Step
+from arena_cli.replay.steps import BotAnswer, Replay, ReplayedDeal, ReplayStep
 from arena_cli.terminal.card_table import draw_score
 from arena_cli.terminal.game_text import (
     cards_text,
@@ -44,7 +44,7 @@ def whole_match(replay: Replay) -> Iterator[RenderableType]:
     yield Text("\n") + result_text(outcome.score, outcome.winner, outcome.forfeit, plan.seats)
 
 
-def remarks(step: Step) -> Iterator[Text]:
+def remarks(step: ReplayStep) -> Iterator[Text]:
     """A logged fault, and a local bot's other idea."""
     if step.fault:
         yield Text(f"    ! fault: {step.fault}. The referee made this move.", "bold red")
@@ -90,7 +90,7 @@ def as_data(replay: Replay) -> dict[str, Any]:
     }
 
 
-def _opinion_text(opinion: Opinion) -> Text:
+def _opinion_text(opinion: BotAnswer) -> Text:
     if opinion.move is None:
         return Text(f"faults ({opinion.fault}): {one_line(opinion.detail)}")
     return Text("plays ") + move_text(opinion.move)
@@ -120,7 +120,7 @@ def _deal_data(deal: ReplayedDeal, shown: int | None) -> dict[str, Any]:
     }
 
 
-def _difference_data(step: Step, opinion: Opinion) -> dict[str, Any]:
+def _difference_data(step: ReplayStep, opinion: BotAnswer) -> dict[str, Any]:
     return {
         "deal": step.deal,
         "play": step.number,

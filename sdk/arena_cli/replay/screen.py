@@ -8,7 +8,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from arena_cli.replay.report import remarks
-from arena_cli.replay.steps import Replay, Step
+from arena_cli.replay.steps import Replay, ReplayStep
 from arena_cli.terminal.card_table import WIDTH, draw_score, draw_table
 from arena_cli.terminal.game_text import play_text, result_text, short
 from arena_cli.terminal.keys import key_presses
@@ -23,7 +23,7 @@ def fits(console: Console) -> bool:
 
 
 def browse(replay: Replay, console: Console) -> None:
-    browser = Browser(replay, ascii_only=console.options.ascii_only)
+    browser = ReplayCursor(replay, ascii_only=console.options.ascii_only)
     with console.screen(), closing(key_presses()) as keys:
         while True:
             with console:  # One write, so that nothing flickers.
@@ -35,7 +35,7 @@ def browse(replay: Replay, console: Console) -> None:
             browser.press(key)
 
 
-class Browser:
+class ReplayCursor:
     """A place in a replay, and whose cards are showing."""
 
     def __init__(self, replay: Replay, *, ascii_only: bool = False) -> None:
@@ -92,7 +92,7 @@ class Browser:
         finds = "s/f/d scopa/fault/diff" if self._replay.bot else "s/f scopa/fault"
         return Text(f"left/right play  up/down deal  {finds}  0-3/a view  q quit", "dim")
 
-    def _play(self, step: Step) -> Iterator[RenderableType]:
+    def _play(self, step: ReplayStep) -> Iterator[RenderableType]:
         names = self._replay.record.plan.seats
         yield draw_table(
             step.before.view(self._seat or 0),
@@ -123,7 +123,7 @@ class Browser:
             yield Text("\n") + result_text(outcome.score, outcome.winner, outcome.forfeit, names)
         yield Text()
 
-    def _find(self, what: str, wanted: Callable[[Step], bool], *, forwards: bool) -> None:
+    def _find(self, what: str, wanted: Callable[[ReplayStep], bool], *, forwards: bool) -> None:
         places = [at for at, (_, step) in enumerate(self._pages) if step and wanted(step)]
         if not self._jump(places, forwards=forwards):
             self._notice = f"There is no {'later' if forwards else 'earlier'} {what}."

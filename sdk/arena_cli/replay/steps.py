@@ -10,7 +10,7 @@ from scopone import Deal, Move, Play
 
 
 @dataclass(frozen=True)
-class Opinion:
+class BotAnswer:
     """What a local bot made of a logged turn: a legal move, or else a fault."""
 
     move: Move | None
@@ -19,7 +19,7 @@ class Opinion:
 
 
 @dataclass(frozen=True)
-class Step:
+class ReplayStep:
     """A play, with the position before it. `deal` and `number` count from 1."""
 
     deal: int
@@ -28,21 +28,21 @@ class Step:
     play: Play
     ms: float
     fault: FaultKind | None
-    opinion: Opinion | None
+    opinion: BotAnswer | None
 
     @property
     def differs(self) -> bool:
         return self.opinion is not None and self.opinion.move != self.play.move
 
 
-Opinions: TypeAlias = Mapping[tuple[int, int], Opinion]
+BotAnswers: TypeAlias = Mapping[tuple[int, int], BotAnswer]
 """By a step's `deal` and `number`."""
 
 
 @dataclass(frozen=True)
 class ReplayedDeal:
     start: Deal
-    steps: tuple[Step, ...]
+    steps: tuple[ReplayStep, ...]
     ended: DealEnded | None
     """None if a forfeit cut the deal short."""
 
@@ -57,11 +57,11 @@ class Replay:
     """The local bot that was given that seat's turns."""
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[ReplayStep]:
         return [step for deal in self.deals for step in deal.steps]
 
 
-def replayed_deals(record: MatchRecord, opinions: Opinions) -> Iterator[ReplayedDeal]:
+def replayed_deals(record: MatchRecord, opinions: BotAnswers) -> Iterator[ReplayedDeal]:
     score = (0, 0)
     for index, logged in enumerate(record.outcome.deals):
         start = deal = Deal.dealt(
@@ -70,7 +70,9 @@ def replayed_deals(record: MatchRecord, opinions: Opinions) -> Iterator[Replayed
         steps = []
         for at, (play, ms) in enumerate(zip(logged.plays, logged.ms, strict=True)):
             place = (index + 1, at + 1)
-            steps.append(Step(*place, deal, play, ms, logged.faults.get(at), opinions.get(place)))
+            steps.append(
+                ReplayStep(*place, deal, play, ms, logged.faults.get(at), opinions.get(place))
+            )
             deal = deal.after(play.move)
         score = (score[0] + logged.points[0], score[1] + logged.points[1])
         ended = DealEnded(index, deal.tally, score, deal.plays) if deal.turn is None else None

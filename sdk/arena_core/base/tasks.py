@@ -6,13 +6,13 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 
-def seen(task: asyncio.Future[Any]) -> None:
+def ignore_failure(task: asyncio.Future[Any]) -> None:
     """A done callback that keeps asyncio from reporting a failure nobody is left to hear of."""
     if not task.cancelled():
         task.exception()
 
 
-class Turns:
+class KeyedLocks:
     """A lock for each key, kept only while somebody holds it or waits for it."""
 
     def __init__(self) -> None:

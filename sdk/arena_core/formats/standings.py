@@ -5,20 +5,20 @@ from dataclasses import dataclass, field, replace
 
 from arena.values import EntrantStatus, Standing
 from arena_core.formats.field import Contender
-from arena_core.formats.totals import Totals
+from arena_core.formats.totals import PairingTotals
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class PairingResult:
     """A finished pairing; a bye has no `second`."""
 
     first: str
     second: str | None
-    totals: Totals
+    totals: PairingTotals
 
 
 @dataclass
-class Form:
+class EntrantResults:
     """One entrant's results so far."""
 
     opponents: list[str] = field(default_factory=list)
@@ -37,8 +37,8 @@ class Form:
         return self.won + self.byes + self.drawn / 2
 
 
-def forms(entrants: Iterable[str], results: Iterable[Result]) -> dict[str, Form]:
-    by_bot = {bot: Form() for bot in entrants}
+def forms(entrants: Iterable[str], results: Iterable[PairingResult]) -> dict[str, EntrantResults]:
+    by_bot = {bot: EntrantResults() for bot in entrants}
     for result in results:
         t = result.totals
         if result.second is None:
@@ -63,7 +63,7 @@ def forms(entrants: Iterable[str], results: Iterable[Result]) -> dict[str, Form]
 
 
 def contenders(
-    ids: Mapping[str, int], active: Container[str], results: Iterable[Result]
+    ids: Mapping[str, int], active: Container[str], results: Iterable[PairingResult]
 ) -> tuple[Contender, ...]:
     """The field to pair. `ids` has everyone who was ever in, by seed."""
     return tuple(
@@ -73,7 +73,7 @@ def contenders(
     )
 
 
-def rank(entrants: Mapping[str, EntrantStatus], results: Iterable[Result]) -> list[Standing]:
+def rank(entrants: Mapping[str, EntrantStatus], results: Iterable[PairingResult]) -> list[Standing]:
     """The table, best first. Entrants level on everything share a rank, in the order given."""
     by_bot = forms(entrants, results)
     lines = [

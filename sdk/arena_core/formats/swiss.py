@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from arena_core.formats.field import Contender, Round
-from arena_core.formats.swiss_costs import Costs, Tables
+from arena_core.formats.swiss_costs import PairingCosts, Pairs
 from arena_core.formats.swiss_matching import best_round
 from arena_core.formats.swiss_schedule import circle_schedule, find_schedule
 
@@ -19,7 +19,7 @@ def pair_swiss(
     """
     if not field:
         return Round((), ()), ()
-    costs = Costs(field)
+    costs = PairingCosts(field)
     best = best_round(costs)
     schedule = [best]
     if _may_reach_dead_end(costs, rounds_left):
@@ -31,7 +31,7 @@ def pair_swiss(
 
 def is_best(field: Sequence[Contender], paired: Round) -> bool:
     """Whether a round of the whole field is as cheap as the one that this version finds."""
-    costs = Costs(field)
+    costs = PairingCosts(field)
     tables = costs.to_tables(paired)
     in_order = costs.to_round(tables) == paired
     return in_order and costs.of_round(tables) <= costs.of_round(best_round(costs))
@@ -39,28 +39,28 @@ def is_best(field: Sequence[Contender], paired: Round) -> bool:
 
 def may_be_planned(field: Sequence[Contender], rounds_left: int, paired: Round) -> bool:
     """Whether a plan, found by any search, could have put this round in place of the best."""
-    costs = Costs(field)
+    costs = PairingCosts(field)
     tables = costs.to_tables(paired)
     in_order = costs.to_round(tables) == paired
     return in_order and _may_reach_dead_end(costs, rounds_left) and _has_no_rematch(costs, tables)
 
 
-def _has_no_rematch(costs: Costs, tables: Tables) -> bool:
+def _has_no_rematch(costs: PairingCosts, tables: Pairs) -> bool:
     return costs.is_new(table for table in tables if costs.bye not in table)
 
 
-def _fewest_unmet(costs: Costs) -> int:
+def _fewest_unmet(costs: PairingCosts) -> int:
     return costs.size - 1 - max(map(len, costs.repeats))
 
 
-def _may_reach_dead_end(costs: Costs, rounds_left: int) -> bool:
+def _may_reach_dead_end(costs: PairingCosts, rounds_left: int) -> bool:
     # Dirac's theorem: while everyone has yet to meet half the field, a round can be paired.
     return rounds_left > 1 and _fewest_unmet(costs) - (rounds_left - 1) < costs.size // 2
 
 
 def _schedules(
-    costs: Costs, best: Tables, rounds_left: int, draft: list[Tables]
-) -> Iterator[list[Tables]]:
+    costs: PairingCosts, best: Pairs, rounds_left: int, draft: list[Pairs]
+) -> Iterator[list[Pairs]]:
     """Schedules without a rematch, each starting with this round, the most desirable first."""
     if not _has_no_rematch(costs, best):
         return

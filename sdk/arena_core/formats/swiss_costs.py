@@ -12,10 +12,10 @@ from itertools import groupby
 
 from arena_core.formats.field import Contender, Round
 
-Table = tuple[int, int]
+Pair = tuple[int, int]
 """Two places, the better one first."""
 
-Tables = list[Table]
+Pairs = list[Pair]
 
 # One unit of each cost outweighs everything below it, summed over the tables of 4,096 entrants.
 # The least cost, 1, is for each step away from top half against bottom half.
@@ -26,7 +26,7 @@ _BYE_PLACE = 1 << 66
 _SCORE_GAP = 1 << 25
 
 
-class Costs:
+class PairingCosts:
     """A field in order of standing, and how undesirable each table would be."""
 
     def __init__(self, field: Sequence[Contender]) -> None:
@@ -54,14 +54,14 @@ class Costs:
         distance = abs(self._position[high] - self._position[low])
         return cost + bool(repeats) * _REMATCH + gap * gap * _SCORE_GAP + distance
 
-    def of_round(self, tables: Tables) -> int:
+    def of_round(self, tables: Pairs) -> int:
         return sum(self.of_table(*table) for table in tables)
 
-    def is_new(self, tables: Iterable[Table]) -> bool:
+    def is_new(self, tables: Iterable[Pair]) -> bool:
         """Whether there is neither a rematch nor a second bye among these tables."""
         return not any(low in self.repeats[high] for high, low in tables)
 
-    def to_round(self, tables: Tables) -> Round:
+    def to_round(self, tables: Pairs) -> Round:
         ranked, tables = self._ranked, sorted(tables)
         return Round(
             pairs=tuple(
@@ -70,7 +70,7 @@ class Costs:
             byes=tuple(ranked[high].id for high, low in tables if low == self.bye),
         )
 
-    def to_tables(self, planned: Round) -> Tables:
+    def to_tables(self, planned: Round) -> Pairs:
         """The tables of a planned round whose entrants are still in the field."""
         place = self._places.get
         seated = [(place(first), place(second)) for first, second in planned.pairs]

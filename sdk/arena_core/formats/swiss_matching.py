@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 import rustworkx
 
-from arena_core.formats.swiss_costs import Costs, Table, Tables
+from arena_core.formats.swiss_costs import Pair, PairingCosts, Pairs
 
 # Up to this many places, weighing every possible table takes only milliseconds.
 _SMALL_FIELD = 128
@@ -14,7 +14,7 @@ _SMALL_FIELD = 128
 _REACHES = (12, 96)
 
 
-def best_round(costs: Costs) -> Tables:
+def best_round(costs: PairingCosts) -> Pairs:
     """A round with the fewest possible rematches, then second byes, and near scores."""
     ideal = [_table(a, b) for a, b in zip(costs.line[::2], costs.line[1::2], strict=True)]
     if costs.is_new(ideal):
@@ -27,12 +27,12 @@ def best_round(costs: Costs) -> Tables:
     return best_of_all_tables(costs)
 
 
-def best_of_all_tables(costs: Costs) -> Tables:
+def best_of_all_tables(costs: PairingCosts) -> Pairs:
     """The exact optimum, from the complete graph. Its time grows with the cube of the field."""
     return _cheapest(costs, list(combinations(range(costs.size), 2)))
 
 
-def _near_tables(costs: Costs, reach: int) -> Iterator[Table]:
+def _near_tables(costs: PairingCosts, reach: int) -> Iterator[Pair]:
     """Each place with the next `reach` in line that it hasn't met, and every first bye."""
     for position, place in enumerate(costs.line):
         met = costs.repeats[place]
@@ -43,7 +43,7 @@ def _near_tables(costs: Costs, reach: int) -> Iterator[Table]:
             yield place, costs.bye
 
 
-def _cheapest(costs: Costs, allowed: Tables) -> Tables:
+def _cheapest(costs: PairingCosts, allowed: Pairs) -> Pairs:
     """As many of the allowed tables as can be played at once, at the least cost."""
     prices = [costs.of_table(*table) for table in allowed]
     ceiling = max(prices, default=0) + 1
@@ -56,5 +56,5 @@ def _cheapest(costs: Costs, allowed: Tables) -> Tables:
     return sorted(_table(a, b) for a, b in matching)
 
 
-def _table(a: int, b: int) -> Table:
+def _table(a: int, b: int) -> Pair:
     return (a, b) if a < b else (b, a)

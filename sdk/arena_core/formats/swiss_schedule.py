@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from random import Random
 
 from arena_core.formats.round_robin import circle_round
-from arena_core.formats.swiss_costs import Costs, Tables
+from arena_core.formats.swiss_costs import PairingCosts, Pairs
 
 _ATTEMPTS = 4
 _PATIENCE_PER_SEAT = 25
@@ -16,7 +16,7 @@ _PATIENCE_PER_SEAT = 25
 _MOST_WORK = 4_000_000
 
 
-def circle_schedule(first: Tables, rounds: int) -> list[Tables]:
+def circle_schedule(first: Pairs, rounds: int) -> list[Pairs]:
     """The `rounds` that follow `first` in a round robin that opens with it."""
     size = 2 * len(first)
     place: dict[int, int] = {}
@@ -29,8 +29,8 @@ def circle_schedule(first: Tables, rounds: int) -> list[Tables]:
 
 
 def find_schedule(
-    costs: Costs, rounds: int, draft: Sequence[Tables], *, after: Tables, second_byes: bool
-) -> list[Tables] | None:
+    costs: PairingCosts, rounds: int, draft: Sequence[Pairs], *, after: Pairs, second_byes: bool
+) -> list[Pairs] | None:
     """`rounds` rounds without a rematch that can follow the tables `after`, or None.
 
     The search starts from whatever is still usable in `draft`.
@@ -82,7 +82,7 @@ class _Search:
         self._idle = [set(range(len(unmet))) for _ in range(rounds)]
         self._unfinished = set(range(rounds))
 
-    def adopt(self, draft: Sequence[Tables]) -> None:
+    def adopt(self, draft: Sequence[Pairs]) -> None:
         for number, tables in enumerate(draft[: len(self._idle)]):
             idle = self._idle[number]
             for a, b in tables:
@@ -96,7 +96,7 @@ class _Search:
             patience -= not self._step(number, random)
         return not self._unfinished
 
-    def schedule(self) -> list[Tables]:
+    def schedule(self) -> list[Pairs]:
         return [[(a, b) for a, b in opponent.items() if a < b] for opponent in self._opponent]
 
     def _step(self, number: int, random: Random) -> bool:

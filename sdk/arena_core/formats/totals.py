@@ -8,7 +8,7 @@ from arena_core.referee.record import MatchRecord
 
 
 @dataclass(frozen=True, slots=True)
-class Totals:
+class PairingTotals:
     """Counts over whole boards, by entrant: `first` is side 0 in the first match of a board."""
 
     matches: int = 0
@@ -31,7 +31,7 @@ class Totals:
     second_sent: int = 0
 
     @staticmethod
-    def of(records: Iterable[MatchRecord]) -> "Totals":
+    def of(records: Iterable[MatchRecord]) -> "PairingTotals":
         counts: Counter[str] = Counter()
         winners: defaultdict[int, list[str]] = defaultdict(list)
         for record in records:
@@ -48,10 +48,10 @@ class Totals:
                     winners[record.plan.board].append(entrant)
         for one, other in (pair for pair in winners.values() if len(pair) == 2):
             counts[f"{one}_sweeps" if one == other else "split"] += 1
-        return Totals(**counts)
+        return PairingTotals(**counts)
 
-    def __add__(self, other: "Totals") -> "Totals":
-        return Totals(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+    def __add__(self, other: "PairingTotals") -> "PairingTotals":
+        return PairingTotals(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     @property
     def rated(self) -> bool:

@@ -21,7 +21,7 @@ class Bye:
 
 
 @dataclass(frozen=True)
-class Discarded:
+class DiscardedAttempt:
     """An attempt at some boards of a pairing that doesn't count."""
 
     round: int
@@ -42,7 +42,7 @@ class Reseeding:
 
 
 @dataclass(frozen=True)
-class Selection:
+class LogSelection:
     """What a log was narrowed to."""
 
     bot: str | None = None
@@ -50,7 +50,7 @@ class Selection:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Header:
+class LogHeader:
     """The `tournament` line."""
 
     id: int
@@ -60,17 +60,17 @@ class Header:
     commitment: str
     secret: str | None
     reseeding: Reseeding | None
-    selection: Selection | None
+    selection: LogSelection | None
     rounds: int
     entrants: tuple[Entrant, ...]
     pairings: tuple[Pairing, ...]
     byes: tuple[Bye, ...]
-    discarded: tuple[Discarded, ...]
+    discarded: tuple[DiscardedAttempt, ...]
     acts: tuple[Act, ...]
     standings: tuple[Standing, ...]
 
 
-def header_line(header: Header) -> bytes:
+def header_line(header: LogHeader) -> bytes:
     return _line({"type": "tournament", "format": FORMAT, **to_plain(header)})
 
 

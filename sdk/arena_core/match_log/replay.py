@@ -15,7 +15,7 @@ from scopone import Deal, Rules, card, cards, winner
 _PLACE = ("round", "pairing", "board", "half", "attempt")
 
 
-class WrongError(ValueError):
+class InconsistentLogError(ValueError):
     """Logged data can't be true."""
 
 
@@ -24,22 +24,22 @@ def distrusting() -> Iterator[None]:
     """Turns whatever data of the wrong shape sets off into a WrongError."""
     try:
         yield
-    except WrongError:
+    except InconsistentLogError:
         raise
     except KeyError as error:
-        raise WrongError(f"the field {error} is missing") from None
+        raise InconsistentLogError(f"the field {error} is missing") from None
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
-        raise WrongError(f"a value is malformed ({error})") from None
+        raise InconsistentLogError(f"a value is malformed ({error})") from None
 
 
 def plan_as_logged(data: dict[str, Any]) -> MatchPlan:
     """What a match line says was to be played."""
     with distrusting():
         if any(type(data[name]) is not int or data[name] < 0 for name in _PLACE):
-            raise WrongError(f"{', '.join(_PLACE)} must be whole numbers")
+            raise InconsistentLogError(f"{', '.join(_PLACE)} must be whole numbers")
         first, second = map(str, data["entrants"])
         if len(data["seats"]) != 4 or len(seed := bytes.fromhex(data["seed"])) != 32:
-            raise WrongError("a match has four seats and a seed of 32 bytes")
+            raise InconsistentLogError("a match has four seats and a seed of 32 bytes")
         return MatchPlan(
             id=str(data["id"]),
             tournament=str(data["tournament"]),
@@ -69,13 +69,13 @@ def expect(expected: Any, found: Any, path: str = "") -> None:
     if isinstance(expected, dict) and isinstance(found, dict):
         for key, value in expected.items():
             if key not in found:
-                raise WrongError(f"the field {path}{'.' * bool(path)}{key} is missing")
+                raise InconsistentLogError(f"the field {path}{'.' * bool(path)}{key} is missing")
             expect(value, found[key], f"{path}{'.' * bool(path)}{key}")
     elif _are_like_lists(expected, found):
         for index, pair in enumerate(zip(expected, found, strict=True)):
             expect(*pair, f"{path}[{index}]")
     else:
-        raise WrongError(f"{path} is {_shown(found)}, but should be {_shown(expected)}")
+        raise InconsistentLogError(f"{path} is {_shown(found)}, but should be {_shown(expected)}")
 
 
 _NO = (False, False)
@@ -94,7 +94,7 @@ class _Replay:
         rules, deals = self._plan.rules, list[DealRecord]()
         for number, logged in enumerate(data["deals"]):
             if self._forfeiting or winner(self._score, rules) is not None:
-                raise WrongError(f"deals[{number}] comes after the end of the match")
+                raise InconsistentLogError(f"deals[{number}] comes after the end of the match")
             deals.append(self._deal(number, logged))
         if self._absent or not deals:  # only then does the referee call the roll
             self._absent |= {side for side in (0, 1) if side in data["absent"]}
@@ -104,7 +104,9 @@ class _Replay:
         else:
             score, won = self._score, winner(self._score, rules)
             if won is None:
-                raise WrongError(f"the deals stop at {list(score)}, before the end of the match")
+                raise InconsistentLogError(
+                    f"the deals stop at {list(score)}, before the end of the match"
+                )
         moved = {play.seat % 2 for deal in deals for play in deal.plays}
         absent, sent = (0 in self._absent, 1 in self._absent), (0 in moved, 1 in moved)
         return Outcome(score, won, bool(self._forfeiting), absent, sent, tuple(deals))
@@ -122,10 +124,10 @@ class _Replay:
                 if not 0 <= play["ms"] < math.inf:
                     raise ValueError(f"a move can't take {play['ms']} ms")
             except ValueError as error:
-                raise WrongError(f"deals[{number}].plays[{index}]: {error}") from None
+                raise InconsistentLogError(f"deals[{number}].plays[{index}]: {error}") from None
             times_ms.append(play["ms"])
         if deal.turn is not None and not self._forfeiting:
-            raise WrongError(f"deals[{number}] stops after {len(deal.plays)} plays")
+            raise InconsistentLogError(f"deals[{number}] stops after {len(deal.plays)} plays")
         points = deal.points if deal.turn is None else (0, 0)
         self._score = (self._score[0] + points[0], self._score[1] + points[1])
         dealt = (start.dealer, start.hands, start.table)

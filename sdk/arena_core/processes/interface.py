@@ -20,7 +20,7 @@ class BuildError(Exception):
     """The bot can't be built. The message is for its team: the compiler's own words, if any."""
 
 
-class Sink(Protocol):
+class OutputSink(Protocol):
     """Takes what a process writes, on the event loop, in pieces of any size."""
 
     def stdout(self, data: bytes) -> None: ...

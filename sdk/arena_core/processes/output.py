@@ -1,7 +1,7 @@
 """What is kept of a seat's output."""
 
 
-class Output:
+class OutputBuffer:
     """Keeps the start and the end, which are where a banner and a last traceback are."""
 
     def __init__(self, most_bytes: int) -> None:

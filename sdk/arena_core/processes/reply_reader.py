@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from arena_core.processes.output import Output
+from arena_core.processes.output import OutputBuffer
 
 _KEYWORD = re.compile(rb'"re(?:ady|ply)"')
 # More than any bot has reason to write at once; the rest of such a burst is not parsed.
@@ -26,7 +26,7 @@ class Reply(NamedTuple):
 class ReplyReader:
     """Whatever is no message goes to `output`. Memory stays bounded, whatever the bot writes."""
 
-    def __init__(self, output: Output, longest_line: int) -> None:
+    def __init__(self, output: OutputBuffer, longest_line: int) -> None:
         self._output = output
         self._longest_line = longest_line
         self._partial = b""

@@ -18,9 +18,9 @@ from arena.errors import ArenaError
 from arena.values import Runtime
 from arena_core.base.limits import Limits
 from arena_core.base.process_pool import cores
-from arena_core.base.tasks import seen
-from arena_core.processes.interface import BuildError, Process, Program, Sink
-from arena_core.processes.supervised import KeptProcess, describe_exit
+from arena_core.base.tasks import ignore_failure
+from arena_core.processes.interface import BuildError, OutputSink, Process, Program
+from arena_core.processes.supervised import SupervisedProcess, describe_exit
 from arena_core.processes.toolchains import bot_environment, find_runtimes
 from arena_core.referee.seat import HostError
 
@@ -44,7 +44,7 @@ class ProcessSandbox:
         self._limits = limits
         self._environment = environment
         self._building: dict[str, asyncio.Task[None]] = {}
-        self._running: set[KeptProcess] = set()
+        self._running: set[SupervisedProcess] = set()
         self._runtimes: Sequence[Runtime] = ()
 
     @property
@@ -90,11 +90,11 @@ class ProcessSandbox:
             if await self.is_built(program):
                 return
             self._building[key] = task = asyncio.create_task(self._build_once(program))
-            task.add_done_callback(seen)
+            task.add_done_callback(ignore_failure)
             task.add_done_callback(lambda _: self._building.pop(key))
         await asyncio.shield(self._building[key])
 
-    async def start(self, program: Program, table: int, side: int, sink: Sink) -> Process:
+    async def start(self, program: Program, table: int, side: int, sink: OutputSink) -> Process:
         try:
             return await self._run(program.manifest.run, self._built(program), sink)
         except OSError as error:
@@ -144,8 +144,8 @@ class ProcessSandbox:
             return
         raise BuildError(f"the build `{command}` failed: {problem}.\n{output.text()}".strip())
 
-    async def _run(self, command: str, folder: Path, sink: Sink) -> KeptProcess:
-        process, scratch = KeptProcess(sink), self._new_scratch()
+    async def _run(self, command: str, folder: Path, sink: OutputSink) -> SupervisedProcess:
+        process, scratch = SupervisedProcess(sink), self._new_scratch()
         try:
             environment = bot_environment(self._environment, scratch)
             await process.start(command, folder, environment, scratch)
@@ -168,7 +168,7 @@ class ProcessSandbox:
 
 
 class _BuildOutput:
-    """A `Sink` that keeps the start, where a compiler puts the error that caused the rest."""
+    """A `OutputSink` that keeps the start, where a compiler puts the error that caused the rest."""
 
     def __init__(self) -> None:
         self._kept = bytearray()

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, cast
 
-from arena_core.processes.interface import Sink
+from arena_core.processes.interface import OutputSink
 
 _KEEPER: Final = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 _MAX_UNREAD: Final = 1 << 20
@@ -19,13 +19,13 @@ _DRAIN_S: Final = 1.0
 _STOP_S: Final = 10.0
 
 
-class KeptProcess(asyncio.SubprocessProtocol):
+class SupervisedProcess(asyncio.SubprocessProtocol):
     """A `Process`. `ended` gets its exit status once it is gone and its output has been read."""
 
     _transport: asyncio.SubprocessTransport
     _stdin: asyncio.WriteTransport
 
-    def __init__(self, sink: Sink) -> None:
+    def __init__(self, sink: OutputSink) -> None:
         self._sink = sink
         self._loop = asyncio.get_running_loop()
         self.ended: Final[asyncio.Future[int]] = self._loop.create_future()

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from arena_core.ratings.results import Boards
+from arena_core.ratings.results import BoardResults
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Tally:
+class ResultArrays:
     """One row for each pair of bots and result: `count` boards of `matches`, with `wins`."""
 
     bots: list[str]
@@ -28,7 +28,7 @@ class Tally:
     count: Floats
 
     @classmethod
-    def of(cls, boards: Iterable[Boards]) -> Self:
+    def of(cls, boards: Iterable[BoardResults]) -> Self:
         counts: Counter[tuple[str, str, int, int]] = Counter()
         for row in boards:
             if row.first < row.second:

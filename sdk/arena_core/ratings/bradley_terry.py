@@ -9,14 +9,14 @@ from scipy.linalg import lapack
 from scipy.sparse.linalg import cg
 from scipy.special import expit
 
-from arena_core.ratings.arrays import Floats, Indexes, Tally
+from arena_core.ratings.arrays import Floats, Indexes, ResultArrays
 
 _TOLERANCE = 1e-8
 # How far the model's own variance is trusted, in units of information: four even matches' worth.
 _MODEL_INFORMATION = 1.0
 
 
-def strengths(tally: Tally, precision: float) -> Floats:
+def strengths(tally: ResultArrays, precision: float) -> Floats:
     """The posterior mode, by Newton's method. The prior makes it finite and unique."""
     strength = np.zeros(len(tally.bots))
     while True:
@@ -35,7 +35,9 @@ def strengths(tally: Tally, precision: float) -> Floats:
         strength = strength + shorter
 
 
-def standard_errors(tally: Tally, precision: float, strength: Floats, groups: Indexes) -> Floats:
+def standard_errors(
+    tally: ResultArrays, precision: float, strength: Floats, groups: Indexes
+) -> Floats:
     """The error of each strength against its group's mean: a sandwich, clustered by board."""
     surprise, variance = _surprise_and_variance(tally, strength)
     bread = _inverse(tally.laplacian(tally.count * variance, precision))
@@ -66,14 +68,14 @@ def standard_errors(tally: Tally, precision: float, strength: Floats, groups: In
     return errors
 
 
-def _surprise_and_variance(tally: Tally, strength: Floats) -> tuple[Floats, Floats]:
+def _surprise_and_variance(tally: ResultArrays, strength: Floats) -> tuple[Floats, Floats]:
     """For one board of each row: wins above expectation, and their variance if unrelated."""
     lead = strength[tally.first] - strength[tally.second]
     expected = tally.matches * expit(lead)
     return tally.wins - expected, expected * expit(-lead)
 
 
-def _loss(tally: Tally, precision: float, strength: Floats) -> float:
+def _loss(tally: ResultArrays, precision: float, strength: Floats) -> float:
     """The negative log posterior, up to a constant."""
     lead = strength[tally.first] - strength[tally.second]
     per_board = tally.matches * np.logaddexp(0, lead) - tally.wins * lead

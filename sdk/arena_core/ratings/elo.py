@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from arena_core.ratings.arrays import Tally
+from arena_core.ratings.arrays import ResultArrays
 from arena_core.ratings.bradley_terry import standard_errors, strengths
-from arena_core.ratings.results import MEAN_ELO, Z_95, Boards, Estimate
+from arena_core.ratings.results import MEAN_ELO, Z_95, BoardResults, EloEstimate
 
 _PRIOR_SD_ELO = 400.0
 _ELO_PER_LOG_ODDS = 400 / math.log(10)
@@ -14,12 +14,12 @@ _PRIOR_PRECISION = (_ELO_PER_LOG_ODDS / _PRIOR_SD_ELO) ** 2
 _DIGITS = 4
 
 
-def fit(boards: Iterable[Boards]) -> list[Estimate]:
+def fit(boards: Iterable[BoardResults]) -> list[EloEstimate]:
     """Every bot's rating, best first. The order of `boards` makes no difference.
 
     Boards of a bot against itself say nothing about its strength, and are left out.
     """
-    tally = Tally.of(boards)
+    tally = ResultArrays.of(boards)
     if not tally.bots:
         return []
     groups = tally.groups()
@@ -34,7 +34,7 @@ def fit(boards: Iterable[Boards]) -> list[Estimate]:
         strict=True,
     )
     estimates = [
-        Estimate(bot, elo, elo - margin, elo + margin, round(matches), group)
+        EloEstimate(bot, elo, elo - margin, elo + margin, round(matches), group)
         for bot, elo, margin, matches, group in columns
     ]
     return sorted(estimates, key=lambda estimate: (-estimate.elo, estimate.bot))

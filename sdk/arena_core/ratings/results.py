@@ -7,7 +7,7 @@ Z_95 = 1.959964
 
 
 @dataclass(frozen=True, slots=True)
-class Boards:
+class BoardResults:
     """`count` boards, in each of which `first` won `wins` matches and lost `losses`."""
 
     first: str
@@ -30,7 +30,7 @@ class Boards:
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class EloEstimate:
     """A bot's rating and its 95% interval, both relative to its group's mean of 1500.
 
     Bots of different groups never met, even through others, and can't be compared. Group 0 is

@@ -14,15 +14,15 @@ from arena_core.ratings.results import Z_95
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class SampleSums:
     """All that a mean and a variance need to know of some values."""
 
     count: int = 0
     total: float = 0
     squares: float = 0
 
-    def plus(self, value: float) -> "Sample":
-        return Sample(self.count + 1, self.total + value, self.squares + value * value)
+    def plus(self, value: float) -> "SampleSums":
+        return SampleSums(self.count + 1, self.total + value, self.squares + value * value)
 
     @property
     def mean(self) -> float:
@@ -38,7 +38,7 @@ class Sample:
         return Z_95 * math.sqrt(self.variance(floor) / max(self.count, 1))
 
 
-class Verdict(StrEnum):
+class SprtVerdict(StrEnum):
     BETTER = "better"
     NOT_BETTER = "not better"
     UNDECIDED = "undecided"
@@ -60,7 +60,7 @@ class Sprt:
     def bound(self) -> float:
         return math.log((1 - self.error) / self.error)
 
-    def llr(self, sample: Sample) -> float:
+    def llr(self, sample: SampleSums) -> float:
         """The variance has a floor, as though the sample held one swing each way.
 
         Two bots that differ in a rare position tie nearly every duplicate board. Until such a
@@ -69,9 +69,9 @@ class Sprt:
         lead = sample.mean - self.margin / 2
         return sample.count * self.margin * lead / sample.variance(2 * self.swing**2)
 
-    def verdict(self, sample: Sample) -> Verdict:
+    def verdict(self, sample: SampleSums) -> SprtVerdict:
         """Ask after each value, in an order fixed beforehand, and stop at the first answer."""
         llr = self.llr(sample)
         if abs(llr) < self.bound:
-            return Verdict.UNDECIDED
-        return Verdict.BETTER if llr > 0 else Verdict.NOT_BETTER
+            return SprtVerdict.UNDECIDED
+        return SprtVerdict.BETTER if llr > 0 else SprtVerdict.NOT_BETTER

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from arena_core.referee.clock import FairClock
 from arena_core.referee.match import Match
 from arena_core.referee.plan import Job
-from arena_core.referee.public import Spectacle
+from arena_core.referee.public import ObservableMatch
 from arena_core.referee.record import MatchRecord
 from arena_core.referee.seat import Seat
 
@@ -19,7 +19,7 @@ async def play_job(
     job: Job,
     make_seat: SeatMaker,
     clock: FairClock,
-    show: Callable[[Spectacle], None] = lambda _: None,
+    show: Callable[[ObservableMatch], None] = lambda _: None,
 ) -> list[MatchRecord]:
     """Plays every match of the job. Raises `HostError` if the arena itself fails."""
     records: list[MatchRecord] = []

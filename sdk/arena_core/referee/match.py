@@ -7,7 +7,7 @@ from functools import cached_property
 
 from arena_core.referee.clock import FairClock
 from arena_core.referee.plan import MatchPlan, Timing
-from arena_core.referee.public import Billing, PublicDeal, PublicMatch, PublicResult, billing_of
+from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch, PublicResult, label_of
 from arena_core.referee.record import FAULTS_TO_FORFEIT, DealRecord, MatchRecord, Outcome, forfeited
 from arena_core.referee.seat import (
     Answer,
@@ -15,7 +15,7 @@ from arena_core.referee.seat import (
     Faulted,
     FaultKind,
     MatchEnded,
-    Queueing,
+    QueuedSeat,
     Seat,
 )
 from scopone import Clock, Deal, IllegalMoveError, Move, winner
@@ -52,8 +52,8 @@ class Match:
         self._over = False
 
     @cached_property
-    def billing(self) -> Billing:
-        return billing_of(self._plan)
+    def label(self) -> MatchLabel:
+        return label_of(self._plan)
 
     def public(self) -> PublicMatch:
         deals = [(d.dealer, d.table, d.plays, d.faults) for d in self._deals]
@@ -61,7 +61,7 @@ class Match:
             start, faults = self._in_play
             deals.append((start.dealer, start.table, now.plays, faults))
             seat = self._seats[now.turn]
-            if isinstance(seat, Queueing) and seat.queued:
+            if isinstance(seat, QueuedSeat) and seat.queued:
                 if not now.plays:
                     deals.pop()
                 if deals:
@@ -107,13 +107,13 @@ class Match:
             for n in numbers
         ]
         try:
-            excuses = await asyncio.gather(*calls)
+            start_failures = await asyncio.gather(*calls)
         finally:
             for call in calls:  # after a failure, no other seat may go on to start a process
                 call.cancel()
-        for number, excuse in zip(numbers, excuses, strict=True):
-            if excuse is not None:
-                self._charge(number, FaultKind.ABSENT, excuse)
+        for number, start_failure in zip(numbers, start_failures, strict=True):
+            if start_failure is not None:
+                self._charge(number, FaultKind.ABSENT, start_failure)
 
     async def _play_deal(self) -> None:
         move_ms, fixed_pace = self._timing.move_ms, self._timing.fixed_pace

@@ -8,7 +8,7 @@ from scopone import Cards, Play
 
 
 @dataclass(frozen=True, kw_only=True)
-class Billing:
+class MatchLabel:
     """Which match it is, and who plays it."""
 
     id: str
@@ -23,8 +23,8 @@ class Billing:
     target: int
 
 
-def billing_of(plan: MatchPlan) -> Billing:
-    return Billing(
+def label_of(plan: MatchPlan) -> MatchLabel:
+    return MatchLabel(
         id=plan.id,
         tournament=plan.tournament,
         round=plan.round,
@@ -63,11 +63,11 @@ class PublicMatch:
     """Nothing more will come. With no result, the match was interrupted."""
 
 
-class Spectacle(Protocol):
+class ObservableMatch(Protocol):
     """A match that can be looked in on. It does no work for spectators until one asks."""
 
     @property
-    def billing(self) -> Billing: ...
+    def label(self) -> MatchLabel: ...
 
     def public(self) -> PublicMatch:
         """The plays so far, each from when the next turn's clock has started.

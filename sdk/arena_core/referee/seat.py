@@ -78,7 +78,7 @@ class Seat(Protocol):
 
 
 @runtime_checkable
-class Queueing(Protocol):
+class QueuedSeat(Protocol):
     """A seat whose turn may wait before its clock starts."""
 
     @property

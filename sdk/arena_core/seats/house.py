@@ -9,17 +9,17 @@ from importlib.util import find_spec
 from arena_core.base.names import NEEDS_NUMBA, SEARCH
 from arena_core.referee.clock import FairClock
 from arena_core.referee.seat import Answer, HostError, Notice, Seat
-from arena_core.seats.search import Searchers, SearchSeat
+from arena_core.seats.search import SearchPool, SearchSeat
 from scopone import Move, Player, View
 from scopone.bots import HOUSE
 
 
-class House:
+class HouseBots:
     """Seats each house bot where it belongs: on the event loop, or in other processes."""
 
     def __init__(self, clock: FairClock) -> None:
         self._clock = clock
-        self._searchers = Searchers() if find_spec("numba") else None
+        self._searchers = SearchPool() if find_spec("numba") else None
         self.offered = [name for name in HOUSE if self._searchers or name != "search"]
 
     def seat(self, bot: str) -> Seat:

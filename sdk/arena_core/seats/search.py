@@ -20,7 +20,7 @@ Args = TypeVarTuple("Args")
 _MOST_PROCESSES = 4
 
 
-class Searchers:
+class SearchPool:
     """The processes that all of house/search's seats share. They start when first needed."""
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class Searchers:
 class SearchSeat:
     """Its clock is its own CPU time, so a queue or a busy machine slows it but never weakens it."""
 
-    def __init__(self, searchers: Searchers, clock: FairClock) -> None:
+    def __init__(self, searchers: SearchPool, clock: FairClock) -> None:
         self._searchers = searchers
         self._clock = clock
         self._rng: random.Random

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from arena_core.base.limits import Limits
-from arena_core.processes.interface import Process, Sink
+from arena_core.processes.interface import OutputSink, Process
 from arena_core.processes.json_lines import JsonEncoder
-from arena_core.processes.output import Output
+from arena_core.processes.output import OutputBuffer
 from arena_core.processes.reply_reader import Reply, ReplyReader
 from arena_core.referee.clock import FairClock
 from arena_core.referee.seat import Answer, Faulted, FaultKind, Notice
-from arena_core.seats.turn_queue import Desk, Turn
+from arena_core.seats.turn_queue import Turn, TurnQueue
 from scopone import Clock, View
 
-Starter: TypeAlias = Callable[[Sink], Awaitable[Process]]
+Starter: TypeAlias = Callable[[OutputSink], Awaitable[Process]]
 
 
 @dataclass
-class Excuse:
+class StartFailure:
     """Shared by a bot's seats in one pairing: once it has failed to start, none of them tries."""
 
     text: str | None = None
@@ -28,8 +28,8 @@ class Excuse:
 class _Life:
     """One run of a seat's program, from its start to its end."""
 
-    def __init__(self, output: Output, clock: FairClock, limits: Limits) -> None:
-        self.desk = Desk(clock, limits.late_s, self._froze)
+    def __init__(self, output: OutputBuffer, clock: FairClock, limits: Limits) -> None:
+        self.turn_queue = TurnQueue(clock, limits.late_s, self._froze)
         self.process: Process | None = None
         self.turn: Turn | None = None
         self.ready = False
@@ -45,10 +45,10 @@ class _Life:
     def stdout(self, data: bytes) -> None:
         for message in self._reader.feed(data):
             if isinstance(message, Reply):
-                self.desk.reply(*message)
+                self.turn_queue.reply(*message)
             elif not self.settled.is_set():
                 self.ready = True
-                self.desk.open(1)
+                self.turn_queue.open(1)
                 self.settled.set()
 
     def stderr(self, data: bytes) -> None:
@@ -60,7 +60,7 @@ class _Life:
     def end(self, kind: FaultKind, why: str | None) -> asyncio.Task[tuple[FaultKind, str]]:
         """Stops the clock at once, and then the process. Only the first call counts."""
         if self.ending is None:
-            self.desk.shut()
+            self.turn_queue.shut()
             self.settled.set()
             self.ending = asyncio.create_task(self._stop(kind, why))
             self.ending.add_done_callback(lambda _: self.fail_turn())
@@ -95,14 +95,19 @@ class StdioSeat:
     """One process for all the seat's matches; a new one for the next match if it has ended."""
 
     def __init__(
-        self, start: Starter, number: int, excuse: Excuse, clock: FairClock, limits: Limits
+        self,
+        start: Starter,
+        number: int,
+        start_failure: StartFailure,
+        clock: FairClock,
+        limits: Limits,
     ) -> None:
-        self.output = Output(limits.output_kib * 1024 // 2)  # a job has two halves
+        self.output = OutputBuffer(limits.output_kib * 1024 // 2)  # a job has two halves
         self.fault: Faulted | None = None
         """The latest."""
         self._start = start
         self._number = number
-        self._excuse = excuse
+        self._start_failure = start_failure
         self._clock = clock
         self._limits = limits
         self._life: _Life | None = None
@@ -111,18 +116,18 @@ class StdioSeat:
 
     async def attend(self, match_id: str, luck: bytes) -> str | None:
         self._match_id, self._encoder = match_id, JsonEncoder(match_id, self._number)
-        if self._excuse.text is None and (self._life is None or self._life.ending):
+        if self._start_failure.text is None and (self._life is None or self._life.ending):
             await self.leave()
             if problem := await self._begin():
-                self._excuse.text = problem
-        return self._excuse.text
+                self._start_failure.text = problem
+        return self._start_failure.text
 
     def ask(self, view: View) -> asyncio.Future[Answer]:
         life = self._life
         assert life is not None and view.clock is not None
         life.turn = Turn(view, view.clock, self._send, asyncio.get_running_loop().create_future())
         if life.ending is None:
-            life.desk.ask(life.turn)
+            life.turn_queue.ask(life.turn)
         else:
             life.fail_turn()
         return life.turn.answer

@@ -41,7 +41,7 @@ class Turn:
             self.answer.set_result(Answer(*timing, fault=kind, detail=detail, sent=sent))
 
 
-class Desk:
+class TurnQueue:
     """Hands turns to a bot, no more at once than its capacity.
 
     A turn's clock runs only while it holds a slot. A turn that times out keeps its slot until the

@@ -10,13 +10,13 @@ from scopone import View
 class VacantSeat:
     """Forfeits every match at once."""
 
-    excuse: str
+    start_failure: str
 
     async def attend(self, match_id: str, luck: bytes) -> str | None:
-        return self.excuse
+        return self.start_failure
 
     async def ask(self, view: View) -> Answer:
-        return Answer(0.0, 0.0, fault=FaultKind.ABSENT, detail=self.excuse, sent=False)
+        return Answer(0.0, 0.0, fault=FaultKind.ABSENT, detail=self.start_failure, sent=False)
 
     def tell(self, notice: Notice) -> None:
         pass

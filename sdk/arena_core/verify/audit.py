@@ -7,17 +7,23 @@ from typing import Any
 from arena.plain import from_plain, to_plain
 from arena.values import Pairing, PairingState
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
-from arena_core.formats.standings import Result, rank
-from arena_core.formats.totals import Totals
-from arena_core.match_log.lines import Header, Reseeding
-from arena_core.match_log.replay import WrongError, distrusting, expect, plan_as_logged, replayed
+from arena_core.formats.standings import PairingResult, rank
+from arena_core.formats.totals import PairingTotals
+from arena_core.match_log.lines import LogHeader, Reseeding
+from arena_core.match_log.replay import (
+    InconsistentLogError,
+    distrusting,
+    expect,
+    plan_as_logged,
+    replayed,
+)
 from arena_core.referee.plan import MatchPlan, PairingPlan, commitment_to
 from arena_core.referee.record import MatchRecord
 from arena_core.verify.pairings import unconfirmed_rounds
 from arena_core.verify.rounds import checked_rounds
 
 
-class Audit:
+class TournamentAudit:
     """Made from a `tournament` line; is then shown each match, and finally asked to conclude.
 
     Every method raises WrongError for what can't be true.
@@ -26,15 +32,17 @@ class Audit:
     def __init__(self, data: dict[str, Any], commitment: str | None) -> None:
         self.checked: list[str] = []
         self.unchecked: list[str] = []
-        self._totals: defaultdict[tuple[int, int], Totals] = defaultdict(Totals)
+        self._totals: defaultdict[tuple[int, int], PairingTotals] = defaultdict(PairingTotals)
         self._seen: defaultdict[tuple[int, int], int] = defaultdict(int)
         """For each pairing, a bit for each of its matches."""
         with distrusting():
-            self.header = header = from_plain(Header, data)
+            self.header = header = from_plain(LogHeader, data)
             if not 0 < header.settings.boards <= MOST_BOARDS:
-                raise WrongError(f"a pairing can't have {header.settings.boards} boards")
+                raise InconsistentLogError(f"a pairing can't have {header.settings.boards} boards")
             if not 0 < (header.settings.rounds or 1) <= MOST_ROUNDS:
-                raise WrongError(f"a tournament can't have {header.settings.rounds} rounds")
+                raise InconsistentLogError(
+                    f"a tournament can't have {header.settings.rounds} rounds"
+                )
             self._pairings = {(p.round, p.pairing): p for p in header.pairings}
             self._discarded = {
                 (d.round, d.pairing, board, d.attempt)
@@ -51,14 +59,14 @@ class Audit:
         with distrusting():
             pairing = self._pairings.get(key)
             if pairing is None or logged.board >= self.header.settings.boards or logged.half > 1:
-                raise WrongError(f"the tournament has no {place}, half {logged.half}")
+                raise InconsistentLogError(f"the tournament has no {place}, half {logged.half}")
             bit = 1 << (2 * logged.board + logged.half)
             if self._seen[key] & bit:
-                raise WrongError(f"{place}, half {logged.half} is in the log twice")
+                raise InconsistentLogError(f"{place}, half {logged.half} is in the log twice")
             self._seen[key] |= bit
             self._check_attempt(logged)
             record = replayed(self._planned(pairing, logged), data)
-        self._totals[key] += Totals.of([record])
+        self._totals[key] += PairingTotals.of([record])
         return record
 
     def conclude(self) -> None:
@@ -79,7 +87,7 @@ class Audit:
     def _check_results(self) -> None:
         header = self.header
         with distrusting():
-            results = [Result(bye.bot, None, Totals()) for bye in header.byes]
+            results = [PairingResult(bye.bot, None, PairingTotals()) for bye in header.byes]
             results += map(self._result, self._finished())
             statuses = {entrant.bot: entrant.status for entrant in header.entrants}
             expect(to_plain(rank(statuses, results)), to_plain(header.standings), "standings")
@@ -91,16 +99,16 @@ class Audit:
     def _finished(self) -> list[Pairing]:
         return [each for each in self.header.pairings if each.state is PairingState.FINISHED]
 
-    def _result(self, pairing: Pairing) -> Result:
+    def _result(self, pairing: Pairing) -> PairingResult:
         key = (pairing.round, pairing.pairing)
         place, totals = f"round {pairing.round}, pairing {pairing.pairing}", self._totals[key]
         if totals.matches != 2 * self.header.settings.boards:
             seen = self._seen[key]
             board, half = divmod((~seen & (seen + 1)).bit_length() - 1, 2)
-            raise WrongError(f"a match is missing: {place}, board {board}, half {half}")
+            raise InconsistentLogError(f"a match is missing: {place}, board {board}, half {half}")
         expect([totals.first_wins, totals.second_wins], list(pairing.wins), f"{place}: wins")
         first, second = pairing.entrants
-        return Result(first, second, totals)
+        return PairingResult(first, second, totals)
 
     def _planned(self, pairing: Pairing, logged: MatchPlan) -> MatchPlan:
         header, again = self.header, self.header.reseeding
@@ -123,33 +131,39 @@ class Audit:
         """Each attempt has other cards, so none may be passed over without a recorded cause."""
         board = (plan.round, plan.pairing, plan.board)
         if plan.attempt < 1 or (*board, plan.attempt) in self._discarded:
-            raise WrongError(f"attempt {plan.attempt} of this board doesn't count")
+            raise InconsistentLogError(f"attempt {plan.attempt} of this board doesn't count")
         for attempt in range(1, plan.attempt):
             if (*board, attempt) not in self._discarded:
-                raise WrongError(f"attempt {attempt} of this board is not listed as discarded")
+                raise InconsistentLogError(
+                    f"attempt {attempt} of this board is not listed as discarded"
+                )
 
     def _check_secrets(self, published: str | None) -> None:
         header = self.header
         if published is None:
             self.unchecked.append("that the commitment is the published one: give --commitment")
         elif published != header.commitment:
-            raise WrongError(f"the commitment is {header.commitment}, not the published one")
+            raise InconsistentLogError(
+                f"the commitment is {header.commitment}, not the published one"
+            )
         else:
             self.checked.append("the commitment is the published one")
 
-        seals: list[Header | Reseeding] = [header, *filter(None, [header.reseeding])]
+        seals: list[LogHeader | Reseeding] = [header, *filter(None, [header.reseeding])]
         for sealed in seals:
             if not sealed.secret and header.state.over:
-                raise WrongError("the tournament is over, but its secret is left out")
+                raise InconsistentLogError("the tournament is over, but its secret is left out")
             if sealed.secret and commitment_to(bytes.fromhex(sealed.secret)) != sealed.commitment:
-                raise WrongError("the secret is not the one that was committed to")
+                raise InconsistentLogError("the secret is not the one that was committed to")
         if header.secret:
             self.checked.append("the secret fits the commitment, and gives every seed")
         else:
             self.unchecked.append("the seeds: the secret is revealed when the tournament is over")
         if again := header.reseeding:
             if not any(a.kind == "replay" and again.commitment in a.subject for a in header.acts):
-                raise WrongError(f"round {again.round} has a secret of its own, but no replay")
+                raise InconsistentLogError(
+                    f"round {again.round} has a secret of its own, but no replay"
+                )
             self.unchecked.append(
                 f"that round {again.round}'s own commitment, {again.commitment}, was published "
                 "when the organiser replayed it"

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from arena.errors import InvalidError
 from arena_core.match_log.reading import LogError, read_log
-from arena_core.match_log.replay import WrongError, plan_as_logged, replayed
-from arena_core.verify.audit import Audit
+from arena_core.match_log.replay import InconsistentLogError, plan_as_logged, replayed
+from arena_core.verify.audit import TournamentAudit
 
 
 @dataclass
-class Report:
+class VerifyReport:
     """What a log that has passed was, and was not, checked for."""
 
     matches: int = 0
@@ -22,7 +22,7 @@ class Report:
     unchecked: list[str] = field(default_factory=list)
 
 
-def verify_log(path: Path, commitment: str | None = None) -> Report:
+def verify_log(path: Path, commitment: str | None = None) -> VerifyReport:
     """Raises LogError for the first line that is wrong."""
     if commitment is not None:
         commitment = commitment.strip().lower()
@@ -30,7 +30,9 @@ def verify_log(path: Path, commitment: str | None = None) -> Report:
             raise InvalidError(
                 "a commitment is 64 hex digits. Copy it from: arena tournament show."
             )
-    report = Report(checked=["every deal follows from its seed, and every move and score is right"])
+    report = VerifyReport(
+        checked=["every deal follows from its seed, and every move and score is right"]
+    )
     audit, audit_line, loose = None, 0, False
 
     def conclude() -> None:
@@ -44,10 +46,12 @@ def verify_log(path: Path, commitment: str | None = None) -> Report:
         with _blaming(path, number):
             if data["type"] == "tournament":
                 conclude()
-                audit, audit_line = Audit(data, commitment), number
+                audit, audit_line = TournamentAudit(data, commitment), number
                 continue
             if audit is None and commitment is not None:
-                raise WrongError("no tournament line comes first, so there is no commitment")
+                raise InconsistentLogError(
+                    "no tournament line comes first, so there is no commitment"
+                )
             loose |= audit is None
             record = audit.match(data) if audit else replayed(plan_as_logged(data), data)
         report.matches += 1
@@ -67,5 +71,5 @@ def verify_log(path: Path, commitment: str | None = None) -> Report:
 def _blaming(path: Path, line: int) -> Iterator[None]:
     try:
         yield
-    except WrongError as wrong:
+    except InconsistentLogError as wrong:
         raise LogError(path, line, str(wrong)) from None

@@ -7,14 +7,14 @@ from arena_core.formats import swiss
 from arena_core.formats.field import Round
 from arena_core.formats.length import rounds_for
 from arena_core.formats.round_robin import pair_round_robin
-from arena_core.formats.standings import Result, contenders
-from arena_core.formats.totals import Totals
-from arena_core.match_log.lines import Header
-from arena_core.match_log.replay import WrongError
+from arena_core.formats.standings import PairingResult, contenders
+from arena_core.formats.totals import PairingTotals
+from arena_core.match_log.lines import LogHeader
+from arena_core.match_log.replay import InconsistentLogError
 from arena_core.verify.rounds import LoggedRound
 
 
-def unconfirmed_rounds(header: Header, rounds: Sequence[LoggedRound]) -> list[int]:
+def unconfirmed_rounds(header: LogHeader, rounds: Sequence[LoggedRound]) -> list[int]:
     """The rounds that only a plan could explain, and this version's plan doesn't.
 
     Raises WrongError for the first round that nothing could.
@@ -32,9 +32,9 @@ def unconfirmed_rounds(header: Header, rounds: Sequence[LoggedRound]) -> list[in
 
 
 def _unconfirmed_swiss(
-    header: Header, rounds: Sequence[LoggedRound], ids: Mapping[str, int]
+    header: LogHeader, rounds: Sequence[LoggedRound], ids: Mapping[str, int]
 ) -> Iterator[int]:
-    results: list[Result] = []
+    results: list[PairingResult] = []
     plan: Sequence[Round] = ()
     for each in rounds:
         field, paired = contenders(ids, each.field, results), _as_paired(each, ids)
@@ -46,10 +46,12 @@ def _unconfirmed_swiss(
             if not swiss.may_be_planned(field, rounds_left, paired):
                 raise _broken_rule(each.number, paired, due, list(ids))
             yield each.number
-        results += [Result(bot, None, Totals()) for bot in each.byes]
+        results += [PairingResult(bot, None, PairingTotals()) for bot in each.byes]
         for pairing in each.pairings:
             (first, second), (won, lost) = pairing.entrants, pairing.wins
-            results.append(Result(first, second, Totals(first_wins=won, second_wins=lost)))
+            results.append(
+                PairingResult(first, second, PairingTotals(first_wins=won, second_wins=lost))
+            )
 
 
 def _as_paired(round: LoggedRound, ids: Mapping[str, int]) -> Round:
@@ -57,7 +59,9 @@ def _as_paired(round: LoggedRound, ids: Mapping[str, int]) -> Round:
     return Round(pairs, tuple(ids[bot] for bot in round.byes))
 
 
-def _broken_rule(number: int, paired: Round, due: Round, names: Sequence[str]) -> WrongError:
+def _broken_rule(
+    number: int, paired: Round, due: Round, names: Sequence[str]
+) -> InconsistentLogError:
     def opponents(round: Round) -> dict[int, str]:
         seated = {own: names[other] for pair in round.pairs for own, other in (pair, pair[::-1])}
         return seated | dict.fromkeys(round.byes, "a bye")
@@ -69,4 +73,4 @@ def _broken_rule(number: int, paired: Round, due: Round, names: Sequence[str]) -
         if found != expected.get(own)
     )
     difference = next(differences, "its tables or their sides are out of order")
-    return WrongError(f"round {number} doesn't follow the pairing rules: {difference}")
+    return InconsistentLogError(f"round {number} doesn't follow the pairing rules: {difference}")

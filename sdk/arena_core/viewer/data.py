@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from arena_core.referee.public import Billing, PublicDeal, PublicMatch
+from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch
 from scopone import ALL_CARDS, DENARI, SETTEBELLO, Cards, Play, card, cards, primiera, tally
 from scopone.scoring import piles_of, scope_of
 
@@ -28,16 +28,16 @@ def replay_data(match_line: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def live_data(billing: Billing, public: PublicMatch) -> dict[str, Any]:
+def live_data(label: MatchLabel, public: PublicMatch) -> dict[str, Any]:
     """A match in progress, in the shape of `replay_data` but with no hand and no timing."""
     result = public.result
     return {
-        **{key: getattr(billing, key) for key in _BILLED},
-        "entrants": list(billing.entrants),
-        "seats": list(billing.seats),
-        "hand_size": billing.hand_size,
-        "target": billing.target,
-        "deals": _deals(public.deals, billing.hand_size),
+        **{key: getattr(label, key) for key in _BILLED},
+        "entrants": list(label.entrants),
+        "seats": list(label.seats),
+        "hand_size": label.hand_size,
+        "target": label.target,
+        "deals": _deals(public.deals, label.hand_size),
         "result": result
         and {"score": list(result.score), "winner": result.winner, "forfeit": result.forfeit},
         "over": public.over,

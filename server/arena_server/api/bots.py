@@ -8,7 +8,7 @@ from arena.messages import from_message, optional, to_message
 from arena.v1 import bots_pb2 as pb
 from arena_server.api.calls import ANYONE, TEAMS, Call, Service, parsed
 from arena_server.store import bots, outputs, versions
-from arena_server.uploads.receiver import Upload
+from arena_server.uploads.receiver import UploadHeader
 
 service = Service(pb.DESCRIPTOR.services_by_name["BotService"])
 
@@ -18,13 +18,15 @@ _PIECE_BYTES = 1024
 @service.open_to(ANYONE)
 async def list_bots(call: Call, request: pb.ListBotsRequest) -> pb.ListBotsResponse:
     arena = call.arena
-    listed = await arena.store.read(bots.listed, optional(request, "team"), arena.lobby.online())
+    listed = await arena.store.read(
+        bots.listed, optional(request, "team"), arena.remote_bots.online()
+    )
     return to_message(pb.ListBotsResponse, bots=listed)
 
 
 @service.open_to(ANYONE)
 async def get_hosting(call: Call, request: pb.GetHostingRequest) -> pb.GetHostingResponse:
-    return to_message(pb.GetHostingResponse, **vars(await call.arena.intake.hosting()))
+    return to_message(pb.GetHostingResponse, **vars(await call.arena.uploads.hosting()))
 
 
 @service.open_to(TEAMS)
@@ -45,8 +47,8 @@ async def submit_bot(call: Call) -> None:
 
     if (first := await read()) is None:
         raise InvalidError("an upload's first message must say what is coming.")
-    upload = from_message(Upload, first)
-    version, left_out = await call.arena.intake.receive(upload, chunks(first), call.caller)
+    upload = from_message(UploadHeader, first)
+    version, left_out = await call.arena.uploads.receive(upload, chunks(first), call.caller)
     await call.write(to_message(pb.SubmitBotResponse, version=version, left_out=left_out))
 
 
@@ -55,7 +57,7 @@ async def watch_version(
     call: Call, request: pb.WatchVersionRequest
 ) -> AsyncGenerator[pb.WatchVersionResponse]:
     _, row = await call.arena.store.read(versions.find, request.version, call.caller)
-    async with aclosing(call.arena.examiner.watch(row.id)) as updates:
+    async with aclosing(call.arena.trials.watch(row.id)) as updates:
         async for version in updates:
             yield to_message(pb.WatchVersionResponse, version=version)
 
@@ -72,7 +74,7 @@ async def download_version(
 ) -> AsyncGenerator[pb.DownloadVersionResponse]:
     bot, row = await call.arena.store.read(versions.find, request.version, call.caller)
     yield to_message(pb.DownloadVersionResponse, version=versions.describe(bot, row))
-    async for data in call.arena.shelf.chunks(row.sha256):
+    async for data in call.arena.bundles.chunks(row.sha256):
         yield pb.DownloadVersionResponse(data=data)
 
 

@@ -21,7 +21,7 @@ from arena.errors import (
     TooSlowError,
 )
 from arena.values import Caller, Role
-from arena_core.base.tasks import seen
+from arena_core.base.tasks import ignore_failure
 from arena_server.api.throttle import Throttle
 from arena_server.services import Services
 
@@ -65,7 +65,7 @@ class Call:
         patience_s = self.arena.limits.patience_s
         # Not `wait_for`: cancelling a read would end the call before it is told why.
         reading = asyncio.ensure_future(self.context.read())
-        reading.add_done_callback(seen)
+        reading.add_done_callback(ignore_failure)
         try:
             await asyncio.wait([reading], timeout=patience_s)
         except asyncio.CancelledError:
@@ -157,7 +157,7 @@ class _Method:
         async with self._admitted(context) as call:
             # A client that hangs up must not part a stored change from what follows on it.
             answering = asyncio.ensure_future(answer(call, call.share(stream=False)))
-            answering.add_done_callback(seen)
+            answering.add_done_callback(ignore_failure)
             return (await asyncio.shield(answering)).SerializeToString()
         return b""
 

@@ -36,7 +36,7 @@ _LARGEST_OPTION = 2**31 - 1
 _STOP_GRACE_S = 0.5
 
 
-class Listener:
+class GrpcListener:
     """Takes the port at once, so that a server that can't have it fails before it does anything."""
 
     def __init__(self, config: Config) -> None:

@@ -8,7 +8,7 @@ from arena.v1 import play_pb2 as pb
 from arena.values import BotKind
 from arena_server.api.calls import TEAMS, Call, Context, Service, identify, parsed
 from arena_server.remote.registry import RemoteBot
-from arena_server.remote.send_buffer import Line
+from arena_server.remote.send_buffer import SendBuffer
 from arena_server.remote.wire import framed
 from arena_server.store import bots
 
@@ -36,7 +36,7 @@ async def play(call: Call) -> None:
     )
     identify(arena, context)  # the token may have been revoked meanwhile
 
-    bot, line = arena.lobby.bot(row.name), Line()
+    bot, line = arena.remote_bots.bot(row.name), SendBuffer()
     welcome = pb.Welcome(bot=row.name)
     if row.version is not None:
         welcome.note = (
@@ -44,7 +44,7 @@ async def play(call: Call) -> None:
             "yet to close. To enter this connection, give it another name."
         )
     line.send(framed(pb.ArenaMessage(welcome=welcome)))
-    sent_before = bot.desk.turns_sent
+    sent_before = bot.turn_queue.turns_sent
     bot.connect(line, capacity)
     logger.info("%s has connected, with capacity %d.", bot.name, capacity, extra={"bot": bot.name})
     # gRPC allows one read and one write at a time, so each has a task of its own.
@@ -74,12 +74,12 @@ async def _ready(call: Call) -> pb.Ready:
     return messages[0].ready
 
 
-async def _read(context: Context, line: Line, bot: RemoteBot, sent_before: int) -> None:
+async def _read(context: Context, line: SendBuffer, bot: RemoteBot, sent_before: int) -> None:
     why, spent = None, 0
     try:
         while isinstance(data := await context.read(), bytes) and bot.line is line:
             # Reading stalls the referee's clock, so a bot may send little more than it is asked.
-            allowed = _SPARE_UNITS + _UNITS_A_TURN * (bot.desk.turns_sent - sent_before)
+            allowed = _SPARE_UNITS + _UNITS_A_TURN * (bot.turn_queue.turns_sent - sent_before)
             spent = max(spent, allowed - _MOST_SAVED_UNITS) + 1 + len(data) // _UNIT_BYTES
             messages = parsed(pb.PlayRequest, data).messages if spent <= allowed else ()
             if (spent := spent + len(messages)) > allowed:
@@ -89,8 +89,8 @@ async def _read(context: Context, line: Line, bot: RemoteBot, sent_before: int) 
             for message in messages:
                 if message.HasField("reply"):
                     reply = message.reply
-                    bot.desk.reply(reply.id, reply.card, reply.captured, reply.error)
-            if bot.desk.capacity == 1:
+                    bot.turn_queue.reply(reply.id, reply.card, reply.captured, reply.error)
+            if bot.turn_queue.capacity == 1:
                 # It has no more to say yet, so the match and then a writer go before the next read.
                 await asyncio.sleep(0)
                 await asyncio.sleep(0)
@@ -102,7 +102,7 @@ async def _read(context: Context, line: Line, bot: RemoteBot, sent_before: int) 
         bot.drop(why)
 
 
-async def _write(context: Context, line: Line) -> None:
+async def _write(context: Context, line: SendBuffer) -> None:
     try:
         while frame := await line.frame():
             await context.write(frame)

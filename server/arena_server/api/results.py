@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from arena.messages import from_message, optional, to_message
 from arena.v1 import results_pb2 as pb
 from arena.values import Pool
-from arena_core.match_log.lines import Selection
+from arena_core.match_log.lines import LogSelection
 from arena_server.api.calls import ANYONE, Call, Service
 from arena_server.results.export import export
 from arena_server.store import bots, ratings, results, tournaments
@@ -58,7 +58,7 @@ async def download_log(
 ) -> AsyncGenerator[pb.DownloadLogResponse]:
     arena = call.arena
     bot = bots.in_full(request.bot, call.caller) if request.HasField("bot") else None
-    selection = Selection(bot, optional(request, "match_id"))
+    selection = LogSelection(bot, optional(request, "match_id"))
     log = export(arena.store, arena.compute, optional(request, "tournament"), selection)
     async with aclosing(log) as chunks:
         async for chunk in chunks:

@@ -27,10 +27,10 @@ async def create_team(call: Call, request: pb.CreateTeamRequest) -> pb.CreateTea
 @service.open_to(ORGANISER)
 async def import_teams(call: Call, request: pb.ImportTeamsRequest) -> pb.ImportTeamsResponse:
     arena = call.arena
-    roster = await arena.store.write(teams.add_missing, request.names, arena.limits.name_length)
-    for team in roster:
+    workers = await arena.store.write(teams.add_missing, request.names, arena.limits.name_length)
+    for team in workers:
         arena.tokens.update(team)
-    return to_message(pb.ImportTeamsResponse, teams=roster)
+    return to_message(pb.ImportTeamsResponse, teams=workers)
 
 
 @service.open_to(ANYONE)
@@ -45,7 +45,7 @@ async def rotate_token(call: Call, request: pb.RotateTokenRequest) -> pb.RotateT
     team = await arena.store.write(repairs.rotate_token, request.team)
     arena.tokens.update(team)
     why = TokenError(f"the organiser has replaced the token of {team.name}. Use the new one.")
-    arena.lobby.drop(why, team.name)
+    arena.remote_bots.drop(why, team.name)
     return to_message(pb.RotateTokenResponse, team=team)
 
 
@@ -59,6 +59,6 @@ async def set_team_disabled(
     )
     arena.tokens.update(team)
     if team.disabled:
-        arena.lobby.drop(disabled_error(team.name), team.name)
-    arena.office.changed()
+        arena.remote_bots.drop(disabled_error(team.name), team.name)
+    arena.directors.changed()
     return to_message(pb.SetTeamDisabledResponse, team=team)

@@ -14,7 +14,7 @@ _CALL_S = 0.01
 _CLIENTS_REMEMBERED = 10_000
 
 
-class Allowance:
+class TokenBuckets:
     """A token bucket for each client: `most` to start with, and `per_s` more each second."""
 
     def __init__(self, most: float, per_s: float, now: Callable[[], float]) -> None:
@@ -47,8 +47,8 @@ class Throttle:
     def __init__(self, limits: Limits, now: Callable[[], float] = time.monotonic) -> None:
         self._limits = limits
         self._now = now
-        self._calls = Allowance(limits.calls_per_s * _BURST_S, limits.calls_per_s, now)
-        self._logins = Allowance(limits.failed_logins, limits.failed_logins / 60, now)
+        self._calls = TokenBuckets(limits.calls_per_s * _BURST_S, limits.calls_per_s, now)
+        self._logins = TokenBuckets(limits.failed_logins, limits.failed_logins / 60, now)
         self._open: Counter[tuple[str, bool]] = Counter()
 
     def failed_login(self, address: str) -> None:

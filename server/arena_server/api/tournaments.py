@@ -31,7 +31,7 @@ async def get_tournament(call: Call, request: pb.GetTournamentRequest) -> pb.Get
     )
     return to_message(
         pb.GetTournamentResponse,
-        tournament=call.arena.news.with_trouble(details.tournament),
+        tournament=call.arena.updates.with_trouble(details.tournament),
         entrants=details.entrants,
         acts=details.acts,
     )
@@ -44,7 +44,7 @@ async def list_tournaments(
     page, token = await call.arena.store.read(
         tournaments.page, request.practice, optional(request, "page_size"), request.page_token
     )
-    listed = map(call.arena.news.with_trouble, page)
+    listed = map(call.arena.updates.with_trouble, page)
     return to_message(pb.ListTournamentsResponse, tournaments=listed, next_page_token=token)
 
 
@@ -53,7 +53,7 @@ async def watch_tournament(
     call: Call, request: pb.WatchTournamentRequest
 ) -> AsyncGenerator[pb.WatchTournamentResponse]:
     row = await call.arena.store.read(tournaments.find, request.tournament)
-    async with aclosing(call.arena.news.watch(row.id)) as updates:
+    async with aclosing(call.arena.updates.watch(row.id)) as updates:
         async for tournament in updates:
             yield to_message(pb.WatchTournamentResponse, tournament=tournament)
 
@@ -88,7 +88,7 @@ async def start_tournament(
 ) -> pb.StartTournamentResponse:
     arena = call.arena
     tournament = await arena.change_tournament(
-        lifecycle.start, request.tournament, arena.lobby.online(), arena.limits
+        lifecycle.start, request.tournament, arena.remote_bots.online(), arena.limits
     )
     return to_message(pb.StartTournamentResponse, tournament=tournament)
 
@@ -149,7 +149,7 @@ async def challenge(call: Call, request: pb.ChallengeRequest) -> pb.ChallengeRes
         (request.bot, request.opponent),
         from_message(Settings, chosen),
         call.caller,
-        arena.lobby.online(),
+        arena.remote_bots.online(),
         arena.limits,
     )
     return to_message(pb.ChallengeResponse, tournament=tournament)

@@ -12,8 +12,8 @@ from arena.values import Role, VersionState, Worker
 from arena_core.base.names import one_line, quoted
 from arena_server.api.calls import Call, Service, parsed
 from arena_server.cluster.messages import write_claim
-from arena_server.execution.claim import Played, Printed
-from arena_server.execution.trial import Progress
+from arena_server.execution.claim import CapturedOutput, JobResult
+from arena_server.execution.trial import TrialProgress
 from arena_server.jobs import queries
 from arena_server.results.packed import checked
 
@@ -30,27 +30,27 @@ async def check_in(call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse
         raise RefusedError(
             f"the server is version {own}, and this worker {quoted(request.version)}."
         )
-    cluster.roster.check_in(from_message(Worker, request.worker), leaving=request.leaving)
+    cluster.workers.check_in(from_message(Worker, request.worker), leaving=request.leaving)
     limits = [f"{name}={value}" for name, value in vars(call.arena.limits).items()]
     return pb.CheckInResponse(task_queue=cluster.task_queue, limits=limits)
 
 
 @service.open_to(WORKERS)
 async def claim_job(call: Call, request: pb.ClaimJobRequest) -> pb.ClaimJobResponse:
-    call.arena.cluster.precedence.seated(request.job_id)
+    call.arena.cluster.trial_throttle.seated(request.job_id)
     if request.retry:
-        await call.arena.ledger.fail(request.job_id, None, "its worker was lost")
-    return write_claim(await call.arena.ledger.claim(request.job_id))
+        await call.arena.attempts.fail(request.job_id, None, "its worker was lost")
+    return write_claim(await call.arena.attempts.claim(request.job_id))
 
 
 @service.open_to(WORKERS)
 async def fetch_bundle(
     call: Call, request: pb.FetchBundleRequest
 ) -> AsyncGenerator[pb.FetchBundleResponse]:
-    shelf, sha256 = call.arena.shelf, request.sha256
-    if not re.fullmatch("[0-9a-f]{64}", sha256) or not shelf.path(sha256).exists():
+    bundles, sha256 = call.arena.bundles, request.sha256
+    if not re.fullmatch("[0-9a-f]{64}", sha256) or not bundles.path(sha256).exists():
         raise NotFoundError(f"there is no bundle {quoted(sha256)}.")
-    async for data in shelf.chunks(sha256):
+    async for data in bundles.chunks(sha256):
         yield pb.FetchBundleResponse(data=data)
 
 
@@ -58,7 +58,7 @@ async def fetch_bundle(
 async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse:
     store, relay = call.arena.store, call.arena.cluster.relay
     attempt = (request.job_id, request.attempt)
-    call.arena.cluster.precedence.seated(request.job_id)  # perhaps under an earlier server
+    call.arena.cluster.trial_throttle.seated(request.job_id)  # perhaps under an earlier server
     if not relay.has(*attempt) and (claim := await store.read(queries.open_claim, *attempt)):
         relay.open(claim)
     if relay.has(*attempt):
@@ -83,32 +83,34 @@ async def return_job(call: Call) -> None:
             records = await arena.compute.run(checked, claim.job.matches, outcomes)
         except ValueError as wrong:
             cause = f"a worker returned a match that doesn't replay: {wrong}"
-            await arena.ledger.fail(claim.job_id, claim.attempt, one_line(cause))
+            await arena.attempts.fail(claim.job_id, claim.attempt, one_line(cause))
             raise InvalidError(f"{cause}.") from None
-        crowded = bool(claim.bundles) and arena.cluster.roster.is_crowded(first.worker)
-        played = Played(records, _outputs(messages), first.on_honour, first.shared_cpus or crowded)
-        stored = await arena.ledger.store(claim, played)
+        crowded = bool(claim.bundles) and arena.cluster.workers.is_crowded(first.worker)
+        played = JobResult(
+            records, _outputs(messages), first.on_honour, first.shared_cpus or crowded
+        )
+        stored = await arena.attempts.store(claim, played)
     await call.write(pb.ReturnJobResponse(stored=stored))
 
 
 @service.open_to(WORKERS)
 async def fail_job(call: Call, request: pb.FailJobRequest) -> pb.FailJobResponse:
     call.arena.cluster.relay.close(request.job_id, request.attempt)
-    await call.arena.ledger.fail(request.job_id, request.attempt, one_line(request.cause))
+    await call.arena.attempts.fail(request.job_id, request.attempt, one_line(request.cause))
     return pb.FailJobResponse()
 
 
 @service.open_to(WORKERS)
 async def report_trial(call: Call, request: pb.ReportTrialRequest) -> pb.ReportTrialResponse:
-    progress = from_message(Progress, request)
+    progress = from_message(TrialProgress, request)
     if not isinstance(progress.state, VersionState):
         raise InvalidError("a report needs a state.")
-    await call.arena.examiner.report(request.version_id, progress)
+    await call.arena.trials.report(request.version_id, progress)
     return pb.ReportTrialResponse()
 
 
-def _outputs(messages: Sequence[pb.ReturnJobRequest]) -> list[Printed]:
+def _outputs(messages: Sequence[pb.ReturnJobRequest]) -> list[CapturedOutput]:
     pieces: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
     for output in (message.output for message in messages if message.HasField("output")):
         pieces[output.half % 2, output.seat % 4].append(output.text)
-    return [Printed(half, seat, "".join(texts)) for (half, seat), texts in pieces.items()]
+    return [CapturedOutput(half, seat, "".join(texts)) for (half, seat), texts in pieces.items()]

@@ -35,23 +35,23 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, Ru
 
 
 @dataclass(frozen=True)
-class Contents:
+class BackupContents:
     taken_at: datetime
     tournaments: int
     matches: int
     bundles: int
 
     @staticmethod
-    def of(connection: Connection, taken_at: datetime, bundles: int) -> "Contents":
+    def of(connection: Connection, taken_at: datetime, bundles: int) -> "BackupContents":
         tournaments, matches = (
             connection.execute(text(f'SELECT count(*) FROM "{table}"')).scalar_one()
             for table in ("tournament", "match")
         )
-        return Contents(taken_at, tournaments, matches, bundles)
+        return BackupContents(taken_at, tournaments, matches, bundles)
 
 
 @dataclass(frozen=True)
-class Manifest:
+class BackupManifest:
     taken_at: datetime
     hashes: Mapping[str, str]
     """Each file's SHA-256, by its path in the data folder."""
@@ -89,7 +89,7 @@ def write(path: Path, files: Mapping[str, Path], taken_at: datetime) -> None:
             os.fsync(file.fileno())
 
 
-def manifest_of(path: Path) -> Manifest:
+def manifest_of(path: Path) -> BackupManifest:
     with _reading(path) as archive:
         plain = json.loads(archive.read(_MANIFEST))
         if plain["format"] > _FORMAT:
@@ -98,10 +98,10 @@ def manifest_of(path: Path) -> Manifest:
         strangers = [n for n in hashes.keys() - {SQLITE_FILE, *TOKENS} if not _BUNDLE.fullmatch(n)]
         if strangers or SQLITE_FILE not in hashes:
             raise damaged(path)
-        return Manifest(datetime.fromisoformat(plain["taken_at"]), hashes)
+        return BackupManifest(datetime.fromisoformat(plain["taken_at"]), hashes)
 
 
-def unpack(path: Path, manifest: Manifest, folder: Path) -> None:
+def unpack(path: Path, manifest: BackupManifest, folder: Path) -> None:
     """Writes out the manifest's files, and checks each."""
     (folder / BUNDLES).mkdir()
     with _reading(path) as archive:

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from arena.errors import RefusedError
 from arena_server.backup import archive
-from arena_server.backup.archive import Contents, Manifest
+from arena_server.backup.archive import BackupContents, BackupManifest
 from arena_server.base.data_folder import LOCK_FILE, sole_use_of
 from arena_server.store.copying import copy_rows, has_rows, tables_of
 from arena_server.store.engines import (
@@ -30,7 +30,9 @@ from arena_server.store.server_lock import sole_writer
 _STAGING = ".restoring-"
 
 
-def restore(file: Path, data: Path, database: str | None, settings: Path | None = None) -> Contents:
+def restore(
+    file: Path, data: Path, database: str | None, settings: Path | None = None
+) -> BackupContents:
     """The folder may hold the backup itself, and the server's `settings` file."""
     url = database_url(data, database)
     manifest = archive.manifest_of(file)
@@ -45,7 +47,7 @@ def restore(file: Path, data: Path, database: str | None, settings: Path | None 
         source = stack.enter_context(_up_to_date(staging / SQLITE_FILE, file))
         migrate(writer)
         _load(source, writer, staging, data)
-        return Contents.of(source, manifest.taken_at, _bundles_in(manifest))
+        return BackupContents.of(source, manifest.taken_at, _bundles_in(manifest))
 
 
 def _check_folder(data: Path, url: URL, *given: Path | None) -> None:
@@ -108,5 +110,5 @@ def _load(source: Connection, writer: Engine, staging: Path, data: Path) -> None
         undo.pop_all()
 
 
-def _bundles_in(manifest: Manifest) -> int:
+def _bundles_in(manifest: BackupManifest) -> int:
     return sum(name.startswith(f"{archive.BUNDLES}/") for name in manifest.hashes)

@@ -8,7 +8,7 @@ from sqlalchemy.exc import DBAPIError
 
 from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena_server.backup import archive
-from arena_server.backup.archive import Contents
+from arena_server.backup.archive import BackupContents
 from arena_server.store.copying import copy_rows
 from arena_server.store.engines import (
     SQLITE_FILE,
@@ -24,7 +24,9 @@ from arena_server.store.models import utc_now
 from arena_server.store.schema import revision_of, upgrade
 
 
-def take(file: Path, data: Path, database: str | None, *, allow_missing: bool = False) -> Contents:
+def take(
+    file: Path, data: Path, database: str | None, *, allow_missing: bool = False
+) -> BackupContents:
     url = database_url(data, database)
     if not (data / archive.BUNDLES).is_dir():
         raise NotFoundError(f"{data} is not an arena's data folder. Give the server's --data.")
@@ -37,7 +39,7 @@ def take(file: Path, data: Path, database: str | None, *, allow_missing: bool = 
         # the snapshot names are all there, however long ago it was taken.
         with opened(sqlite_url(snapshot)) as engine, engine.connect() as connection:
             bundles = _shelved(data, archive.bundles_used(connection), allow_missing)
-            contents = Contents.of(connection, taken_at, len(bundles))
+            contents = BackupContents.of(connection, taken_at, len(bundles))
         tokens = [name for name in archive.TOKENS if (data / name).exists()]
         files = {SQLITE_FILE: snapshot} | {name: data / name for name in (*tokens, *bundles)}
         archive.write(file, files, taken_at)

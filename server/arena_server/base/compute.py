@@ -11,13 +11,13 @@ from typing import TypeVar, TypeVarTuple
 
 from arena_core.base.process_pool import process_pool
 from arena_core.formats.field import Contender, Round
-from arena_core.ratings.results import Boards, Estimate
+from arena_core.ratings.results import BoardResults, EloEstimate
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
 
-class Compute:
+class ComputePool:
     def __init__(self, processes: int = 2) -> None:
         self._processes = processes
         self._pool = process_pool(processes)
@@ -43,7 +43,7 @@ class Compute:
     ) -> tuple[Round, Sequence[Round]]:
         return await self.run(_pair_swiss, field, rounds_left, plan)
 
-    async def fit(self, boards: Sequence[Boards]) -> list[Estimate]:
+    async def fit(self, boards: Sequence[BoardResults]) -> list[EloEstimate]:
         return await self.run(_fit, boards)
 
     def close(self) -> None:
@@ -60,7 +60,7 @@ def _pair_swiss(
     return pair_swiss(field, rounds_left, plan)
 
 
-def _fit(boards: Sequence[Boards]) -> list[Estimate]:
+def _fit(boards: Sequence[BoardResults]) -> list[EloEstimate]:
     from arena_core.ratings.elo import fit
 
     return fit(boards)

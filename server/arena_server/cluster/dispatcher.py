@@ -11,9 +11,9 @@ from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
 from arena_core.referee.seat import HostError
-from arena_server.cluster.temporal import Temporal
-from arena_server.cluster.workflows import Errand, RunErrand
-from arena_server.execution.table_pool import Priority, Tables
+from arena_server.cluster.temporal import TemporalAddress
+from arena_server.cluster.workflows import WorkerTask, WorkerTaskWorkflow
+from arena_server.execution.table_pool import Priority, TablePool
 
 # Each costs the server one long poll. More than all the workers' tables is enough.
 _ERRANDS_AT_ONCE = 512
@@ -23,39 +23,41 @@ _CALL_TIMEOUT = timedelta(seconds=10)
 logger = logging.getLogger(__name__)
 
 
-class Dispatcher:
+class TaskDispatcher:
     """An errand's id is fixed by its subject, so a restarted server finds the one under way."""
 
-    def __init__(self, temporal: Temporal, task_queue: str, on_trouble: Callable[[], None]) -> None:
+    def __init__(
+        self, temporal: TemporalAddress, task_queue: str, on_trouble: Callable[[], None]
+    ) -> None:
         self.trouble: str | None = None
         self._temporal = temporal
         self._task_queue = task_queue
         self._on_trouble = on_trouble
         self._client: Client | None = None
         self._connecting = asyncio.Lock()
-        self._places = Tables(_ERRANDS_AT_ONCE)
+        self._places = TablePool(_ERRANDS_AT_ONCE)
 
     async def play(self, job_id: int, priority: Priority) -> None:
         try:
-            await self._send(f"job-{job_id}", Errand(job_id=job_id), priority)
+            await self._send(f"job-{job_id}", WorkerTask(job_id=job_id), priority)
         except WorkflowFailureError as error:
             logger.warning("No worker could play job %d: %s", job_id, _cause(error))
             await asyncio.sleep(_RETRY_S)
 
     async def try_out(self, version_id: int, sha256: str) -> None:
         try:
-            errand = Errand(version_id=version_id, sha256=sha256)
-            await self._send(f"trial-{version_id}", errand, Priority.TRIAL)
+            task = WorkerTask(version_id=version_id, sha256=sha256)
+            await self._send(f"trial-{version_id}", task, Priority.TRIAL)
         except WorkflowFailureError as error:
             raise HostError(_cause(error)) from error
 
-    async def _send(self, name: str, errand: Errand, priority: Priority) -> None:
+    async def _send(self, name: str, task: WorkerTask, priority: Priority) -> None:
         async with self._places.take(priority):
             while True:
                 try:
                     handle = await (await self._connected()).start_workflow(
-                        RunErrand.run,
-                        errand,
+                        WorkerTaskWorkflow.run,
+                        task,
                         id=f"{self._task_queue}-{name}",
                         task_queue=self._task_queue,
                         id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,

@@ -7,14 +7,14 @@ from arena.v1 import game_pb2
 from arena.v1 import workers_pb2 as pb
 from arena_core.referee.plan import Job
 from arena_core.referee.public import PublicDeal, PublicMatch, PublicResult
-from arena_server.execution.claim import Claim, Played
+from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.store.packing import pack
 from scopone import Play, card, cards
 
 _PIECE_CHARS = 256 * 1024
 
 
-def write_claim(claim: Claim | None) -> pb.ClaimJobResponse:
+def write_claim(claim: JobClaim | None) -> pb.ClaimJobResponse:
     if claim is None:
         return pb.ClaimJobResponse()
     message = to_message(
@@ -24,11 +24,11 @@ def write_claim(claim: Claim | None) -> pb.ClaimJobResponse:
     return message
 
 
-def read_claim(job_id: int, message: pb.ClaimJobResponse) -> Claim | None:
+def read_claim(job_id: int, message: pb.ClaimJobResponse) -> JobClaim | None:
     if not message.HasField("job"):
         return None
     job, out = from_message(Job, message.job), frozenset(message.disqualified)
-    return Claim(job_id, message.attempt, job, out, dict(message.bundles))
+    return JobClaim(job_id, message.attempt, job, out, dict(message.bundles))
 
 
 def write_public(match_id: str, match: PublicMatch) -> pb.PublicMatch:
@@ -58,7 +58,7 @@ def read_public(message: pb.PublicMatch) -> PublicMatch:
     return PublicMatch(deals, result, over=result is not None)
 
 
-def write_played(claim: Claim, played: Played, worker: str) -> Iterator[pb.ReturnJobRequest]:
+def write_played(claim: JobClaim, played: JobResult, worker: str) -> Iterator[pb.ReturnJobRequest]:
     yield pb.ReturnJobRequest(
         job_id=claim.job_id,
         attempt=claim.attempt,

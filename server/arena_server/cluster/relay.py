@@ -4,10 +4,10 @@ import asyncio
 from contextlib import ExitStack
 
 from arena.v1 import workers_pb2 as pb
-from arena_core.referee.public import Billing, PublicMatch, billing_of
+from arena_core.referee.public import MatchLabel, PublicMatch, label_of
 from arena_server.cluster.messages import read_public
-from arena_server.execution.claim import Claim
-from arena_server.execution.live_matches import Stage
+from arena_server.execution.claim import JobClaim
+from arena_server.execution.live_matches import LiveMatches
 
 _SILENCE_S = 10.0
 
@@ -15,8 +15,8 @@ _SILENCE_S = 10.0
 class _Relayed:
     """The latest that a worker has said of one match. It is decoded only for a spectator."""
 
-    def __init__(self, billing: Billing, message: pb.PublicMatch) -> None:
-        self.billing = billing
+    def __init__(self, label: MatchLabel, message: pb.PublicMatch) -> None:
+        self.label = label
         self.message = message
         self.over = False
 
@@ -26,20 +26,20 @@ class _Relayed:
 
 
 class _Table:
-    def __init__(self, stage: Stage, claim: Claim) -> None:
+    def __init__(self, live_matches: LiveMatches, claim: JobClaim) -> None:
         self.attempt = claim.attempt
         self.timer: asyncio.TimerHandle | None = None
         self._place = ExitStack()
-        self._show = self._place.enter_context(stage.table())
+        self._show = self._place.enter_context(live_matches.table())
         self._plans = {plan.id: plan for plan in claim.job.matches}
         self._match: _Relayed | None = None
 
     def update(self, message: pb.PublicMatch) -> None:
-        if self._match and self._match.billing.id == message.id:
+        if self._match and self._match.label.id == message.id:
             self._match.message = message
         elif message.id in self._plans:
             self._end_match()
-            self._match = _Relayed(billing_of(self._plans[message.id]), message)
+            self._match = _Relayed(label_of(self._plans[message.id]), message)
             self._show(self._match)
 
     def clear(self) -> None:
@@ -53,17 +53,17 @@ class _Table:
             self._match.over = True
 
 
-class Relay:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+class LiveMatchRelay:
+    def __init__(self, live_matches: LiveMatches) -> None:
+        self._live_matches = live_matches
         self._tables: dict[int, _Table] = {}
 
     def has(self, job_id: int, attempt: int) -> bool:
         return job_id in self._tables and self._tables[job_id].attempt == attempt
 
-    def open(self, claim: Claim) -> None:
+    def open(self, claim: JobClaim) -> None:
         self.close(claim.job_id)
-        self._tables[claim.job_id] = _Table(self._stage, claim)
+        self._tables[claim.job_id] = _Table(self._live_matches, claim)
 
     def show(self, request: pb.ShowJobRequest) -> None:
         table = self._tables[request.job_id]

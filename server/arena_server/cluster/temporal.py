@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Temporal:
+class TemporalAddress:
     address: str
     namespace: str = "default"
     tls: bool = False
 
     @staticmethod
-    def parse(text: str) -> "Temporal":
+    def parse(text: str) -> "TemporalAddress":
         """From `[tls://]HOST:PORT[/NAMESPACE]`."""
         if not find_spec("temporalio"):
             raise RefusedError("--temporal needs an extra: pip install 'scopone-arena[temporal]'.")
@@ -25,7 +25,7 @@ class Temporal:
         host, _, port = address.rpartition(":")
         if not (host and port.isascii() and port.isdigit() and 0 < int(port) < 2**16):
             raise InvalidError(f"--temporal takes HOST:PORT, such as 127.0.0.1:7233, not {text!r}.")
-        return Temporal(address, namespace or "default", text.strip().startswith("tls://"))
+        return TemporalAddress(address, namespace or "default", text.strip().startswith("tls://"))
 
     async def connect(self) -> "Client":
         """Raises RuntimeError if it can't be reached."""

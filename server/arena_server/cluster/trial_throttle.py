@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
-from arena_core.base.tasks import Turns
+from arena_core.base.tasks import KeyedLocks
 
 
-class Precedence:
+class TrialThrottle:
     """A team gets one trial ahead of each tournament job, as it does at a host's own tables."""
 
     def __init__(self) -> None:
-        self._teams = Turns()
+        self._teams = KeyedLocks()
         self._waiting_jobs: set[int] = set()
         self._next_seating = asyncio.Event()
         self._went_ahead: set[int] = set()

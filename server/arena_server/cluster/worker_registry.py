@@ -9,7 +9,7 @@ CHECK_IN_S = 2
 _GONE_AFTER_S = 5 * CHECK_IN_S
 
 
-class Roster:
+class WorkerRegistry:
     """Stands in for the server's own sandbox when it comes to saying what can be uploaded."""
 
     def __init__(self, on_change: Callable[[], None]) -> None:

@@ -7,10 +7,13 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 
 HEARTBEAT_S = 2
+# Temporal stores these names with the work under way, so they never change.
+ACTIVITY = "run_errand"
+_WORKFLOW = "RunErrand"
 
 
 @dataclass(frozen=True)
-class Errand:
+class WorkerTask:
     """A job to play, or else an upload to try."""
 
     job_id: int | None = None
@@ -18,13 +21,13 @@ class Errand:
     sha256: str = ""
 
 
-@workflow.defn
-class RunErrand:
+@workflow.defn(name=_WORKFLOW)
+class WorkerTaskWorkflow:
     @workflow.run
-    async def run(self, errand: Errand) -> None:
+    async def run(self, task: WorkerTask) -> None:
         await workflow.execute_activity(
-            "run_errand",
-            errand,
+            ACTIVITY,
+            task,
             heartbeat_timeout=timedelta(seconds=5 * HEARTBEAT_S),
             # The referee's clocks bound a job, and the heartbeat finds a lost worker.
             start_to_close_timeout=timedelta(days=365),

@@ -10,7 +10,7 @@ from arena_core.base.phrases import command
 from arena_server.commands import settings as shared
 
 if TYPE_CHECKING:
-    from arena_server.backup import Contents
+    from arena_server.backup import BackupContents
 
 
 def backup(
@@ -55,7 +55,7 @@ def restore(
         say(f"Next: {command('serve', flags=flags)}")
 
 
-def _counts(held: "Contents") -> str:
+def _counts(held: "BackupContents") -> str:
     return (
         f"Tournaments: {held.tournaments:,}; matches: {held.matches:,}; bundles: {held.bundles:,}."
     )

@@ -18,7 +18,7 @@ def doctor(
     as_json: JsonFlag = False,
 ) -> None:
     """Check Docker, its limits, the images, the disk and the database. Fails if any is broken."""
-    from arena_server.doctor import Status, examine
+    from arena_server.doctor import Severity, examine
 
     findings = examine(shared.data_folder(data), database, sandbox, oci_runtime)
     if as_json:
@@ -28,5 +28,5 @@ def doctor(
             say(f"{finding.status:8} {finding.check:9} {finding.detail}", _STYLES[finding.status])
             if finding.fix:
                 say(f"{'':18} {finding.fix}")
-    if any(finding.status is Status.BROKEN for finding in findings):
+    if any(finding.status is Severity.BROKEN for finding in findings):
         raise typer.Exit(1)

@@ -6,11 +6,11 @@ from contextlib import closing
 from arena.endpoint import Endpoint
 from arena.errors import ArenaError, UnavailableError
 from arena_cli.commands.health import check_grpc
-from arena_server.cluster.temporal import Temporal
+from arena_server.cluster.temporal import TemporalAddress
 
 
 def check_temporal(text: str) -> None:
-    temporal = Temporal.parse(text)
+    temporal = TemporalAddress.parse(text)
     try:
         check_grpc(Endpoint(temporal.address, tls=temporal.tls))
     except ArenaError:

@@ -13,7 +13,7 @@ from arena_cli.terminal.output import JsonFlag, errors, print_json, say
 from arena_core.base.printable import printable
 
 if TYPE_CHECKING:
-    from arena_server.sandbox.docker.runtime_builder import Workshop
+    from arena_server.sandbox.docker.runtime_builder import RuntimeBuilder
     from arena_server.sandbox.docker.runtimes import RuntimeImage
 
 app = typer.Typer()
@@ -57,8 +57,8 @@ def build(
     refuse_access(ctx, "runtime build")
     built = []
     for name in build_order(names or []):
-        with _workshop(name, network, verbose) as workshop:
-            built.append(workshop.make(own_recipe(name, base)))
+        with _builder(name, network, verbose) as builder:
+            built.append(builder.make(own_recipe(name, base)))
         if not as_json:
             _print_made("Built", built[-1])
     if as_json:
@@ -94,10 +94,10 @@ def add(
     refuse_access(ctx, "runtime add")
     if (image is None) == (parent is None):
         raise InvalidError("give either --image IMAGE or --from RUNTIME.")
-    with _workshop(name, network, verbose) as workshop:
-        source = workshop.existing(parent or "") if image is None else image
+    with _builder(name, network, verbose) as builder:
+        source = builder.existing(parent or "") if image is None else image
         recipe = added_recipe(name, source, pip=pip or (), apt=apt or (), memory_mb=memory_mb)
-        added = workshop.make(recipe)
+        added = builder.make(recipe)
     if as_json:
         print_json(added)
     else:
@@ -106,10 +106,10 @@ def add(
 
 
 @contextmanager
-def _workshop(name: str, network: str | None, verbose: bool) -> Iterator["Workshop"]:
+def _builder(name: str, network: str | None, verbose: bool) -> Iterator["RuntimeBuilder"]:
     from rich.text import Text
 
-    from arena_server.sandbox.docker.runtime_builder import Workshop
+    from arena_server.sandbox.docker.runtime_builder import RuntimeBuilder
 
     with errors.status(Text(printable(f"Building {name}"))) as status:
 
@@ -119,8 +119,8 @@ def _workshop(name: str, network: str | None, verbose: bool) -> Iterator["Worksh
             else:
                 status.update(Text(printable(f"Building {name}: {line[:60]}")))
 
-        with closing(Workshop(report, network)) as workshop:
-            yield workshop
+        with closing(RuntimeBuilder(report, network)) as builder:
+            yield builder
 
 
 def _print_made(verb: str, runtime: "RuntimeImage") -> None:

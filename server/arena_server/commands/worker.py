@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from arena.errors import InvalidError
-from arena_cli.commands.server_options import Access
+from arena_cli.commands.server_options import ServerOptions
 from arena_server.base.config import SandboxKind
 from arena_server.base.logging import LogFormat, LogLevel, start_logging
 from arena_server.commands import settings as shared
@@ -34,14 +34,14 @@ def worker(
 
     from arena.endpoint import default_data_dir, find_endpoint, local_endpoint
     from arena.files import read_text
-    from arena_server.cluster.temporal import Temporal
+    from arena_server.cluster.temporal import TemporalAddress
 
-    queue = Temporal.parse(temporal)  # first, as it explains a missing extra
+    queue = TemporalAddress.parse(temporal)  # first, as it explains a missing extra
     from arena_server.worker.process import WorkerConfig, run
 
     if sandbox is SandboxKind.NONE:
         raise InvalidError("a worker needs a sandbox. Choose --sandbox docker or process.")
-    access: Access = ctx.obj
+    access: ServerOptions = ctx.obj
     token = read_text(token_file) if token_file else access.token
     endpoint = find_endpoint(access.server, token, access.tls, access.ca)
     # On the server's machine the token found is the organiser's, and the workers' lies beside it.

@@ -14,7 +14,7 @@ from arena.endpoint import Endpoint, local_endpoint
 from arena.errors import RefusedError
 from arena.values import Tournament
 from arena_core.base.shipped import shipped
-from arena_server.demo.processes import Children, children
+from arena_server.demo.processes import ChildProcesses, children
 
 _ROUNDS = 4
 _BOARDS = 3
@@ -22,7 +22,7 @@ _OUTPUT = "demo.log"
 
 
 @dataclass(frozen=True)
-class Entry:
+class DemoBot:
     team: str
     name: str
     source: Path
@@ -35,12 +35,12 @@ class Entry:
 
 _EXAMPLES, _OWN = shipped("examples/bots"), Path(__file__).parent / "bots"
 FIELD = (
-    Entry("napoli", "counter", _EXAMPLES / "counter", "works out what the next seat may hold"),
-    Entry("genova", "careless", _OWN / "careless.py", "plays well when it pays attention"),
-    Entry("torino", "cautious", _OWN / "cautious.py", "only avoids leaving a scopa"),
-    Entry("roma", "sleepy", _OWN / "sleepy.py", "starts each deal well, and dozes off"),
-    Entry("milano", "simple", _EXAMPLES / "simple", "takes as many cards as it can"),
-    Entry("bari", "generous", _OWN / "generous.py", "leaves the table easy to sweep"),
+    DemoBot("napoli", "counter", _EXAMPLES / "counter", "works out what the next seat may hold"),
+    DemoBot("genova", "careless", _OWN / "careless.py", "plays well when it pays attention"),
+    DemoBot("torino", "cautious", _OWN / "cautious.py", "only avoids leaving a scopa"),
+    DemoBot("roma", "sleepy", _OWN / "sleepy.py", "starts each deal well, and dozes off"),
+    DemoBot("milano", "simple", _EXAMPLES / "simple", "takes as many cards as it can"),
+    DemoBot("bari", "generous", _OWN / "generous.py", "leaves the table easy to sweep"),
 )
 
 
@@ -49,7 +49,7 @@ class DemoArena:
     """A running server, with the organiser's client."""
 
     client: Client
-    processes: Children
+    processes: ChildProcesses
     site: str | None
 
     def connect_bots(self) -> None:
@@ -104,7 +104,7 @@ def _alone_in(data: Path) -> Iterator[None]:
         yield
 
 
-def _start_server(data: Path, processes: Children, web_port: int | None) -> Endpoint:
+def _start_server(data: Path, processes: ChildProcesses, web_port: int | None) -> Endpoint:
     def written_at() -> int | None:
         try:
             return (data / "server.json").stat().st_mtime_ns

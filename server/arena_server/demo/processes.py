@@ -21,7 +21,7 @@ _POLL_S = 0.05
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-class Children:
+class ChildProcesses:
     """The processes of one demo. All that they print goes to one file."""
 
     def __init__(self, output: Path) -> None:
@@ -78,11 +78,11 @@ class Children:
 
 
 @contextmanager
-def children(output: Path) -> Iterator[Children]:
+def children(output: Path) -> Iterator[ChildProcesses]:
     """Stops the children however the block ends; a request to end counts as Ctrl-C."""
     endings = _ENDINGS if threading.current_thread() is threading.main_thread() else []
     before = {ending: signal.signal(ending, signal.default_int_handler) for ending in endings}
-    group = Children(output)
+    group = ChildProcesses(output)
     try:
         yield group
     finally:

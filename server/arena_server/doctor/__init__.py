@@ -3,19 +3,19 @@
 from pathlib import Path
 
 from arena_server.base.config import SandboxKind
-from arena_server.doctor.finding import Finding, Status
+from arena_server.doctor.finding import Diagnosis, Severity
 from arena_server.doctor.storage import check_database, check_disk
 
-__all__ = ["Finding", "Status", "examine"]
+__all__ = ["Diagnosis", "Severity", "examine"]
 
 
 def examine(
     data: Path, database: str | None, sandbox: SandboxKind, oci_runtime: str | None
-) -> list[Finding]:
+) -> list[Diagnosis]:
     if sandbox in (SandboxKind.AUTO, SandboxKind.DOCKER):
         from arena_server.doctor.containers import check_docker
 
         docker = check_docker(oci_runtime)
     else:
-        docker = [Finding("docker", Status.OK, f"Not needed with --sandbox {sandbox}.")]
+        docker = [Diagnosis("docker", Severity.OK, f"Not needed with --sandbox {sandbox}.")]
     return [*docker, *check_disk(data), *check_database(data, database)]

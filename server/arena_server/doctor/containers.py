@@ -13,10 +13,10 @@ from docker.errors import NotFound
 
 from arena_core.base.limits import Limits
 from arena_core.referee.seat import HostError
-from arena_server.doctor.finding import Finding, Status, broken_by
+from arena_server.doctor.finding import Diagnosis, Severity, broken_by
 from arena_server.doctor.storage import room
 from arena_server.sandbox.docker.confinement import Confinement, shortcoming
-from arena_server.sandbox.docker.daemon import Daemon, failures_as
+from arena_server.sandbox.docker.daemon import DockerDaemon, failures_as
 from arena_server.sandbox.docker.runtime_recipes import STANDARD, sdk_files
 from arena_server.sandbox.docker.runtimes import RuntimeImage, find_runtime, runtime_names
 
@@ -38,9 +38,9 @@ done < /proc/mounts
 """
 
 
-def check_docker(oci_runtime: str | None) -> list[Finding]:
+def check_docker(oci_runtime: str | None) -> list[Diagnosis]:
     # A label of its own, or a running server would sweep these containers away as leftovers.
-    daemon, findings = Daemon(f"doctor-{secrets.token_hex(8)}"), list[Finding]()
+    daemon, findings = DockerDaemon(f"doctor-{secrets.token_hex(8)}"), list[Diagnosis]()
     try:
         with failures_as(HostError):
             for finding in _checks(daemon, oci_runtime):
@@ -52,10 +52,10 @@ def check_docker(oci_runtime: str | None) -> list[Finding]:
     return findings
 
 
-def _checks(daemon: Daemon, oci_runtime: str | None) -> Iterator[Finding]:
+def _checks(daemon: DockerDaemon, oci_runtime: str | None) -> Iterator[Diagnosis]:
     info = daemon.api.info()
     size = f"{info['NCPU']} CPUs and {info['MemTotal'] >> 20:,} MB"
-    yield Finding("docker", Status.OK, f"Docker {info['ServerVersion']} answers, with {size}.")
+    yield Diagnosis("docker", Severity.OK, f"Docker {info['ServerVersion']} answers, with {size}.")
     with suppress(OSError):  # the folder is out of sight from a container, or from outside a VM
         root = Path(info["DockerRootDir"])
         yield room("docker", root, shutil.disk_usage(root).free)
@@ -68,7 +68,7 @@ def _checks(daemon: Daemon, oci_runtime: str | None) -> Iterator[Finding]:
         yield _check_limits(daemon, runtimes[0].image, info["NCPU"] - 1, oci_runtime)
     else:
         detail = "Not tried, as there is no image to start."
-        yield Finding("limits", Status.WARNING, detail, "Build a runtime, and check again.")
+        yield Diagnosis("limits", Severity.WARNING, detail, "Build a runtime, and check again.")
     yield check_images([runtime.name for runtime in runtimes])
     installed = installed_sdk()
     for runtime in runtimes:
@@ -76,7 +76,7 @@ def _checks(daemon: Daemon, oci_runtime: str | None) -> Iterator[Finding]:
             yield check_sdk(runtime.name, copy, installed)
 
 
-def _check_limits(daemon: Daemon, image: str, cpu: int, oci_runtime: str | None) -> Finding:
+def _check_limits(daemon: DockerDaemon, image: str, cpu: int, oci_runtime: str | None) -> Diagnosis:
     confinement = Confinement(
         cpus=frozenset([cpu]),
         memory_mb=Limits.memory_mb,
@@ -95,11 +95,11 @@ def _check_limits(daemon: Daemon, image: str, cpu: int, oci_runtime: str | None)
                 raise HostError(confinement.diagnosis(daemon.state(name)))
     except HostError as error:
         detail = f"A confined container did not run: {str(error).rstrip('.')}."
-        return Finding("limits", Status.BROKEN, detail, "See Docker's log, and `docker info`.")
+        return Diagnosis("limits", Severity.BROKEN, detail, "See Docker's log, and `docker info`.")
     return judge_limits(report, confinement)
 
 
-def judge_limits(report: str, asked: Confinement) -> Finding:
+def judge_limits(report: str, asked: Confinement) -> Diagnosis:
     wanted = {
         "memory": str(asked.memory_mb << 20),
         "processes": str(asked.processes),
@@ -111,42 +111,46 @@ def judge_limits(report: str, asked: Confinement) -> Finding:
     seen = dict(line.partition("=")[::2] for line in report.splitlines())
     if loose := [name for name, value in wanted.items() if seen.get(name, value) != value]:
         detail = f"A container ran without its limit on: {', '.join(loose)}."
-        return Finding("limits", Status.BROKEN, detail, "Mend what `docker info` warns of.")
+        return Diagnosis("limits", Severity.BROKEN, detail, "Mend what `docker info` warns of.")
     if unseen := [name for name in wanted if name not in seen]:
         detail = f"A container ran, but could not see its limit on: {', '.join(unseen)}."
         fix = "Some OCI runtimes hide them. Check with `docker stats` while a bot plays."
-        return Finding("limits", Status.WARNING, detail, fix)
-    return Finding("limits", Status.OK, f"A container ran with its limits on: {', '.join(wanted)}.")
+        return Diagnosis("limits", Severity.WARNING, detail, fix)
+    return Diagnosis(
+        "limits", Severity.OK, f"A container ran with its limits on: {', '.join(wanted)}."
+    )
 
 
-def check_images(names: Sequence[str]) -> Finding:
+def check_images(names: Sequence[str]) -> Diagnosis:
     if not names:
-        return Finding("images", Status.BROKEN, "No runtime is built.", "Run: arena runtime build")
+        return Diagnosis(
+            "images", Severity.BROKEN, "No runtime is built.", "Run: arena runtime build"
+        )
     if missing := [name for name in STANDARD if name not in names]:
         detail = f"Bots can't use these runtimes, which are not built: {', '.join(missing)}."
         fix = f"Run: arena runtime build {' '.join(missing)}"
-        return Finding("images", Status.WARNING, detail, fix)
-    return Finding("images", Status.OK, f"These runtimes are built: {', '.join(names)}.")
+        return Diagnosis("images", Severity.WARNING, detail, fix)
+    return Diagnosis("images", Severity.OK, f"These runtimes are built: {', '.join(names)}.")
 
 
-def check_sdk(runtime: str, copy: Mapping[str, bytes], installed: Mapping[str, bytes]) -> Finding:
+def check_sdk(runtime: str, copy: Mapping[str, bytes], installed: Mapping[str, bytes]) -> Diagnosis:
     """Files are compared, as a checkout changes while its version number stays."""
     if copy == installed:
-        return Finding("sdk", Status.OK, f"The runtime {runtime} has the installed SDK.")
+        return Diagnosis("sdk", Severity.OK, f"The runtime {runtime} has the installed SDK.")
     detail = f"The runtime {runtime} was built with another SDK than the one now installed."
     fix = (
         f"Run: arena runtime build {runtime}"
         if runtime in ("python", "python-ml")
         else f"Run `arena runtime build python`, then `arena runtime add {runtime}` as before."
     )
-    return Finding("sdk", Status.WARNING, detail, fix)
+    return Diagnosis("sdk", Severity.WARNING, detail, fix)
 
 
 def installed_sdk() -> dict[str, bytes]:
     return {path: source for path, source in sdk_files().items() if path.endswith(".py")}
 
 
-def sdk_in(daemon: Daemon, runtime: RuntimeImage) -> dict[str, bytes]:
+def sdk_in(daemon: DockerDaemon, runtime: RuntimeImage) -> dict[str, bytes]:
     """Empty for a runtime that has no copy. The container is only read, never started."""
     with _container(daemon, {"Image": runtime.image, "Entrypoint": ["/bin/sh"]}) as name:
         try:
@@ -159,7 +163,7 @@ def sdk_in(daemon: Daemon, runtime: RuntimeImage) -> dict[str, bytes]:
 
 
 @contextmanager
-def _container(daemon: Daemon, config: Mapping[str, Any]) -> Iterator[str]:
+def _container(daemon: DockerDaemon, config: Mapping[str, Any]) -> Iterator[str]:
     name = daemon.create(config)
     try:
         yield name

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from arena.errors import ArenaError
 from arena_core.base.limits import Limits
 from arena_server.backup.archive import bundles_used
-from arena_server.doctor.finding import Finding, Status, broken_by
+from arena_server.doctor.finding import Diagnosis, Severity, broken_by
 from arena_server.store.engines import database_url, opened, shown, sqlite_file
 from arena_server.store.schema import revision_of, revisions
 
@@ -23,7 +23,7 @@ _AMPLE_MB = 2 * Limits.upload_mb + Limits.unpacked_mb
 _RESTORE = "Restore a backup into another folder: arena restore FILE --data DIR"
 
 
-def check_disk(data: Path) -> Iterator[Finding]:
+def check_disk(data: Path) -> Iterator[Diagnosis]:
     nearest = data
     try:
         nearest = next(folder for folder in (data, *data.parents) if folder.exists())
@@ -33,24 +33,28 @@ def check_disk(data: Path) -> Iterator[Finding]:
             os.fsync(file.fileno())
     except OSError as error:
         detail = f"Nothing can be written in {nearest}: {error.strerror}."
-        yield Finding("disk", Status.BROKEN, detail, "Run as the server's user, or mend --data.")
+        yield Diagnosis(
+            "disk", Severity.BROKEN, detail, "Run as the server's user, or mend --data."
+        )
         return
     yield room("disk", data, shutil.disk_usage(nearest).free)
     if nearest == data and os.name == "posix" and data.stat().st_mode & 0o077:
         detail = f"Other users can look into {data}, which holds every team's uploads."
-        yield Finding("disk", Status.WARNING, detail, f"Run: chmod 700 {shlex.quote(str(data))}")
+        yield Diagnosis(
+            "disk", Severity.WARNING, detail, f"Run: chmod 700 {shlex.quote(str(data))}"
+        )
 
 
-def room(check: str, folder: Path, free_bytes: int) -> Finding:
+def room(check: str, folder: Path, free_bytes: int) -> Diagnosis:
     free_mb = free_bytes // _MB
     detail = f"{free_mb:,} MB are free for {folder}."
     if free_mb >= _AMPLE_MB:
-        return Finding(check, Status.OK, detail)
-    status = Status.WARNING if free_mb >= _LEAST_MB else Status.BROKEN
-    return Finding(check, status, detail, f"Make room: one large upload needs {_AMPLE_MB:,} MB.")
+        return Diagnosis(check, Severity.OK, detail)
+    status = Severity.WARNING if free_mb >= _LEAST_MB else Severity.BROKEN
+    return Diagnosis(check, status, detail, f"Make room: one large upload needs {_AMPLE_MB:,} MB.")
 
 
-def check_database(data: Path, database: str | None) -> Iterator[Finding]:
+def check_database(data: Path, database: str | None) -> Iterator[Diagnosis]:
     try:
         url = database_url(data, database)
         path = sqlite_file(url)
@@ -64,28 +68,30 @@ def check_database(data: Path, database: str | None) -> Iterator[Finding]:
         yield broken_by("database", error)
     except OSError as error:
         detail = f"{error.filename} can't be read: {error.strerror}."
-        yield Finding("database", Status.BROKEN, detail, "Run as the server's user.")
+        yield Diagnosis("database", Severity.BROKEN, detail, "Run as the server's user.")
 
 
-def _not_made_yet(data: Path, name: str) -> Finding:
+def _not_made_yet(data: Path, name: str) -> Diagnosis:
     if (data / "organiser.token").exists():
         detail = f"A server has used {data}, but {name} holds no arena."
-        return Finding("database", Status.WARNING, detail, "Give the server's own --database.")
-    return Finding("database", Status.OK, f"{name} holds no arena yet; `arena serve` makes one.")
+        return Diagnosis("database", Severity.WARNING, detail, "Give the server's own --database.")
+    return Diagnosis(
+        "database", Severity.OK, f"{name} holds no arena yet; `arena serve` makes one."
+    )
 
 
-def _check_sqlite(connection: Connection) -> Iterator[Finding]:
+def _check_sqlite(connection: Connection) -> Iterator[Diagnosis]:
     verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()
     if verdict != "ok":
         detail = f"The file is damaged: {verdict.splitlines()[-1]}."
-        yield Finding("database", Status.BROKEN, detail, _RESTORE)
+        yield Diagnosis("database", Severity.BROKEN, detail, _RESTORE)
 
 
-def _check_postgres(connection: Connection) -> Iterator[Finding]:
+def _check_postgres(connection: Connection) -> Iterator[Diagnosis]:
     for setting in ("fsync", "synchronous_commit"):
         if connection.exec_driver_sql(f"SHOW {setting}").scalar_one() == "off":
             detail = f"PostgreSQL has {setting} off, so a crash can lose stored matches."
-            yield Finding("database", Status.WARNING, detail, f"Set {setting} = on.")
+            yield Diagnosis("database", Severity.WARNING, detail, f"Set {setting} = on.")
     may_write = (
         "SELECT has_schema_privilege(current_schema(), 'CREATE') "
         "AND current_setting('transaction_read_only') = 'off'"
@@ -93,25 +99,25 @@ def _check_postgres(connection: Connection) -> Iterator[Finding]:
     if not connection.exec_driver_sql(may_write).scalar_one():
         detail = "The database is read-only, or this user may not make tables in it."
         fix = "Name the primary server, and make the user the database's owner."
-        yield Finding("database", Status.BROKEN, detail, fix)
+        yield Diagnosis("database", Severity.BROKEN, detail, fix)
 
 
-def _check_contents(connection: Connection, data: Path) -> Iterator[Finding]:
+def _check_contents(connection: Connection, data: Path) -> Iterator[Diagnosis]:
     name, revision = shown(connection.engine.url), revision_of(connection)
     if revision is None:
         yield _not_made_yet(data, name)
         return
     if revision == revisions()[-1]:
-        yield Finding("database", Status.OK, f"{name} answers, and its tables are up to date.")
+        yield Diagnosis("database", Severity.OK, f"{name} answers, and its tables are up to date.")
     else:
         detail = f"{name} is from an older version, and the server's next start will upgrade it."
-        yield Finding("database", Status.WARNING, detail, "First run: arena backup FILE")
+        yield Diagnosis("database", Severity.WARNING, detail, "First run: arena backup FILE")
     bundles = bundles_used(connection)
     if missing := [bundle for bundle in bundles if not (data / bundle).is_file()]:
         detail = f"{data} lacks {len(missing)} of {len(bundles)}, such as {missing[0]}."
         fix = "Check --data, or unzip them from a backup into that folder."
-        yield Finding("bundles", Status.BROKEN, detail, fix)
+        yield Diagnosis("bundles", Severity.BROKEN, detail, fix)
     elif bundles:
-        yield Finding(
-            "bundles", Status.OK, f"All that the database names are there: {len(bundles)}."
+        yield Diagnosis(
+            "bundles", Severity.OK, f"All that the database names are there: {len(bundles)}."
         )

@@ -17,7 +17,7 @@ from arena_core.referee.seat import HostError
 _CHUNK_BYTES = 1 << 20
 
 
-class Shelf:
+class BundleStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._incoming = folder / "incoming"

@@ -8,7 +8,7 @@ from arena_core.referee.record import MatchRecord
 
 
 @dataclass(frozen=True)
-class Ticket:
+class WaitingJob:
     """A job that is waiting to be played: enough to find it a table, and no secret."""
 
     job_id: int
@@ -20,7 +20,7 @@ class Ticket:
 
 
 @dataclass(frozen=True)
-class Claim:
+class JobClaim:
     """The right to play one attempt of a job."""
 
     job_id: int
@@ -32,7 +32,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Printed:
+class CapturedOutput:
     """One seat's output in one half of a job."""
 
     half: int
@@ -41,10 +41,10 @@ class Printed:
 
 
 @dataclass(frozen=True)
-class Played:
+class JobResult:
     """What an attempt produced, and under what conditions."""
 
     records: Sequence[MatchRecord]
-    outputs: Sequence[Printed] = ()
+    outputs: Sequence[CapturedOutput] = ()
     on_honour: bool = False
     shared_cpus: bool = False

@@ -9,19 +9,19 @@ from pathlib import Path
 
 from arena.values import Runtime, Worker
 from arena_core.base.limits import Limits
-from arena_core.base.tasks import Turns
+from arena_core.base.tasks import KeyedLocks
 from arena_core.processes.interface import Program
 from arena_core.referee.clock import FairClock
 from arena_core.referee.seat import HostError
-from arena_core.seats.stdio import Excuse, StdioSeat
-from arena_server.execution.table_pool import Priority, Tables
+from arena_core.seats.stdio import StartFailure, StdioSeat
+from arena_server.execution.table_pool import Priority, TablePool
 from arena_server.sandbox.interface import Sandbox
 
 _CPUS_A_TABLE = 2
 _RETRY_S = 1.0
 
 
-class Host:
+class BotHost:
     def __init__(
         self,
         sandbox: Sandbox,
@@ -40,12 +40,12 @@ class Host:
         self.trouble: str | None = None
         """Why work is waiting for the sandbox, if it is."""
         self.on_trouble: Callable[[], None] = lambda: None
-        self.trials = Turns()
+        self.trials = KeyedLocks()
         """By bundle, so that a trial that fails never discards the build of one that passes."""
         self._limits = limits
         self._place = place
         self._wanted_tables = tables
-        self._tables: Tables | None = None
+        self._tables: TablePool | None = None
         self._checking = asyncio.Lock()
 
     @property
@@ -79,14 +79,16 @@ class Host:
         """Waits for a table, and for the sandbox to work."""
         if self._tables is None:
             await self._working()  # only then are its CPUs known
-            self._tables = self._tables or Tables(self.tables)
+            self._tables = self._tables or TablePool(self.tables)
         async with self._tables.take(priority, team) as number:
             await self._working()
             yield self._place * self.tables + number
 
-    def seat(self, program: Program, table: int, number: int, excuse: Excuse) -> StdioSeat:
+    def seat(
+        self, program: Program, table: int, number: int, start_failure: StartFailure
+    ) -> StdioSeat:
         start = partial(self.sandbox.start, program, table, number % 2)
-        return StdioSeat(start, number, excuse, self.clock, self._limits)
+        return StdioSeat(start, number, start_failure, self.clock, self._limits)
 
     async def _working(self) -> None:
         async with self._checking:

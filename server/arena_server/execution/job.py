@@ -10,26 +10,28 @@ from arena.values import BotKind
 from arena_core.base.names import kind_of
 from arena_core.processes.interface import BuildError, Program
 from arena_core.referee.job import play_job
-from arena_core.referee.public import Spectacle
+from arena_core.referee.public import ObservableMatch
 from arena_core.referee.seat import HostError, Seat
-from arena_core.seats.house import House
-from arena_core.seats.stdio import Excuse, StdioSeat
+from arena_core.seats.house import HouseBots
+from arena_core.seats.stdio import StartFailure, StdioSeat
 from arena_core.seats.vacant import VacantSeat
-from arena_server.execution.claim import Claim, Played, Printed
-from arena_server.execution.host import Host
+from arena_server.execution.claim import CapturedOutput, JobClaim, JobResult
+from arena_server.execution.host import BotHost
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
-class Sitting:
-    host: Host
-    house: House
+class JobExecution:
+    host: BotHost
+    house: HouseBots
     table: int
     remote_seat: Callable[[str, int], Seat] | None = None
-    excuses: defaultdict[str, Excuse] = field(default_factory=lambda: defaultdict(Excuse))
+    start_failures: defaultdict[str, StartFailure] = field(
+        default_factory=lambda: defaultdict(StartFailure)
+    )
 
-    async def play(self, claim: Claim, show: Callable[[Spectacle], None]) -> Played:
+    async def play(self, claim: JobClaim, show: Callable[[ObservableMatch], None]) -> JobResult:
         """Raises HostError if the arena's own machinery fails."""
         programs = {bot: await self._built(bot, sha) for bot, sha in claim.bundles.items()}
         seats: list[Seat] = []
@@ -40,11 +42,11 @@ class Sitting:
 
         records = await play_job(claim.job, make_seat, self.host.clock, show)
         outputs = [
-            Printed(*divmod(index, 4), text)
+            CapturedOutput(*divmod(index, 4), text)
             for index, seat in enumerate(seats)
             if isinstance(seat, StdioSeat) and (text := seat.output.text())
         ]
-        return Played(
+        return JobResult(
             records,
             outputs,
             on_honour=bool(programs) and not self.host.sandbox.isolates,
@@ -60,11 +62,11 @@ class Sitting:
             raise HostError(f"{bot} no longer builds; has its runtime changed?") from error
         return program
 
-    def _seat(self, claim: Claim, program: Program | None, bot: str, number: int) -> Seat:
+    def _seat(self, claim: JobClaim, program: Program | None, bot: str, number: int) -> Seat:
         if bot in claim.disqualified:
             return VacantSeat("disqualified")
         if program is not None:
-            return self.host.seat(program, self.table, number, self.excuses[bot])
+            return self.host.seat(program, self.table, number, self.start_failures[bot])
         if kind_of(bot) is BotKind.HOUSE:
             return self.house.seat(bot)
         assert self.remote_seat is not None

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from arena_core.referee.public import Spectacle
+from arena_core.referee.public import ObservableMatch
 
 
-class Stage:
+class LiveMatches:
     """Spectators look; nothing is pushed to them, so none can slow a match."""
 
     def __init__(self) -> None:
-        self._showing: dict[object, Spectacle] = {}
+        self._showing: dict[object, ObservableMatch] = {}
 
     @contextmanager
-    def table(self) -> Iterator[Callable[[Spectacle], None]]:
+    def table(self) -> Iterator[Callable[[ObservableMatch], None]]:
         """A place for one job, and the function that puts its next match there."""
         place = object()
         try:
@@ -21,6 +21,6 @@ class Stage:
         finally:
             self._showing.pop(place, None)
 
-    def matches(self, tournament: str | None = None) -> list[Spectacle]:
+    def matches(self, tournament: str | None = None) -> list[ObservableMatch]:
         """One for each job under way, the longest running first."""
-        return [m for m in self._showing.values() if tournament in (None, m.billing.tournament)]
+        return [m for m in self._showing.values() if tournament in (None, m.label.tournament)]

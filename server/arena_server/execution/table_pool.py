@@ -22,7 +22,7 @@ class _Request(NamedTuple):
     team: object
 
 
-class Tables:
+class TablePool:
     """First come, first served within a priority. Practice gives up its table to the others.
 
     A team gets one trial ahead of each tournament job, so that uploading can't stop a tournament.

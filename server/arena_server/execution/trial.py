@@ -15,8 +15,8 @@ from arena_core.referee.plan import PairingPlan, Timing
 from arena_core.referee.record import Outcome
 from arena_core.referee.seat import FaultKind, Seat
 from arena_core.seats.house import HouseSeat
-from arena_core.seats.stdio import Excuse, StdioSeat
-from arena_server.execution.host import Host
+from arena_core.seats.stdio import StartFailure, StdioSeat
+from arena_server.execution.host import BotHost
 from arena_server.execution.table_pool import Priority
 from scopone import Rules
 from scopone.bots import HOUSE
@@ -27,7 +27,7 @@ _OUTPUT_CHARS = 4000
 
 
 @dataclass(frozen=True)
-class Progress:
+class TrialProgress:
     """How far a trial has got."""
 
     state: VersionState
@@ -35,10 +35,10 @@ class Progress:
     built_size: int = 0
 
 
-Report: TypeAlias = Callable[[Progress], Awaitable[None]]
+Report: TypeAlias = Callable[[TrialProgress], Awaitable[None]]
 
 
-async def try_out(host: Host, sha256: str, report: Report, team: int | None = None) -> None:
+async def try_out(host: BotHost, sha256: str, report: Report, team: int | None = None) -> None:
     """Reports each stage as it begins, and then the verdict. Raises HostError."""
     async with host.trials.of(sha256), host.table(Priority.TRIAL, team) as table:
         program = await host.program(sha256)
@@ -53,19 +53,19 @@ async def try_out(host: Host, sha256: str, report: Report, team: int | None = No
         await report(verdict)
 
 
-async def _verdict(host: Host, program: Program, table: int, report: Report) -> Progress:
-    await report(Progress(VersionState.BUILDING))
+async def _verdict(host: BotHost, program: Program, table: int, report: Report) -> TrialProgress:
+    await report(TrialProgress(VersionState.BUILDING))
     try:
         await host.sandbox.build(program, table)
     except BuildError as error:
-        return Progress(VersionState.FAILED, str(error))
-    await report(Progress(VersionState.TRYING))
+        return TrialProgress(VersionState.FAILED, str(error))
+    await report(TrialProgress(VersionState.TRYING))
     return await _play(host, program, table)
 
 
-async def _play(host: Host, program: Program, table: int) -> Progress:
-    excuse = Excuse()
-    own = {number: host.seat(program, table, number, excuse) for number in (0, 2)}
+async def _play(host: BotHost, program: Program, table: int) -> TrialProgress:
+    start_failure = StartFailure()
+    own = {number: host.seat(program, table, number, start_failure) for number in (0, 2)}
     seats: list[Seat] = [own.get(n) or HouseSeat(HOUSE["random"], host.clock) for n in range(4)]
     plan = PairingPlan(
         tournament_id=0,
@@ -85,9 +85,9 @@ async def _play(host: Host, program: Program, table: int) -> Progress:
         outcome = (await match.play()).outcome
     if not outcome.forfeit:
         size = await host.sandbox.built_size(program)
-        return Progress(VersionState.PASSED, _summary(outcome), size)
+        return TrialProgress(VersionState.PASSED, _summary(outcome), size)
     at_fault = next(seat for seat in own.values() if seat.fault)
-    return Progress(VersionState.FAILED, await _diagnosis(host, program, at_fault))
+    return TrialProgress(VersionState.FAILED, await _diagnosis(host, program, at_fault))
 
 
 def _summary(outcome: Outcome) -> str:
@@ -103,7 +103,7 @@ def _summary(outcome: Outcome) -> str:
     )
 
 
-async def _diagnosis(host: Host, program: Program, seat: StdioSeat) -> str:
+async def _diagnosis(host: BotHost, program: Program, seat: StdioSeat) -> str:
     assert seat.fault is not None
     kind, cause, _ = seat.fault
     if kind is FaultKind.TIMEOUT:

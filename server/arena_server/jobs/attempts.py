@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from arena_core.base.limits import Limits
 from arena_server.base.metrics import JobCounts
-from arena_server.execution.claim import Claim, Played
+from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.jobs import queries
 from arena_server.store import outputs, quotas
 from arena_server.store.database import Store, StoreError
@@ -13,7 +13,7 @@ from arena_server.store.database import Store, StoreError
 logger = logging.getLogger(__name__)
 
 
-class Ledger:
+class JobAttempts:
     """Each call waits for as long as the database is failing."""
 
     def __init__(self, store: Store, limits: Limits) -> None:
@@ -21,11 +21,11 @@ class Ledger:
         self._store = store
         self._limits = limits
 
-    async def claim(self, job_id: int) -> Claim | None:
+    async def claim(self, job_id: int) -> JobClaim | None:
         await self._store.untroubled()  # or finished jobs would pile up in memory
         return await self._store.insist(queries.claim, job_id)
 
-    async def store(self, claim: Claim, played: Played) -> bool:
+    async def store(self, claim: JobClaim, played: JobResult) -> bool:
         stored = await self._store.insist(queries.store, claim.job_id, claim.attempt, played)
         for record in played.records if stored else ():
             self.counts.matches += 1

@@ -9,10 +9,10 @@ from sqlmodel import Session, col, func, select
 from arena.errors import NotFoundError
 from arena.values import EntrantStatus, PairingState, TournamentState
 from arena_core.base.phrases import command
-from arena_core.formats.totals import Totals
+from arena_core.formats.totals import PairingTotals
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import MatchRecord
-from arena_server.execution.claim import Claim, Played, Printed, Ticket
+from arena_server.execution.claim import CapturedOutput, JobClaim, JobResult, WaitingJob
 from arena_server.store import results, summaries, tournaments
 from arena_server.store.models import (
     DiscardRow,
@@ -38,7 +38,7 @@ _WITH_PARENTS = (
 _ENTRANTS = select(EntrantRow).where(col(EntrantRow.id).in_(bindparam("ids", expanding=True)))
 
 
-def waiting(session: Session, row: TournamentRow, most: int) -> list[Ticket]:
+def waiting(session: Session, row: TournamentRow, most: int) -> list[WaitingJob]:
     """Unstored jobs of the latest round, the first boards of every pairing first."""
     query = (
         select(JobRow.id, PairingRow.id, PairingRow.first_id, col(PairingRow.second_id))
@@ -52,13 +52,15 @@ def waiting(session: Session, row: TournamentRow, most: int) -> list[Ticket]:
     partner = (settings.partner,) if settings.partner else ()
     practice = row.challenger_id is not None
     return [
-        Ticket(job, row.id, pairing, (names[a], names[b], *partner), practice, settings.fixed_pace)
+        WaitingJob(
+            job, row.id, pairing, (names[a], names[b], *partner), practice, settings.fixed_pace
+        )
         for job, pairing, a, b in session.exec(query)
         if b is not None
     ]
 
 
-def claim(session: Session, job_id: int) -> Claim | None:
+def claim(session: Session, job_id: int) -> JobClaim | None:
     """Starts the next attempt, which ends any earlier one. None if the job is not to be played."""
     job, pairing, row = _with_parents(session, job_id)
     if job.stored or pairing.state != PairingState.RUNNING or row.state != TournamentState.RUNNING:
@@ -70,7 +72,7 @@ def claim(session: Session, job_id: int) -> Claim | None:
     return _claim(session, job, pairing, row)
 
 
-def open_claim(session: Session, job_id: int, attempt: int) -> Claim | None:
+def open_claim(session: Session, job_id: int, attempt: int) -> JobClaim | None:
     """The claim on an attempt, for as long as that could still be stored."""
     return (
         _claim(session, *_with_parents(session, job_id))
@@ -102,7 +104,7 @@ def counts(session: Session) -> tuple[int, int]:
     return by_claimed.get(False, 0), by_claimed.get(True, 0)
 
 
-def store(session: Session, job_id: int, attempt: int, played: Played) -> bool:
+def store(session: Session, job_id: int, attempt: int, played: JobResult) -> bool:
     """Stores an attempt's matches if it is the job's latest. Returns whether they are stored."""
     job, pairing, row = _with_parents(session, job_id)
     if job.attempt != attempt or not job.claimed:
@@ -113,7 +115,7 @@ def store(session: Session, job_id: int, attempt: int, played: Played) -> bool:
     _keep_output(session, job, pairing, played.outputs)
     pairing.on_honour |= played.on_honour
     pairing.shared_cpus |= played.shared_cpus
-    totals = results.totals_of(pairing) + Totals.of(played.records)
+    totals = results.totals_of(pairing) + PairingTotals.of(played.records)
     results.set_totals(pairing, totals)
     if totals.matches == 2 * row.settings.boards:
         pairing.state = PairingState.FINISHED
@@ -158,7 +160,7 @@ def _with_parents(session: Session, job_id: int) -> tuple[JobRow, PairingRow, To
     return found
 
 
-def _claim(session: Session, job: JobRow, pairing: PairingRow, row: TournamentRow) -> Claim:
+def _claim(session: Session, job: JobRow, pairing: PairingRow, row: TournamentRow) -> JobClaim:
     ids = (pairing.first_id, pairing.second_id)
     found = {e.id: e for e in session.exec(_ENTRANTS, params={"ids": ids})}
     first, second = (found[each] for each in ids if each is not None)
@@ -167,7 +169,7 @@ def _claim(session: Session, job: JobRow, pairing: PairingRow, row: TournamentRo
     plan = results.plan_of(row, pairing, (first.name, second.name))
     out = frozenset(e.name for e in (first, second) if e.status == EntrantStatus.DISQUALIFIED)
     bundles = {e.name: e.sha256 for e in (first, second) if e.sha256 and e.name not in out}
-    return Claim(
+    return JobClaim(
         job.id, job.attempt, plan.job(job.board_numbers, job.attempt, timing), out, bundles
     )
 
@@ -188,7 +190,7 @@ def _columns(pairing: PairingRow, record: MatchRecord) -> dict[str, object]:
 
 
 def _keep_output(
-    session: Session, job: JobRow, pairing: PairingRow, outputs: Iterable[Printed]
+    session: Session, job: JobRow, pairing: PairingRow, outputs: Iterable[CapturedOutput]
 ) -> None:
     """In place of the output of an attempt that no longer counts."""
     if job.attempt > 1:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from arena.errors import ArenaError, ReplacedError, TooSlowError
 from arena_core.base.limits import Limits
 from arena_core.referee.clock import FairClock
-from arena_core.seats.turn_queue import Desk
-from arena_server.remote.send_buffer import Line
+from arena_core.seats.turn_queue import TurnQueue
+from arena_server.remote.send_buffer import SendBuffer
 
 
 class RemoteBot:
@@ -15,25 +15,25 @@ class RemoteBot:
 
     def __init__(self, name: str, clock: FairClock, late_s: float) -> None:
         self.name = name
-        self.desk = Desk(clock, late_s, self._fell_silent)
-        self.line: Line | None = None
+        self.turn_queue = TurnQueue(clock, late_s, self._fell_silent)
+        self.line: SendBuffer | None = None
         self.has_connected = False
         self.watchers: set[Callable[[], None]] = set()
         """Called whenever the bot comes or goes."""
         self._late_s = late_s
 
-    def connect(self, line: Line, capacity: int) -> None:
+    def connect(self, line: SendBuffer, capacity: int) -> None:
         self.drop(ReplacedError(f"a newer connection has taken the name {self.name}."))
         self.line, self.has_connected = line, True
         self._tell_watchers()
-        self.desk.open(capacity)
+        self.turn_queue.open(capacity)
 
     def drop(self, why: ArenaError | None) -> None:
         """Ends the present connection, if there is one."""
         if self.line is not None:
             self.line.close(why)
             self.line = None
-            self.desk.shut()
+            self.turn_queue.shut()
             self._tell_watchers()
 
     def send(self, message: bytes) -> None:
@@ -49,7 +49,7 @@ class RemoteBot:
             watcher()
 
 
-class Lobby:
+class RemoteBotRegistry:
     """Every remote bot that this server has heard of, by full name."""
 
     def __init__(self, clock: FairClock, limits: Limits) -> None:
@@ -65,7 +65,7 @@ class Lobby:
 
     def online(self) -> dict[str, int]:
         """The capacity of each connected bot."""
-        return {name: bot.desk.capacity for name, bot in self._bots.items() if bot.line}
+        return {name: bot.turn_queue.capacity for name, bot in self._bots.items() if bot.line}
 
     def restart_grace_s(self) -> float:
         """How much longer bots have to find this server again after it started."""

@@ -10,7 +10,7 @@ from arena_server.remote.wire import WireEncoder
 from scopone import Clock, View
 
 
-class Attendance:
+class AbsenceAllowance:
     """A remote bot's allowance for being away during one pairing.
 
     It runs down only while the bot holds a seat of the pairing and is not connected. `grace_s` is
@@ -20,7 +20,7 @@ class Attendance:
     def __init__(self, bot: RemoteBot, clock: FairClock, away_s: float, grace_s: float) -> None:
         self.bot = bot
         self.clock = clock
-        self.excuse: str | None = None
+        self.start_failure: str | None = None
         """Set, for good, when the allowance is used up."""
         self._away_s = away_s
         self._left_s = away_s + grace_s
@@ -50,12 +50,12 @@ class Attendance:
             self._left_s -= now_s - self._away_since_s
         if self.bot.has_connected:
             self._left_s = min(self._left_s, self._away_s)
-        if was_away and self._left_s <= 0 and self.excuse is None:
-            self.excuse = f"away for more than {self._away_s:g} s of this pairing"
+        if was_away and self._left_s <= 0 and self.start_failure is None:
+            self.start_failure = f"away for more than {self._away_s:g} s of this pairing"
             for seat in self._seats:
-                seat.give_up(self.excuse)
+                seat.give_up(self.start_failure)
 
-        away = bool(self._seats) and self.bot.line is None and self.excuse is None
+        away = bool(self._seats) and self.bot.line is None and self.start_failure is None
         self._away_since_s = now_s if away else None
         if not away:
             self._settled.set()
@@ -67,28 +67,28 @@ class Attendance:
 class RemoteSeat:
     """One of the seats that a remote bot's stream carries."""
 
-    def __init__(self, attendance: Attendance, number: int, *, practice: bool) -> None:
-        self._attendance = attendance
-        self._bot = attendance.bot
+    def __init__(self, allowance: AbsenceAllowance, number: int, *, practice: bool) -> None:
+        self._allowance = allowance
+        self._bot = allowance.bot
         self._number = number
         self._practice = practice
         self._encoder = WireEncoder("", number)
         self._turn: Turn | None = None
         self._new_future = asyncio.get_running_loop().create_future
-        attendance.join(self)
+        allowance.join(self)
 
     async def attend(self, match_id: str, luck: bytes) -> str | None:
         self._encoder = WireEncoder(match_id, self._number)
-        await self._attendance.settled()
-        return self._attendance.excuse
+        await self._allowance.settled()
+        return self._allowance.start_failure
 
     def ask(self, view: View) -> asyncio.Future[Answer]:
         assert view.clock is not None
         turn = self._turn = Turn(view, view.clock, self._send, self._new_future(), self._practice)
-        if self._attendance.excuse is None:
-            self._bot.desk.ask(turn)
+        if self._allowance.start_failure is None:
+            self._bot.turn_queue.ask(turn)
         else:
-            self.give_up(self._attendance.excuse)
+            self.give_up(self._allowance.start_failure)
         return turn.answer
 
     @property
@@ -99,12 +99,12 @@ class RemoteSeat:
         self._bot.send(self._encoder.notice(notice))
 
     async def leave(self) -> None:
-        self._attendance.leave(self)
+        self._allowance.leave(self)
         self._turn = None  # it refers back to this seat, and the collector seldom runs
 
-    def give_up(self, excuse: str) -> None:
+    def give_up(self, start_failure: str) -> None:
         if self._turn is not None:
-            self._turn.fail(self._attendance.clock.now(), FaultKind.ABSENT, excuse)
+            self._turn.fail(self._allowance.clock.now(), FaultKind.ABSENT, start_failure)
 
     def _send(self, turn_id: int, clock: Clock, view: View) -> None:
         self._bot.send(self._encoder.turn(turn_id, clock, view))

@@ -8,7 +8,7 @@ _FRAME_MESSAGES = 1024  # keeps a frame well under gRPC's 4 MiB
 _UNREAD_MESSAGES = 32 * _FRAME_MESSAGES
 
 
-class Line:
+class SendBuffer:
     """Collects encoded messages until the stream's one writer takes them as a frame."""
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ from arena_core.referee.seat import FaultKind
 from arena_server.results import browsing
 from arena_server.store import results
 from arena_server.store.models import BotRow, EntrantRow, PairingRow, SummaryRow, TournamentRow
-from arena_server.store.paging import Page, Window, fetch
+from arena_server.store.paging import Page, PageRequest, fetch
 from arena_server.store.summaries import PACES
 from scopone.scoring import Tally
 
@@ -20,7 +20,7 @@ _ENDED = [state for state in PairingState if state.ended]
 
 
 @dataclass(frozen=True)
-class Career:
+class BotHistory:
     matches: int
     won: int
     lost: int
@@ -35,7 +35,7 @@ class Career:
 
 
 @dataclass(frozen=True)
-class Record:
+class WinLossRecord:
     """The results of one version, or against one opponent."""
 
     bot: str
@@ -46,12 +46,12 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Appearance:
+class TournamentAppearance:
     tournament: str
     pairing: Pairing
 
 
-def career(session: Session, bot: BotRow) -> Career:
+def career(session: Session, bot: BotRow) -> BotHistory:
     played = _played(bot)
     matches, won, lost = session.exec(select(*_outcomes(played))).one()
 
@@ -63,7 +63,7 @@ def career(session: Session, bot: BotRow) -> Career:
     own = sums(played.c.own_id, "deals", "thinking_ms", *Tally._fields, *PACES, *FaultKind)
     longest = _summaries(played, played.c.own_id, [func.max(SummaryRow.longest_ms)])
     moves = {pace: own[pace] for pace in PACES}
-    return Career(
+    return BotHistory(
         matches,
         won,
         lost,
@@ -77,22 +77,22 @@ def career(session: Session, bot: BotRow) -> Career:
     )
 
 
-def versions(session: Session, bot: BotRow, window: Window) -> Page[Record]:
+def versions(session: Session, bot: BotRow, window: PageRequest) -> Page[WinLossRecord]:
     """Those that have played, the latest to play first. The others are their team's business."""
     played = _played(bot)
     query = _records(played, played.c.own_id).order_by(func.max(played.c.id).desc())
-    return fetch(session, query, window).map(lambda row: Record(*row))
+    return fetch(session, query, window).map(lambda row: WinLossRecord(*row))
 
 
-def opponents(session: Session, bot: BotRow, window: Window) -> Page[Record]:
+def opponents(session: Session, bot: BotRow, window: PageRequest) -> Page[WinLossRecord]:
     """The most played first."""
     played = _played(bot)
     most_played = func.sum(played.c.matches).desc()
     query = _records(played, played.c.other_id).order_by(most_played, EntrantRow.name)
-    return fetch(session, query, window).map(lambda row: Record(*row))
+    return fetch(session, query, window).map(lambda row: WinLossRecord(*row))
 
 
-def appearances(session: Session, bot: BotRow, window: Window) -> Page[Appearance]:
+def appearances(session: Session, bot: BotRow, window: PageRequest) -> Page[TournamentAppearance]:
     """The latest first."""
     query: Any = (
         select(PairingRow, TournamentRow.name)
@@ -102,7 +102,7 @@ def appearances(session: Session, bot: BotRow, window: Window) -> Page[Appearanc
     )
     rows = fetch(session, query, window)
     names = browsing.names_in(session, (pairing for pairing, _ in rows.items))
-    return rows.map(lambda row: Appearance(row[1], results.describe(row[0], names)))
+    return rows.map(lambda row: TournamentAppearance(row[1], results.describe(row[0], names)))
 
 
 def _played(bot: BotRow) -> Subquery:

@@ -17,11 +17,11 @@ from arena_server.store.models import (
     PairingRow,
     TournamentRow,
 )
-from arena_server.store.paging import Page, Window, fetch
+from arena_server.store.paging import Page, PageRequest, fetch
 
 
 @dataclass(frozen=True)
-class MatchResult:
+class MatchSummary:
     """`entrants`, `score` and `winner` are by side, as in the log."""
 
     id: str
@@ -34,7 +34,7 @@ class MatchResult:
 
 
 @dataclass(frozen=True)
-class FairPlay:
+class PairingConditions:
     """How many pairings were played under each condition, and how many attempts were discarded."""
 
     pairings: int
@@ -45,7 +45,7 @@ class FairPlay:
 
 
 def tournaments_in(
-    session: Session, states: Collection[TournamentState], practice: bool, window: Window
+    session: Session, states: Collection[TournamentState], practice: bool, window: PageRequest
 ) -> Page[Tournament]:
     """Newest first; but a list of coming ones has the soonest first."""
     challenger, starts_at = col(TournamentRow.challenger_id), col(TournamentRow.starts_at)
@@ -70,23 +70,25 @@ def standings_edition(session: Session, row: TournamentRow) -> Hashable:
     return row.round, session.exec(finished).one(), session.exec(acts).one(), statuses
 
 
-def acts(session: Session, row: TournamentRow, window: Window) -> Page[Act]:
+def acts(session: Session, row: TournamentRow, window: PageRequest) -> Page[Act]:
     query = select(ActRow).where(ActRow.tournament_id == row.id).order_by(col(ActRow.id))
     return fetch(session, query, window).map(tournaments.describe_act)
 
 
-def fair_play(session: Session, row: TournamentRow) -> FairPlay:
+def fair_play(session: Session, row: TournamentRow) -> PairingConditions:
     labels = (PairingRow.duplicate, PairingRow.on_honour, PairingRow.shared_cpus)
     duplicate, on_honour, shared_cpus = (func.count().filter(col(label)) for label in labels)
     ours = PairingRow.tournament_id == row.id
     counts = select(func.count(col(PairingRow.second_id)), duplicate, on_honour, shared_cpus)
     discards = select(func.count()).select_from(DiscardRow).join(JobRow).join(PairingRow)
-    return FairPlay(
+    return PairingConditions(
         *session.exec(counts.where(ours)).one(), session.exec(discards.where(ours)).one()
     )
 
 
-def pairings(session: Session, row: TournamentRow, round: int, window: Window) -> Page[Pairing]:
+def pairings(
+    session: Session, row: TournamentRow, round: int, window: PageRequest
+) -> Page[Pairing]:
     query = select(PairingRow).where(PairingRow.tournament_id == row.id, PairingRow.round == round)
     rows = fetch(session, query.order_by(col(PairingRow.number)), window)
     names = names_in(session, rows.items)
@@ -116,8 +118,8 @@ def pairings_of(
 
 
 def matches(
-    session: Session, row: TournamentRow, round: int, number: int, window: Window
-) -> Page[MatchResult]:
+    session: Session, row: TournamentRow, round: int, number: int, window: PageRequest
+) -> Page[MatchSummary]:
     """A pairing's matches, once it has ended."""
     found = _find_pairing(session, row, round, number)
     if not (PairingState(found.state).ended and found.matches):
@@ -125,10 +127,10 @@ def matches(
     first, second = results.describe(found, names_in(session, [found])).entrants
     plan = results.plan_of(row, found, (first, second))
 
-    def result(match: MatchRow) -> MatchResult:
+    def result(match: MatchRow) -> MatchSummary:
         planned = plan.match(match.board, match.half, match.attempt)
         outcome = (match.score_0, match.score_1), match.winner, match.forfeit
-        return MatchResult(planned.id, match.board, match.half, planned.entrants, *outcome)
+        return MatchSummary(planned.id, match.board, match.half, planned.entrants, *outcome)
 
     query = select(MatchRow).where(MatchRow.pairing_id == found.id)
     ordered = query.order_by(col(MatchRow.board), col(MatchRow.half))

@@ -3,8 +3,8 @@
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass
 
-from arena_core.match_log.lines import Selection, header_line
-from arena_server.base.compute import Compute
+from arena_core.match_log.lines import LogSelection, header_line
+from arena_server.base.compute import ComputePool
 from arena_server.results import log_sections
 from arena_server.results.packed import match_lines
 from arena_server.store.database import Store
@@ -15,30 +15,30 @@ _CHUNK_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
-class Chunk:
+class LogChunk:
     data: bytes
     matches_sent: int
     matches_total: int
 
 
 async def export(
-    store: Store, compute: Compute, tournament: str | None, selection: Selection
-) -> AsyncGenerator[Chunk]:
+    store: Store, compute: ComputePool, tournament: str | None, selection: LogSelection
+) -> AsyncGenerator[LogChunk]:
     tournament_ids, total = await store.read(log_sections.contents, tournament, selection)
     sent = 0
     for tournament_id in tournament_ids:
         section = await store.read(log_sections.section, tournament_id, selection)
         for data in _chunks(header_line(section.header)):
-            yield Chunk(data, sent, total)
+            yield LogChunk(data, sent, total)
         async for page in _pages(store, section, selection):
             for data in _chunks(await compute.run_for_a_client(match_lines, page)):
                 sent += data.count(b"\n")
                 # More pairings may have ended since they were counted.
-                yield Chunk(data, sent, max(sent, total))
+                yield LogChunk(data, sent, max(sent, total))
 
 
 async def _pages(
-    store: Store, section: log_sections.Section, selection: Selection
+    store: Store, section: log_sections.LogSection, selection: LogSelection
 ) -> AsyncIterator[list[log_sections.Packed]]:
     if selection.match_id is not None:
         yield [await store.read(log_sections.one_match, selection.match_id)]

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena.values import PairingState, TournamentState
 from arena_core.base.names import name_key, quoted
-from arena_core.match_log.lines import Bye, Discarded, Header, Reseeding, Selection
+from arena_core.match_log.lines import Bye, DiscardedAttempt, LogHeader, LogSelection, Reseeding
 from arena_core.referee.plan import MatchPlan, commitment_to
 from arena_server.store import bots, results, tournaments
 from arena_server.store.models import (
@@ -28,16 +28,16 @@ Packed = tuple[MatchPlan, bytes]
 
 
 @dataclass(frozen=True)
-class Section:
+class LogSection:
     """One tournament's part of a log: its line, and the pairings whose matches follow."""
 
-    header: Header
+    header: LogHeader
     replays: int
     pairing_ids: tuple[int, ...]
 
 
 def contents(
-    session: Session, tournament: str | None, selection: Selection
+    session: Session, tournament: str | None, selection: LogSelection
 ) -> tuple[list[int], int]:
     """The tournaments that a log covers, and how many matches it will hold."""
     ids: list[int] | None = None
@@ -62,13 +62,13 @@ def contents(
     return covered, sum(counts.values())
 
 
-def section(session: Session, tournament_id: int, selection: Selection) -> Section:
+def section(session: Session, tournament_id: int, selection: LogSelection) -> LogSection:
     row = tournaments.get(session, tournament_id)
     selected = tuple(pairing.id for pairing in _selected(session, row, selection))
-    return Section(header(session, row, selection), row.replays, selected)
+    return LogSection(header(session, row, selection), row.replays, selected)
 
 
-def header(session: Session, row: TournamentRow, selection: Selection) -> Header:
+def header(session: Session, row: TournamentRow, selection: LogSelection) -> LogHeader:
     details, names = tournaments.details(session, row), results.entrant_names(session, row)
     tournament = details.tournament
     pairings = [results.describe(each, names) for each in results.pairing_rows(session, row)]
@@ -76,7 +76,7 @@ def header(session: Session, row: TournamentRow, selection: Selection) -> Header
     if (secret := row.replay_secret) is not None:
         revealed = secret.hex() if TournamentState(row.state).over else None
         reseeding = Reseeding(row.round, commitment_to(secret), revealed)
-    return Header(
+    return LogHeader(
         id=row.id,
         name=row.name,
         state=tournament.state,
@@ -84,7 +84,7 @@ def header(session: Session, row: TournamentRow, selection: Selection) -> Header
         commitment=tournament.commitment,
         secret=tournament.secret,
         reseeding=reseeding,
-        selection=None if selection == Selection() else selection,
+        selection=None if selection == LogSelection() else selection,
         rounds=tournament.rounds,
         entrants=details.entrants,
         pairings=tuple(each for each in pairings if len(each.entrants) == 2),
@@ -97,7 +97,7 @@ def header(session: Session, row: TournamentRow, selection: Selection) -> Header
 
 def matches(
     session: Session,
-    of: Section,
+    of: LogSection,
     pairing_ids: Sequence[int],
     after: tuple[int, int, int],
     most: int,
@@ -151,7 +151,7 @@ def _find_match(session: Session, match_id: str) -> tuple[TournamentRow, Pairing
     raise NotFoundError(f"there is no match {quoted(match_id)}. An id looks like 1-2-0-3-0-1.")
 
 
-def _selected(session: Session, row: TournamentRow, selection: Selection) -> list[PairingRow]:
+def _selected(session: Session, row: TournamentRow, selection: LogSelection) -> list[PairingRow]:
     """The pairings that have ended, of the selected bot if there is one."""
     ended = [
         p for p in results.pairing_rows(session, row) if PairingState(p.state).ended and p.matches
@@ -169,7 +169,7 @@ def _selected(session: Session, row: TournamentRow, selection: Selection) -> lis
     return [p for p in ended if p.first_id in own or p.second_id in own]
 
 
-def _discarded(session: Session, row: TournamentRow) -> tuple[Discarded, ...]:
+def _discarded(session: Session, row: TournamentRow) -> tuple[DiscardedAttempt, ...]:
     query = (
         select(DiscardRow, JobRow, PairingRow.round, PairingRow.number)
         .select_from(DiscardRow)
@@ -179,6 +179,6 @@ def _discarded(session: Session, row: TournamentRow) -> tuple[Discarded, ...]:
         .order_by(col(JobRow.id), col(DiscardRow.attempt))
     )
     return tuple(
-        Discarded(round, number, tuple(job.board_numbers), gone.attempt, gone.cause, gone.at)
+        DiscardedAttempt(round, number, tuple(job.board_numbers), gone.attempt, gone.cause, gone.at)
         for gone, job, round, number in session.exec(query)
     )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import astuple
 
 from arena.values import Pool, Rating, RatingList
-from arena_server.base.compute import Compute
+from arena_server.base.compute import ComputePool
 from arena_server.store import ratings
 from arena_server.store.database import Store, StoreError
 from scopone import Rules
@@ -13,8 +13,8 @@ from scopone import Rules
 _SETTLING_S = 1.0
 
 
-class RatingBook:
-    def __init__(self, store: Store, compute: Compute) -> None:
+class RatingCache:
+    def __init__(self, store: Store, compute: ComputePool) -> None:
         self._store = store
         self._compute = compute
         self._fits: dict[str, tuple[int, tuple[Rating, ...]]] = {}

@@ -9,7 +9,7 @@ from arena.errors import RefusedError
 from arena.files import replacing
 from arena.values import Runtime
 from arena_core.base.limits import Limits
-from arena_core.processes.interface import Process, Program, Sink
+from arena_core.processes.interface import OutputSink, Process, Program
 from arena_core.referee.seat import HostError
 from arena_server.base.config import SandboxKind
 from arena_server.sandbox.interface import Sandbox
@@ -42,7 +42,7 @@ class NoSandbox:
     async def build(self, program: Program, table: int) -> None:
         raise HostError(self._WHY)
 
-    async def start(self, program: Program, table: int, side: int, sink: Sink) -> Process:
+    async def start(self, program: Program, table: int, side: int, sink: OutputSink) -> Process:
         raise HostError(self._WHY)
 
     async def close(self) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from arena.values import Runtime
-from arena_core.processes.interface import Process, Program, Sink
+from arena_core.processes.interface import OutputSink, Process, Program
 
 
 class Sandbox(Protocol):
@@ -42,7 +42,7 @@ class Sandbox(Protocol):
     async def build(self, program: Program, table: int) -> None:
         """Makes a program ready to start, unless it is. Raises `BuildError` or `HostError`."""
 
-    async def start(self, program: Program, table: int, side: int, sink: Sink) -> Process:
+    async def start(self, program: Program, table: int, side: int, sink: OutputSink) -> Process:
         """Starts a built program for one seat. Raises `HostError`.
 
         A program that can't be run gives a process that ends at once.

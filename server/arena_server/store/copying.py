@@ -2,10 +2,10 @@
 
 from sqlalchemy import Connection, MetaData, Table, func, insert, select
 
-from arena_server.store.models import TenureRow
+from arena_server.store.models import ServerLockRow
 
 _ROWS_AT_ONCE = 100  # a row of a bot's output can hold a megabyte
-_BOOKKEEPING = ("alembic_version", TenureRow.__tablename__)
+_BOOKKEEPING = ("alembic_version", ServerLockRow.__tablename__)
 
 
 def tables_of(connection: Connection) -> list[Table]:

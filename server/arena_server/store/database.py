@@ -86,17 +86,17 @@ class Store:
         self, change: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Like `write`, but keeps trying while the database fails. It must be safe to repeat."""
-        ticket = object()
+        waiting_job = object()
         try:
             while True:
                 try:
                     return await self.write(change, *args, **kwargs)
                 except StoreError as error:
-                    self._stuck[ticket] = str(error)
+                    self._stuck[waiting_job] = str(error)
                     self._announce()
                     await asyncio.sleep(_RETRY_S)
         finally:
-            self._stuck.pop(ticket, None)
+            self._stuck.pop(waiting_job, None)
             self._announce()
 
     @property
@@ -120,7 +120,7 @@ class Store:
             try:
                 with suppress(DBAPIError):
                     self._writer.submit(lambda: engine.connect().close()).result()
-            except server_lock.OustedError as error:
+            except server_lock.LockLostError as error:
                 if not ousted:
                     logger.error("Nothing can be stored: %s", error)
                 ousted = True
@@ -145,7 +145,7 @@ def _transact(engine: Engine, work: Callable[[Session], T]) -> T:
             if engine.get_execution_options().get("holder"):
                 outcome = "the change may have been stored all the same"
         return result
-    except server_lock.OustedError as error:
+    except server_lock.LockLostError as error:
         raise StoreError(str(error)) from error
     except DBAPIError as error:
         if not (isinstance(error, OperationalError) or error.connection_invalidated):

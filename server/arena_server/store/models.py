@@ -15,7 +15,7 @@ def utc_now() -> datetime:
     return datetime.now(UTC)
 
 
-class Table(SQLModel):
+class Model(SQLModel):
     # SQLite's batch migrations can only alter constraints that have names.
     metadata = MetaData(
         naming_convention={
@@ -28,14 +28,14 @@ class Table(SQLModel):
     )
 
 
-def set_all(row: Table, values: dict[str, int]) -> None:
+def set_all(row: Model, values: dict[str, int]) -> None:
     """Writes the unchanged ones too, or each mix of columns would be compiled and cached apart."""
     for column, value in values.items():
         setattr(row, column, value)
         flag_modified(row, column)
 
 
-class Row(Table):
+class Row(Model):
     id: int = Field(default=None, primary_key=True)
 
 
@@ -122,7 +122,7 @@ class TournamentRow(Row, table=True):
         return self.replay_secret if self.replay_secret and round == self.round else self.secret
 
 
-class InvitationRow(Table, table=True):
+class InvitationRow(Model, table=True):
     __tablename__ = "invitation"
 
     tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
@@ -179,7 +179,7 @@ class PairingRow(Row, table=True):
     second_sent: int = 0
 
 
-class SummaryRow(Table, table=True):
+class SummaryRow(Model, table=True):
     """One entrant's part in the stored matches of a pairing: see summaries.py."""
 
     __tablename__ = "summary"
@@ -225,7 +225,7 @@ class JobRow(Row, table=True):
         return range(self.first_board, self.first_board + self.boards)
 
 
-class DiscardRow(Table, table=True):
+class DiscardRow(Model, table=True):
     """An attempt whose matches don't count."""
 
     __tablename__ = "discard"
@@ -236,7 +236,7 @@ class DiscardRow(Table, table=True):
     at: datetime = Field(default_factory=utc_now)
 
 
-class MatchRow(Table, table=True):
+class MatchRow(Model, table=True):
     __tablename__ = "match"
 
     pairing_id: int = Field(foreign_key="pairing.id", primary_key=True)
@@ -251,7 +251,7 @@ class MatchRow(Table, table=True):
     """The whole outcome: see packing.py. Its seed follows from the tournament's secret."""
 
 
-class OutputRow(Table, table=True):
+class OutputRow(Model, table=True):
     __tablename__ = "output"
 
     job_id: int = Field(foreign_key="job.id", primary_key=True)
@@ -274,7 +274,7 @@ class ActRow(Row, table=True):
     round: int
 
 
-class RatingPointRow(Table, table=True):
+class RatingPointRow(Model, table=True):
     __tablename__ = "rating_point"
 
     entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
@@ -287,7 +287,7 @@ class RatingPointRow(Table, table=True):
     group: int
 
 
-class TenureRow(Table, table=True):
+class ServerLockRow(Model, table=True):
     """The process that last took charge of a PostgreSQL database: see tenure.py."""
 
     __tablename__ = "tenure"

@@ -12,7 +12,7 @@ U = TypeVar("U")
 
 
 @dataclass(frozen=True)
-class Window:
+class PageRequest:
     """Which page, counting from 1, and how long pages are."""
 
     number: int
@@ -26,7 +26,7 @@ class Window:
 @dataclass(frozen=True)
 class Page(Generic[T]):
     items: Sequence[T]
-    window: Window
+    window: PageRequest
     total: int
 
     @property
@@ -37,11 +37,13 @@ class Page(Generic[T]):
         return Page([change(item) for item in self.items], self.window, self.total)
 
 
-def cut(items: Sequence[T], window: Window) -> Page[T]:
+def cut(items: Sequence[T], window: PageRequest) -> Page[T]:
     return Page(items[window.start : window.start + window.size], window, len(items))
 
 
-def fetch(session: Session, query: Select[Any] | SelectOfScalar[Any], window: Window) -> Page[Any]:
+def fetch(
+    session: Session, query: Select[Any] | SelectOfScalar[Any], window: PageRequest
+) -> Page[Any]:
     """One page of an ordered query."""
     total = session.exec(select(func.count()).select_from(query.order_by(None).subquery())).one()
     rows = session.exec(query.offset(window.start).limit(window.size)).all()

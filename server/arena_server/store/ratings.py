@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, select
 
 from arena.plain import from_plain, to_plain
 from arena.values import Pool, Rating, RatingPoint
-from arena_core.ratings.results import Boards
+from arena_core.ratings.results import BoardResults
 from arena_server.store import bots, results
 from arena_server.store.models import EntrantRow, PairingRow, RatingPointRow, TournamentRow, utc_now
 
@@ -38,7 +38,7 @@ def edition(session: Session, pool: str) -> int:
     return (replays or 0) << 32 | session.exec(rated.where(in_pool, PairingRow.rated)).one()
 
 
-def boards(session: Session, pool: str) -> list[Boards]:
+def boards(session: Session, pool: str) -> list[BoardResults]:
     """Every rated board of a pool, counted by who played and how it ended."""
     first, second = aliased(EntrantRow), aliased(EntrantRow)
     totals = ("first_sweeps", "second_sweeps", "split", "first_wins", "second_wins")
@@ -63,7 +63,7 @@ def boards(session: Session, pool: str) -> list[Boards]:
         # What is left over was won in a board whose other match had no winner.
         counts[1, 0] = a_wins - 2 * a_swept - split
         counts[0, 1] = b_wins - 2 * b_swept - split
-        found += [Boards(a, b, *ending, count) for ending, count in counts.items() if count]
+        found += [BoardResults(a, b, *ending, count) for ending, count in counts.items() if count]
     return found
 
 

@@ -6,13 +6,13 @@ from sqlmodel import Session, col, select
 
 from arena.errors import NotFoundError
 from arena.values import EntrantStatus, Pairing, PairingState, Standing
-from arena_core.formats.standings import Result, rank
-from arena_core.formats.totals import Totals
+from arena_core.formats.standings import PairingResult, rank
+from arena_core.formats.totals import PairingTotals
 from arena_core.referee.plan import PairingPlan
 from arena_server.store import tournaments
 from arena_server.store.models import EntrantRow, PairingRow, TournamentRow, set_all
 
-_TOTALS = [field.name for field in fields(Totals)]
+_TOTALS = [field.name for field in fields(PairingTotals)]
 
 
 def pairing_rows(
@@ -29,11 +29,11 @@ def entrant_names(session: Session, row: TournamentRow) -> dict[int, str]:
     return dict(session.exec(query.order_by(col(EntrantRow.id))).all())
 
 
-def totals_of(pairing: PairingRow) -> Totals:
-    return Totals(*(getattr(pairing, name) for name in _TOTALS))
+def totals_of(pairing: PairingRow) -> PairingTotals:
+    return PairingTotals(*(getattr(pairing, name) for name in _TOTALS))
 
 
-def set_totals(pairing: PairingRow, totals: Totals) -> None:
+def set_totals(pairing: PairingRow, totals: PairingTotals) -> None:
     set_all(pairing, {name: getattr(totals, name) for name in _TOTALS})
 
 
@@ -78,7 +78,7 @@ def pairings(session: Session, row: TournamentRow, round: int | None) -> list[Pa
     return [describe(each, names) for each in pairing_rows(session, row, round or row.round)]
 
 
-def finished(session: Session, row: TournamentRow) -> list[Result]:
+def finished(session: Session, row: TournamentRow) -> list[PairingResult]:
     """The pairings that count, oldest first."""
     names = entrant_names(session, row)
     # Columns rather than rows: a large tournament has tens of thousands of pairings.
@@ -88,7 +88,7 @@ def finished(session: Session, row: TournamentRow) -> list[Result]:
     )
     query = query.order_by(col(PairingRow.round), col(PairingRow.number))
     return [
-        Result(names[first], names.get(second), Totals(*totals))
+        PairingResult(names[first], names.get(second), PairingTotals(*totals))
         for first, second, *totals in session.exec(query)
     ]
 

@@ -17,7 +17,7 @@ from sqlalchemy import URL, Connection, Engine, delete, event, insert
 from arena.errors import RefusedError, UnavailableError
 from arena_server.store import postgres
 from arena_server.store.engines import open_engine, shown, sqlite_file
-from arena_server.store.models import TenureRow
+from arena_server.store.models import ServerLockRow
 
 RENEW_S = 0.25
 """How often a holder looks at its connection, so as to be the first to a restarted database."""
@@ -27,7 +27,7 @@ _LOCK = int.from_bytes(b"scopone")
 _LOCK_WAIT = "1s"  # long enough for the session of a server that was just killed to end
 
 
-class OustedError(UnavailableError):
+class LockLostError(UnavailableError):
     """Another server has the database, or has had it since this one did."""
 
 
@@ -58,8 +58,8 @@ def sole_writer(url: URL) -> Iterator[Engine]:
 def sign(connection: Connection) -> None:
     """Records the writer as the database's holder. Until then it can't reconnect."""
     if holder := connection.get_execution_options().get("holder"):
-        connection.execute(delete(TenureRow))
-        connection.execute(insert(TenureRow).values(holder=holder))
+        connection.execute(delete(ServerLockRow))
+        connection.execute(insert(ServerLockRow).values(holder=holder))
 
 
 def _fenced_engine(url: URL) -> Engine:
@@ -110,7 +110,7 @@ def _retake(connection: Any, holder: str) -> None:
     if not (
         _signed_by(connection, holder) and _lock(connection) and _signed_by(connection, holder)
     ):
-        raise OustedError(
+        raise LockLostError(
             "another server has taken over the database. Stop one of the two, and if this is "
             "the one to keep, restart it."
         )

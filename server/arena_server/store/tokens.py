@@ -13,7 +13,7 @@ SPECTATOR = Caller(Role.SPECTATOR)
 _SHORTEST_TOKEN = 16
 
 
-class Tokens:
+class TokenRegistry:
     def __init__(self, data: Path, teams: list[TeamRow]) -> None:
         self._callers = {
             token_hash(_token_in(data / "organiser.token")): Caller(Role.ORGANISER, ORGANISER_TEAM),

@@ -14,7 +14,7 @@ from arena_server.store.models import BotRow, EntrantRow, TeamRow, TournamentRow
 from arena_server.tournaments import entrant_versions
 
 
-class Field:
+class EntrantList:
     """A tournament's entrants, for admitting more."""
 
     def __init__(self, session: Session, row: TournamentRow, limits: Limits) -> None:

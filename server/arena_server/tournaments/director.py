@@ -17,17 +17,17 @@ from arena.values import Format, Rating, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.formats.field import Round
 from arena_core.formats.round_robin import pair_round_robin
-from arena_server.base.compute import Compute
-from arena_server.execution.claim import Ticket
+from arena_server.base.compute import ComputePool
+from arena_server.execution.claim import WaitingJob
 from arena_server.jobs import queries
-from arena_server.jobs.runner import Runner
-from arena_server.remote.registry import Lobby
-from arena_server.results.rating_cache import RatingBook
+from arena_server.jobs.runner import JobRunner
+from arena_server.remote.registry import RemoteBotRegistry
+from arena_server.results.rating_cache import RatingCache
 from arena_server.store import tournaments
 from arena_server.store.database import Store, StoreError
 from arena_server.store.models import TournamentRow, utc_now
 from arena_server.tournaments import lifecycle, rounds
-from arena_server.tournaments.updates import News
+from arena_server.tournaments.updates import TournamentUpdates
 
 _JOBS_AT_ONCE = 2048
 _PRACTICE_JOBS_AT_ONCE = 2
@@ -39,22 +39,22 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Staff:
+class DirectorDeps:
     """What every director works with."""
 
     store: Store
-    runner: Runner
-    compute: Compute
-    ratings: RatingBook
-    lobby: Lobby
-    news: News
+    runner: JobRunner
+    compute: ComputePool
+    ratings: RatingCache
+    remote_bots: RemoteBotRegistry
+    updates: TournamentUpdates
     limits: Limits
 
 
 class Director:
-    def __init__(self, tournament_id: int, staff: Staff) -> None:
+    def __init__(self, tournament_id: int, deps: DirectorDeps) -> None:
         self._id = tournament_id
-        self._staff = staff
+        self._deps = deps
         self._woken = asyncio.Event()
         self._jobs: dict[int, asyncio.Task[bool]] = {}
         self._jobs_are_of: tuple[int, int] | None = None
@@ -70,7 +70,7 @@ class Director:
             while True:
                 self._woken.clear()
                 try:
-                    row = await self._staff.store.read(tournaments.get, self._id)
+                    row = await self._deps.store.read(tournaments.get, self._id)
                     if TournamentState(row.state).over:
                         return
                     sleep_s = await self._step(row)
@@ -96,81 +96,81 @@ class Director:
             return _LONGEST_SLEEP_S
         if not row.round_closed:
             return await self._play_round(row)
-        if row.round == 0 and not await self._staff.store.insist(rounds.settle_field, self._id):
-            self._staff.news.changed(self._id)
+        if row.round == 0 and not await self._deps.store.insist(rounds.settle_field, self._id):
+            self._deps.updates.changed(self._id)
             return _LONGEST_SLEEP_S
         if (pause_s := _seconds_until(row.next_round_at)) > 0:
-            field = await self._staff.store.read(tournaments.active, row)
+            field = await self._deps.store.read(tournaments.active, row)
             if len(field) >= 2:  # or there is no round to wait for
                 return pause_s
         await self._pair_round(row)
         return 0
 
     async def _keep_schedule(self, row: TournamentRow) -> float:
-        staff = self._staff
+        deps = self._deps
         due = row.starts_at if row.entries_closed else row.closes_at or row.starts_at
         if due is None:
             return _LONGEST_SLEEP_S
         if (wait_s := _seconds_until(due)) > 0:
             return wait_s
-        missed = due < staff.lobby.opened_at
-        if missed and row.settings.auto_enter and (grace_s := staff.lobby.restart_grace_s()):
+        missed = due < deps.remote_bots.opened_at
+        if missed and row.settings.auto_enter and (grace_s := deps.remote_bots.restart_grace_s()):
             return grace_s  # only bots that have found the restarted server can be entered
-        online = staff.lobby.online()
-        await staff.store.insist(lifecycle.keep_schedule, self._id, online, staff.limits)
-        staff.news.changed(self._id)
+        online = deps.remote_bots.online()
+        await deps.store.insist(lifecycle.keep_schedule, self._id, online, deps.limits)
+        deps.updates.changed(self._id)
         return _RETRY_S if row.reason else 0
 
     async def _pair_round(self, row: TournamentRow) -> None:
-        staff = self._staff
+        deps = self._deps
         if row.round == 0:
-            await staff.store.insist(rounds.seed, self._id, await self._ratings(row))
-        draw = await staff.store.read(rounds.draw, self._id)
+            await deps.store.insist(rounds.seed, self._id, await self._ratings(row))
+        draw = await deps.store.read(rounds.draw, self._id)
         paired, plan = await self._pair(draw)
-        if await staff.store.insist(rounds.open_round, self._id, draw, paired, plan, staff.limits):
+        if await deps.store.insist(rounds.open_round, self._id, draw, paired, plan, deps.limits):
             about = {"tournament": row.name, "round": draw.round}
             logger.info('"%s": round %d of %d.', row.name, draw.round, draw.rounds, extra=about)
-        staff.news.changed(self._id)
+        deps.updates.changed(self._id)
 
-    async def _pair(self, draw: rounds.Draw) -> tuple[Round, Sequence[Round]]:
+    async def _pair(self, draw: rounds.PairingInput) -> tuple[Round, Sequence[Round]]:
         active = [contender.id for contender in draw.field]
         if len(active) < 2:
             return Round((), ()), ()
         if draw.settings.format is Format.ROUND_ROBIN:
             return pair_round_robin(draw.starters, set(active), draw.round), ()
         rounds_left = draw.rounds - draw.round + 1
-        return await self._staff.compute.pair_swiss(draw.field, rounds_left, draw.plan)
+        return await self._deps.compute.pair_swiss(draw.field, rounds_left, draw.plan)
 
     async def _play_round(self, row: TournamentRow) -> float:
-        staff = self._staff
+        deps = self._deps
         most = _JOBS_AT_ONCE if row.challenger_id is None else _PRACTICE_JOBS_AT_ONCE
         running = set(self._jobs)
-        tickets, played_out = await staff.store.read(_round_so_far, row, most)
+        waiting_jobs, played_out = await deps.store.read(_round_so_far, row, most)
         if played_out:
             rated = await self._ratings(row)
-            await staff.store.insist(rounds.close_round, self._id, rated, staff.limits)
-            staff.news.changed(self._id)
+            await deps.store.insist(rounds.close_round, self._id, rated, deps.limits)
+            deps.updates.changed(self._id)
             return 0
-        self._refill_at = most // 2 if len(tickets) == most else 0
+        self._refill_at = most // 2 if len(waiting_jobs) == most else 0
         # Not `started_at`: a run that was missed starts before its bots have found this server.
-        resumed = row.created_at < staff.lobby.opened_at
-        for ticket in tickets:
-            if ticket.job_id not in running:
-                self._start_job(ticket, resumed)
+        resumed = row.created_at < deps.remote_bots.opened_at
+        for waiting_job in waiting_jobs:
+            if waiting_job.job_id not in running:
+                self._start_job(waiting_job, resumed)
         return _LONGEST_SLEEP_S
 
-    def _start_job(self, ticket: Ticket, resumed: bool) -> None:
+    def _start_job(self, waiting_job: WaitingJob, resumed: bool) -> None:
         def ended(task: asyncio.Task[bool]) -> None:
-            del self._jobs[ticket.job_id]
-            self._staff.news.changed(self._id)
+            del self._jobs[waiting_job.job_id]
+            self._deps.updates.changed(self._id)
             if not task.cancelled() and (error := task.exception()):
-                logger.error("Job %d broke down.", ticket.job_id, exc_info=error)
+                logger.error("Job %d broke down.", waiting_job.job_id, exc_info=error)
                 asyncio.get_running_loop().call_later(_RETRY_S, self.wake)
             elif task.cancelled() or not task.result() or len(self._jobs) <= self._refill_at:
                 self.wake()
 
-        task = asyncio.create_task(self._staff.runner.run(ticket, resumed=resumed))
-        self._jobs[ticket.job_id] = task
+        task = asyncio.create_task(self._deps.runner.run(waiting_job, resumed=resumed))
+        self._jobs[waiting_job.job_id] = task
         task.add_done_callback(ended)
 
     async def _stop_jobs(self) -> None:
@@ -178,13 +178,13 @@ class Director:
         for task in running:
             task.cancel()
         await asyncio.gather(*running, return_exceptions=True)
-        self._staff.runner.forget(self._id)
+        self._deps.runner.forget(self._id)
 
     async def _ratings(self, row: TournamentRow) -> Sequence[Rating]:
-        return await self._staff.ratings.fitted(row.pool) if row.pool else ()
+        return await self._deps.ratings.fitted(row.pool) if row.pool else ()
 
 
-def _round_so_far(session: Session, row: TournamentRow, most: int) -> tuple[list[Ticket], bool]:
+def _round_so_far(session: Session, row: TournamentRow, most: int) -> tuple[list[WaitingJob], bool]:
     return queries.waiting(session, row, most), rounds.is_played_out(session, row)
 
 

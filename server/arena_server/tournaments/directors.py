@@ -5,20 +5,20 @@ from contextlib import suppress
 
 from arena_server.store import tournaments
 from arena_server.store.database import StoreError
-from arena_server.tournaments.director import Director, Staff
+from arena_server.tournaments.director import Director, DirectorDeps
 
 _ROUNDS_S = 1.0
 
 
-class Office:
-    def __init__(self, staff: Staff) -> None:
-        self._staff = staff
+class Directors:
+    def __init__(self, deps: DirectorDeps) -> None:
+        self._deps = deps
         self._directors: dict[int, Director] = {}
         self._woken = asyncio.Event()
 
     def changed(self, tournament_id: int | None = None) -> None:
         """Tells a tournament's director and watchers that it has changed; by default, all."""
-        self._staff.news.changed(tournament_id)
+        self._deps.updates.changed(tournament_id)
         for each, director in self._directors.items():
             if tournament_id in (None, each):
                 director.wake()
@@ -30,9 +30,9 @@ class Office:
             while True:
                 self._woken.clear()
                 with suppress(StoreError):
-                    for each in await self._staff.store.read(tournaments.live_ids):
+                    for each in await self._deps.store.read(tournaments.live_ids):
                         if each not in self._directors:
-                            self._directors[each] = Director(each, self._staff)
+                            self._directors[each] = Director(each, self._deps)
                             group.create_task(self._direct(each))
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_ROUNDS_S):

@@ -11,13 +11,13 @@ from arena_core.base.phrases import command
 from arena_server.store import bots, results, teams, tournaments
 from arena_server.store.models import BotRow, EntrantRow, InvitationRow, TournamentRow, utc_now
 from arena_server.tournaments import entrant_versions
-from arena_server.tournaments.admission import Field
+from arena_server.tournaments.admission import EntrantList
 from arena_server.tournaments.schedule import local_time
 
 
 def enter(session: Session, name: str, names: Sequence[str], caller: Caller, limits: Limits) -> int:
     row = tournaments.find(session, name, coming=True)
-    field = Field(session, row, limits)
+    field = EntrantList(session, row, limits)
     if caller.role is not Role.ORGANISER and len(names) > limits.bots_per_team:
         raise LimitError(f"that is over {limits.bots_per_team} bots, the limit bots_per_team.")
     for bot in [bots.find(session, each, caller) for each in names]:
@@ -106,14 +106,14 @@ def admit_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> No
         invited = entrant.standing_entry or _is_welcome(session, row, bot)
         if not (invited or _holds_a_place(bot, qualifiers)):
             session.delete(entrant)
-    Field(session, row, limits).admit_those_who_may(qualifiers)
+    EntrantList(session, row, limits).admit_those_who_may(qualifiers)
 
 
 def readmit_absentees(session: Session, row: TournamentRow, limits: Limits) -> None:
     """Undoes the withdrawals for absence that the latest round brought about."""
     acts = tournaments.details(session, row).acts
     withdrawals = {act.subject: act for act in acts if act.kind == "withdraw"}
-    field = Field(session, row, limits)
+    field = EntrantList(session, row, limits)
     for entrant in field.entrants.values():
         act = withdrawals.get(entrant.name)
         if act and (act.by, act.round) == ("arena", row.round):
@@ -132,7 +132,7 @@ def close(session: Session, row: TournamentRow, online: Mapping[str, int], limit
     if row.settings.auto_enter:
         query = select(BotRow).where(BotRow.kind != BotKind.HOUSE)
         newest_first = session.exec(query.order_by(col(BotRow.id).desc())).all()
-        Field(session, row, limits).admit_those_who_may(
+        EntrantList(session, row, limits).admit_those_who_may(
             bot
             for bot in newest_first
             if bots.can_play(bot, online) and _is_welcome(session, row, bot)
@@ -148,7 +148,7 @@ def carry_over(session: Session, old: TournamentRow, new: TournamentRow, limits:
     for team_id in session.exec(invited).all():
         session.add(InvitationRow(tournament_id=new.id, team_id=team_id))
     staying = [each for each in tournaments.active(session, old) if each.standing_entry]
-    Field(session, new, limits).admit_those_who_may(
+    EntrantList(session, new, limits).admit_those_who_may(
         (session.get_one(BotRow, each.bot_id) for each in staying), asked_for=True
     )
 

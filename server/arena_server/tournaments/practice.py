@@ -12,7 +12,7 @@ from arena_core.base.limits import Limits
 from arena_server.store import bots, teams, tournaments
 from arena_server.store.models import TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import lifecycle
-from arena_server.tournaments.admission import Field
+from arena_server.tournaments.admission import EntrantList
 from arena_server.tournaments.settings import checked
 
 # Otherwise a match to a huge target would stretch the quota.
@@ -46,7 +46,7 @@ def challenge(
     number = session.exec(select(func.count(col(TournamentRow.challenger_id)))).one() + 1
     row = lifecycle.add(session, lifecycle.free_name(session, f"practice-{number}"), settings, None)
     row.challenger_id, row.pool = team.id, None
-    field = Field(session, row, limits)
+    field = EntrantList(session, row, limits)
     for bot in (own, opponent):
         field.admit(bot, asked_for=True)
     return lifecycle.start(session, row.name, online, limits)

@@ -9,7 +9,7 @@ from arena.errors import RefusedError
 from arena.values import Caller, EntrantStatus, PairingState, Team, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import name_key, one_line
-from arena_core.formats.totals import Totals
+from arena_core.formats.totals import PairingTotals
 from arena_core.referee.plan import commitment_to
 from arena_server.jobs import queries
 from arena_server.store import ratings, results, summaries, teams, tournaments
@@ -85,7 +85,7 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
                 )
         session.exec(delete(MatchRow).where(col(MatchRow.pairing_id) == pairing.id))
         summaries.clear(session, pairing)
-        results.set_totals(pairing, Totals())
+        results.set_totals(pairing, PairingTotals())
         pairing.state, pairing.rated = PairingState.RUNNING, False
     ratings.forget_round(session, row)
 

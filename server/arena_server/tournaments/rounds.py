@@ -26,7 +26,7 @@ _TABLES_A_PAIRING = 64
 
 
 @dataclass(frozen=True)
-class Draw:
+class PairingInput:
     """All that the next round's pairing depends on."""
 
     settings: Settings
@@ -62,7 +62,7 @@ def seed(session: Session, tournament_id: int, rated: Sequence[Rating]) -> None:
         entrant.seed = place
 
 
-def draw(session: Session, tournament_id: int) -> Draw:
+def draw(session: Session, tournament_id: int) -> PairingInput:
     row = tournaments.get(session, tournament_id)
     everyone = tournaments.entrants(session, row)
     ids = {entrant.name: entrant.id for entrant in everyone}
@@ -71,13 +71,13 @@ def draw(session: Session, tournament_id: int) -> Draw:
     starters = tuple(ids.values()) if row.round else tuple(each.id for each in field)
     rounds = row.rounds if row.round else rounds_for(row.settings, len(field))
     plan = tuple(Round(tuple(map(tuple, r["pairs"])), tuple(r["byes"])) for r in row.plan)
-    return Draw(row.settings, row.round + 1, rounds, starters, field, plan)
+    return PairingInput(row.settings, row.round + 1, rounds, starters, field, plan)
 
 
 def open_round(
     session: Session,
     tournament_id: int,
-    drawn: Draw,
+    drawn: PairingInput,
     paired: Round,
     plan: Sequence[Round],
     limits: Limits,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.values import Tournament, TournamentState
 from arena_server.cluster.cluster import Cluster
-from arena_server.execution.host import Host
+from arena_server.execution.host import BotHost
 from arena_server.store import tournaments
 from arena_server.store.database import Store
 
@@ -21,8 +21,8 @@ class _Edition:
     reading: asyncio.Task[Tournament] | None = None
 
 
-class News:
-    def __init__(self, store: Store, host: Host, cluster: Cluster) -> None:
+class TournamentUpdates:
+    def __init__(self, store: Store, host: BotHost, cluster: Cluster) -> None:
         self._cluster = cluster
         self._host = host
         self._store = store

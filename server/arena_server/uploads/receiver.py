@@ -14,21 +14,21 @@ from arena.errors import InvalidError, LimitError, RefusedError, UnavailableErro
 from arena.values import Caller, Hosting, Version
 from arena_core.base.limits import Limits
 from arena_core.base.names import did_you_mean, quoted
-from arena_core.base.tasks import seen
-from arena_server.base.compute import Compute
-from arena_server.cluster.worker_registry import Roster
-from arena_server.execution.bundle_store import Shelf
+from arena_core.base.tasks import ignore_failure
+from arena_server.base.compute import ComputePool
+from arena_server.cluster.worker_registry import WorkerRegistry
+from arena_server.execution.bundle_store import BundleStore
 from arena_server.sandbox.interface import Sandbox
 from arena_server.store import quotas, versions
 from arena_server.store.database import Store
 from arena_server.store.models import utc_now
-from arena_server.uploads.trial_runner import Examiner
+from arena_server.uploads.trial_runner import TrialRunner
 
 _MB = 2**20
 
 
 @dataclass(frozen=True)
-class Upload:
+class UploadHeader:
     """What the sender says is coming."""
 
     bot: str
@@ -37,22 +37,22 @@ class Upload:
     sha256: str
 
 
-class Intake:
+class UploadReceiver:
     def __init__(
         self,
         store: Store,
-        shelf: Shelf,
-        sandbox: Sandbox | Roster,
-        examiner: Examiner,
+        bundles: BundleStore,
+        sandbox: Sandbox | WorkerRegistry,
+        trials: TrialRunner,
         limits: Limits,
     ) -> None:
         self._store = store
-        self._shelf = shelf
+        self._bundles = bundles
         self._sandbox = sandbox
-        self._examiner = examiner
+        self._trials = trials
         self._limits = limits
         # Its own process, so that a large archive can't delay the pairing of a round.
-        self._packer = Compute(processes=1)
+        self._packer = ComputePool(processes=1)
         self._arriving: Counter[str | None] = Counter()
 
     def close(self) -> None:
@@ -67,7 +67,7 @@ class Intake:
         return Hosting(runtimes, refusal, limits.upload_mb, limits.unpacked_mb, limits.files)
 
     async def receive(
-        self, upload: Upload, chunks: AsyncIterator[bytes], caller: Caller
+        self, upload: UploadHeader, chunks: AsyncIterator[bytes], caller: Caller
     ) -> tuple[Version, tuple[str, ...]]:
         """The version, and what was left out of it."""
         limits = self._limits
@@ -86,16 +86,16 @@ class Intake:
             _check_runtime(packed.manifest.runtime, hosting)
 
             async def keep() -> Version:
-                await asyncio.to_thread(self._shelf.put, folder / "bundle", packed.sha256)
+                await asyncio.to_thread(self._bundles.put, folder / "bundle", packed.sha256)
                 version = await self._store.write(
                     versions.add, upload.bot, packed, received_at, caller, limits
                 )
-                self._examiner.wake()
+                self._trials.wake()
                 return version
 
             # A sender who hangs up must not leave a bundle that counts against no team's limit.
             keeping = asyncio.create_task(keep())
-            keeping.add_done_callback(seen)
+            keeping.add_done_callback(ignore_failure)
             return await asyncio.shield(keeping), packed.left_out
 
     @contextmanager
@@ -111,14 +111,14 @@ class Intake:
     @contextmanager
     def _workspace(self) -> Iterator[Path]:
         try:
-            with self._shelf.workspace() as folder:
+            with self._bundles.workspace() as folder:
                 yield folder
         except OSError as error:
             problem = f"the server can't store the upload: {error.strerror}. Tell the organiser."
             raise UnavailableError(problem) from error
 
 
-async def _save(upload: Upload, chunks: AsyncIterator[bytes], path: Path) -> None:
+async def _save(upload: UploadHeader, chunks: AsyncIterator[bytes], path: Path) -> None:
     digest, size = hashlib.sha256(), 0
     with path.open("wb") as file:
 

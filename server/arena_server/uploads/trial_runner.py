@@ -9,9 +9,9 @@ from functools import partial
 from arena.values import Version, VersionState
 from arena_core.referee.seat import HostError
 from arena_server.cluster.cluster import Cluster
-from arena_server.execution.host import Host
+from arena_server.execution.host import BotHost
 from arena_server.execution.job import cause_of
-from arena_server.execution.trial import Progress, try_out
+from arena_server.execution.trial import TrialProgress, try_out
 from arena_server.store import versions
 from arena_server.store.database import Store, StoreError
 from arena_server.tournaments import entrant_versions
@@ -22,9 +22,9 @@ _RETRY_S = 1.0
 logger = logging.getLogger(__name__)
 
 
-class Examiner:
+class TrialRunner:
     def __init__(
-        self, store: Store, host: Host, cluster: Cluster, on_settled: Callable[[], None]
+        self, store: Store, host: BotHost, cluster: Cluster, on_settled: Callable[[], None]
     ) -> None:
         self._store = store
         self._host = host
@@ -65,7 +65,7 @@ class Examiner:
             else:
                 yield (told := version)
 
-    async def report(self, version_id: int, progress: Progress) -> None:
+    async def report(self, version_id: int, progress: TrialProgress) -> None:
         """Stores how far a trial has got. The first verdict stands."""
         if progress.built_size:
             await self._store.insist(versions.note_build, version_id, progress.built_size)
@@ -86,7 +86,7 @@ class Examiner:
         except Exception as error:
             logger.warning("An upload could not be tried: %s.", cause := cause_of(error))
             why = f"the arena could not try it ({cause}). Submit it again."
-            await self.report(version_id, Progress(VersionState.FAILED, why))
+            await self.report(version_id, TrialProgress(VersionState.FAILED, why))
         self._under_way.remove(version_id)
 
     async def _try_here(self, version_id: int, sha256: str, team: int) -> None:

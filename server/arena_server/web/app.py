@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from arena.errors import ArenaError
 from arena_server.base.config import Config
 from arena_server.services import Services
-from arena_server.web.fair_share import TakingTurns
+from arena_server.web.fair_share import PerAddressLimit
 from arena_server.web.routes import api, downloads, home, metrics, pairing, ratings, tournament
 from arena_server.web.site import Site
 
@@ -47,7 +47,7 @@ def build_app(config: Config, services: Services, grpc_address: str) -> ASGIApp:
     )
     # Its redirects unescape the path, which spoils a name that holds "?" or "#".
     app.router.redirect_slashes = False
-    return TakingTurns(partial(_with_headers, app))
+    return PerAddressLimit(partial(_with_headers, app))
 
 
 async def _explain(site: Site, request: Request, error: Exception) -> Response:

@@ -18,7 +18,7 @@ class Meeting:
 
 
 @dataclass(frozen=True)
-class Line:
+class CrosstableRow:
     standing: Standing
     cells: Sequence[Sequence[Meeting]]
 
@@ -30,21 +30,25 @@ def seen_by(bot: str, pairing: Pairing) -> Meeting:
     return Meeting(pairing, pairing.entrants[1 - own], pairing.wins[own], pairing.wins[1 - own])
 
 
-def by_opponent(standings: Sequence[Standing], pairings: Iterable[Pairing]) -> list[Line]:
+def by_opponent(standings: Sequence[Standing], pairings: Iterable[Pairing]) -> list[CrosstableRow]:
     """A column for each entrant, which suits a small field."""
     met = _meetings(pairings)
     return [
-        Line(line, [[m for m in met[line.bot] if m.opponent == other.bot] for other in standings])
+        CrosstableRow(
+            line, [[m for m in met[line.bot] if m.opponent == other.bot] for other in standings]
+        )
         for line in standings
     ]
 
 
 def by_round(
     standings: Sequence[Standing], pairings: Iterable[Pairing], rounds: Sequence[int]
-) -> list[Line]:
+) -> list[CrosstableRow]:
     met = _meetings(pairings)
     return [
-        Line(line, [[m for m in met[line.bot] if m.pairing.round == round] for round in rounds])
+        CrosstableRow(
+            line, [[m for m in met[line.bot] if m.pairing.round == round] for round in rounds]
+        )
         for line in standings
     ]
 

@@ -40,7 +40,7 @@ def first_to_go(by_arrival: Sequence[T], address: Callable[[T], str]) -> T:
     return max(reversed(by_arrival), key=lambda each: held[address(each)])
 
 
-class TakingTurns:
+class PerAddressLimit:
     """Works on a few requests of each address at a time, so that a flood queues behind itself."""
 
     def __init__(self, app: ASGIApp) -> None:

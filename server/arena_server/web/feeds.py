@@ -37,7 +37,7 @@ class _Feed:
                 self.changed = asyncio.Event()
 
 
-class Feeds:
+class EventFeeds:
     def __init__(self) -> None:
         self._feeds: dict[Hashable, _Feed] = {}
 
@@ -51,9 +51,11 @@ class Feeds:
             yield _GREETING
             sent: dict[str, bytes] = {}
             while True:
-                if news := [data for name, data in feed.latest.items() if sent.get(name) != data]:
+                if updates := [
+                    data for name, data in feed.latest.items() if sent.get(name) != data
+                ]:
                     sent = dict(feed.latest)
-                    yield b"".join(news)
+                    yield b"".join(updates)
                 elif feed.making.done():
                     feed.making.result()
                     return

@@ -9,7 +9,7 @@ from typing import Any
 from starlette.responses import Response
 
 from arena.values import Pairing, Tournament
-from arena_core.referee.public import Billing, PublicMatch, Spectacle
+from arena_core.referee.public import MatchLabel, ObservableMatch, PublicMatch
 from arena_core.viewer import live_data
 from arena_server.results import browsing
 from arena_server.store.models import TournamentRow
@@ -17,7 +17,7 @@ from arena_server.web import urls, wording
 from arena_server.web.feeds import Event, Source, event
 from arena_server.web.rendering import render
 from arena_server.web.site import Site
-from arena_server.web.streaming import Stream
+from arena_server.web.streaming import LimitedStream
 
 _LOOK_S = 0.25
 _RESULT_SHOWN_S = 2.5
@@ -28,7 +28,7 @@ _REST_FOR_WORK = 5
 
 def stream(site: Site, key: Hashable, source: Source) -> Response:
     headers = {"X-Accel-Buffering": "no"}  # or nginx would hold events back
-    return Stream(site.slots, site.feeds.follow(key, source), "text/event-stream", headers)
+    return LimitedStream(site.slots, site.feeds.follow(key, source), "text/event-stream", headers)
 
 
 async def page_events(
@@ -38,11 +38,11 @@ async def page_events(
     look: Callable[[Tournament], Awaitable[dict[str, Any]]],
 ) -> AsyncGenerator[Event]:
     """The changing part of a page, each time that its tournament changes."""
-    async with aclosing(site.arena.news.watch(row.id)) as updates:
+    async with aclosing(site.arena.updates.watch(row.id)) as updates:
         async for tournament in updates:
             started = time.monotonic()
             html = await site.aside(render, template, query={}, **await look(tournament))
-            yield event("page", {"html": html, "status": wording.stage(tournament)})
+            yield event("page", {"html": html, "status": wording.live_matches(tournament)})
             if not tournament.state.over:
                 took_s = time.monotonic() - started
                 await asyncio.sleep(max(_LEAST_REST_S, _REST_FOR_WORK * took_s))
@@ -56,7 +56,7 @@ async def table_events(site: Site, row: TournamentRow, pairing: Pairing) -> Asyn
             shown = None
             while shown is None or not shown.over:
                 if (public := match.public()) != shown:
-                    yield await site.aside(_match_event, match.billing, shown := public)
+                    yield await site.aside(_match_event, match.label, shown := public)
                 await asyncio.sleep(_RESULT_SHOWN_S if public.result else _LOOK_S)
         else:
             await asyncio.sleep(_LEAST_REST_S)
@@ -64,12 +64,12 @@ async def table_events(site: Site, row: TournamentRow, pairing: Pairing) -> Asyn
     yield event("end", {"url": urls.pairing(row.name, pairing)})
 
 
-def _now_playing(site: Site, tournament: str, pairing: Pairing) -> Spectacle | None:
+def _now_playing(site: Site, tournament: str, pairing: Pairing) -> ObservableMatch | None:
     place = (pairing.round, pairing.pairing)
-    playing = site.arena.stage.matches(tournament)
-    ours = [match for match in playing if (match.billing.round, match.billing.pairing) == place]
+    playing = site.arena.live_matches.matches(tournament)
+    ours = [match for match in playing if (match.label.round, match.label.pairing) == place]
     return next((match for match in ours if not match.public().over), None)
 
 
-def _match_event(billing: Billing, public: PublicMatch) -> Event:
-    return event("match", live_data(billing, public))
+def _match_event(label: MatchLabel, public: PublicMatch) -> Event:
+    return event("match", live_data(label, public))

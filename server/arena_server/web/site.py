@@ -18,9 +18,9 @@ from arena_server.services import Services
 from arena_server.store import ratings, results, tournaments
 from arena_server.store.models import TournamentRow
 from arena_server.web import urls
-from arena_server.web.feeds import Feeds
+from arena_server.web.feeds import EventFeeds
 from arena_server.web.rendering import render
-from arena_server.web.streaming import Slots
+from arena_server.web.streaming import StreamSlots
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,8 +35,8 @@ class Site:
         self.config = config
         self.arena = arena
         self.grpc_address = grpc_address
-        self.feeds = Feeds()
-        self.slots = Slots(config.limits.web_streams)
+        self.feeds = EventFeeds()
+        self.slots = StreamSlots(config.limits.web_streams)
         self.exporting = asyncio.Lock()
         """Held for each piece of a log, so that downloads leave a process free for pairing."""
         self._working = asyncio.Semaphore(_WORK_AT_ONCE)
@@ -63,7 +63,7 @@ class Site:
         return await self.read(tournaments.find, urls.path_name(request, "tournament"))
 
     async def describe(self, row: TournamentRow) -> Tournament:
-        return self.arena.news.with_trouble(await self.read(tournaments.describe_by_id, row.id))
+        return self.arena.updates.with_trouble(await self.read(tournaments.describe_by_id, row.id))
 
     async def standings(self, row: TournamentRow) -> Sequence[Standing]:
         """Ranked once for each change, however many ask."""

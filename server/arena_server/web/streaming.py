@@ -18,7 +18,7 @@ class _Holder:
     hang_up: Callable[[], None]
 
 
-class Slots:
+class StreamSlots:
     def __init__(self, most: int) -> None:
         self._most = most
         self._holders: list[_Holder] = []
@@ -43,12 +43,12 @@ class Slots:
                 self._holders.remove(holder)
 
 
-class Stream(Response):
+class LimitedStream(Response):
     """Its head waits for the first piece, so that an early error gets a status of its own."""
 
     def __init__(
         self,
-        slots: Slots,
+        slots: StreamSlots,
         pieces: AsyncGenerator[bytes],
         media_type: str,
         headers: Mapping[str, str],

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from arena.errors import InvalidError, NotFoundError
 from arena.values import Pairing, Pool
 from arena_core.base.names import quoted
-from arena_server.store.paging import Window
+from arena_server.store.paging import PageRequest
 from arena_server.store.ratings import pool_key
 
 API = "/api/v1"
@@ -60,8 +60,8 @@ def query_number(request: Request, key: str, default: int = 1) -> int:
     return int(text)
 
 
-def window(request: Request, size: int, key: str = "page") -> Window:
-    return Window(query_number(request, key), size)
+def window(request: Request, size: int, key: str = "page") -> PageRequest:
+    return PageRequest(query_number(request, key), size)
 
 
 def _segment(name: str) -> str:

@@ -12,7 +12,7 @@ PACES = {
 }
 
 
-def stage(t: Tournament) -> str:
+def live_matches(t: Tournament) -> str:
     """Where a tournament has got to. It changes seldom enough to be read aloud."""
     if t.state is TournamentState.OPEN:
         return f"{count(t.entrants, 'entrant')} so far"

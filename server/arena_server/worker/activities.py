@@ -10,17 +10,17 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from arena.errors import ArenaError
-from arena_core.referee.public import Spectacle
+from arena_core.referee.public import ObservableMatch
 from arena_core.referee.seat import HostError
-from arena_core.seats.house import House
+from arena_core.seats.house import HouseBots
 from arena_server.cluster.messages import write_public
-from arena_server.cluster.workflows import HEARTBEAT_S, Errand
-from arena_server.execution.claim import Claim, Played
-from arena_server.execution.host import Host
-from arena_server.execution.job import Sitting, cause_of
+from arena_server.cluster.workflows import ACTIVITY, HEARTBEAT_S, WorkerTask
+from arena_server.execution.claim import JobClaim, JobResult
+from arena_server.execution.host import BotHost
+from arena_server.execution.job import JobExecution, cause_of
 from arena_server.execution.table_pool import Priority
 from arena_server.execution.trial import try_out
-from arena_server.worker.server_client import Link
+from arena_server.worker.server_client import ServerClient
 
 _SHOW_S = 0.25
 _UNWANTED = "Job %d, attempt %d is no longer wanted."
@@ -28,42 +28,42 @@ _UNWANTED = "Job %d, attempt %d is no longer wanted."
 logger = logging.getLogger(__name__)
 
 
-class Errands:
-    def __init__(self, name: str, link: Link, host: Host, house: House) -> None:
+class WorkerActivities:
+    def __init__(self, name: str, link: ServerClient, host: BotHost, house: HouseBots) -> None:
         self._name = name
         self._link = link
         self._host = host
         self._house = house
-        self._in_hand: set[asyncio.Task[Any]] = set()
+        self._running: set[asyncio.Task[Any]] = set()
 
     def drop_all(self) -> None:
         """Temporal gives them to another worker."""
-        for task in self._in_hand:
+        for task in self._running:
             task.cancel()
 
-    @activity.defn
-    async def run_errand(self, errand: Errand) -> None:
-        beating, task = asyncio.create_task(_beat()), asyncio.current_task()
-        assert task is not None
-        self._in_hand.add(task)
+    @activity.defn(name=ACTIVITY)
+    async def run_task(self, task: WorkerTask) -> None:
+        beating, current = asyncio.create_task(_beat()), asyncio.current_task()
+        assert current is not None
+        self._running.add(current)
         try:
-            await self._run(errand)
+            await self._run(task)
         except Exception as error:
             logger.warning("An errand failed: %s.", (cause := cause_of(error)).rstrip("."))
             raise ApplicationError(cause) from None
         finally:
             beating.cancel()
-            self._in_hand.discard(task)
+            self._running.discard(current)
 
-    async def _run(self, errand: Errand) -> None:
+    async def _run(self, task: WorkerTask) -> None:
         # Rather than wait for this machine's sandbox, leave the errand to another worker.
         if trouble := await self._host.sandbox.trouble():
             raise HostError(trouble)
-        if errand.job_id is not None:
-            await self._play(errand.job_id)
-        elif errand.version_id is not None:
-            logger.info("Trying upload %s.", errand.sha256[:12])
-            await try_out(self._host, errand.sha256, partial(self._link.report, errand.version_id))
+        if task.job_id is not None:
+            await self._play(task.job_id)
+        elif task.version_id is not None:
+            logger.info("Trying upload %s.", task.sha256[:12])
+            await try_out(self._host, task.sha256, partial(self._link.report, task.version_id))
 
     async def _play(self, job_id: int) -> None:
         async with self._host.table(Priority.TOURNAMENT) as table:
@@ -83,15 +83,15 @@ class Errands:
         if played is None or not await self._link.hand_in(claim, played, self._name):
             logger.info(_UNWANTED, job_id, claim.attempt, extra=facts)
 
-    async def _play_while_wanted(self, claim: Claim, table: int) -> Played | None:
-        unsent: list[Spectacle] = []
-        sitting = Sitting(self._host, self._house, table)
-        playing = asyncio.create_task(sitting.play(claim, unsent.append))
+    async def _play_while_wanted(self, claim: JobClaim, table: int) -> JobResult | None:
+        unsent: list[ObservableMatch] = []
+        execution = JobExecution(self._host, self._house, table)
+        playing = asyncio.create_task(execution.play(claim, unsent.append))
         try:
             while not playing.done():
                 await asyncio.wait([playing], timeout=_SHOW_S)
                 del unsent[:-2]  # the match being played, and the end of the one before
-                matches = [write_public(each.billing.id, each.public()) for each in unsent]
+                matches = [write_public(each.label.id, each.public()) for each in unsent]
                 del unsent[:-1]
                 with suppress(ArenaError):  # the game goes on while the server is away
                     if not await self._link.show(claim, matches):

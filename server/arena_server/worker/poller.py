@@ -9,23 +9,25 @@ from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner
 from temporalio.worker import Worker as Poller
 
-from arena_core.base.tasks import seen
-from arena_server.cluster.temporal import Temporal
-from arena_server.cluster.workflows import HEARTBEAT_S, RunErrand
-from arena_server.worker.activities import Errands
+from arena_core.base.tasks import ignore_failure
+from arena_server.cluster.temporal import TemporalAddress
+from arena_server.cluster.workflows import HEARTBEAT_S, WorkerTaskWorkflow
+from arena_server.worker.activities import WorkerActivities
 
 logger = logging.getLogger(__name__)
 
 
-class Shift:
+class TaskPoller:
     """Polls Temporal, or lets the errands in hand finish and takes no more."""
 
-    def __init__(self, temporal: Temporal, task_queue: str, errands: Errands, tables: int) -> None:
+    def __init__(
+        self, temporal: TemporalAddress, task_queue: str, activities: WorkerActivities, tables: int
+    ) -> None:
         self.trouble: str | None = None
         """Why the polling can't start, if it can't."""
         self._temporal = temporal
         self._task_queue = task_queue
-        self._errands = errands
+        self._activities = activities
         self._tables = tables
         self._poller: Poller | None = None
         self._polling: asyncio.Task[None] | None = None
@@ -48,7 +50,7 @@ class Shift:
             await asyncio.wait([self._polling])
 
     async def abandon(self) -> None:
-        self._errands.drop_all()
+        self._activities.drop_all()
         await self.keep(going=False)
         await self.ended()
 
@@ -62,7 +64,7 @@ class Shift:
             trouble = self._temporal.trouble(failure)
         else:
             self._polling = asyncio.create_task(self._poller.run())
-            self._polling.add_done_callback(seen)
+            self._polling.add_done_callback(ignore_failure)
         if trouble != self.trouble:
             logger.warning("%s.", trouble or "Temporal can be used again")
             self.trouble = trouble
@@ -75,8 +77,8 @@ class Shift:
         return Poller(
             client,
             task_queue=self._task_queue,
-            workflows=[RunErrand],
-            activities=[self._errands.run_errand],
+            workflows=[WorkerTaskWorkflow],
+            activities=[self._activities.run_task],
             workflow_runner=UnsandboxedWorkflowRunner(),
             max_cached_workflows=0,  # or a lost worker would hold up the workflows that it had seen
             max_concurrent_activities=self._tables,

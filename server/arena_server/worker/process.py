@@ -18,17 +18,17 @@ from arena.v1.workers_pb2 import CheckInResponse as Orders
 from arena.values import Worker
 from arena_core.base.limits import Limits
 from arena_core.referee.clock import FairClock
-from arena_core.seats.house import House
+from arena_core.seats.house import HouseBots
 from arena_server.base.config import SandboxKind
 from arena_server.base.signals import stop_signal
-from arena_server.cluster.temporal import Temporal
+from arena_server.cluster.temporal import TemporalAddress
 from arena_server.cluster.worker_registry import CHECK_IN_S
-from arena_server.execution.bundle_store import Shelf
-from arena_server.execution.host import Host
+from arena_server.execution.bundle_store import BundleStore
+from arena_server.execution.host import BotHost
 from arena_server.sandbox.choice import open_sandbox
-from arena_server.worker.activities import Errands
-from arena_server.worker.poller import Shift
-from arena_server.worker.server_client import Link
+from arena_server.worker.activities import WorkerActivities
+from arena_server.worker.poller import TaskPoller
+from arena_server.worker.server_client import ServerClient
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True, kw_only=True)
 class WorkerConfig:
     endpoint: Endpoint
-    temporal: Temporal
+    temporal: TemporalAddress
     data: Path
     sandbox: SandboxKind
     oci_runtime: str | None
@@ -57,27 +57,32 @@ async def _work(config: WorkerConfig, number: int, folder: Path) -> None:
     stopping = stop_signal(on_second=main.cancel)
     name = f"{socket.gethostname()}-{number + 1}-{secrets.token_hex(2)}"
     absent = Worker(name=name, machine="", cpus=0, tables=0, busy=0, trouble="it is starting")
-    async with aclosing(Link(config.endpoint, Shelf(folder / "bundles"))) as link:
+    async with aclosing(ServerClient(config.endpoint, BundleStore(folder / "bundles"))) as link:
         orders = await link.check_in(absent, leaving=True)
         while not stopping.is_set():
             limits, clock = Limits.parse(orders.limits), FairClock()
             async with AsyncExitStack() as stack:
                 sandbox = await open_sandbox(config.sandbox, folder, limits, config.oci_runtime)
                 stack.push_async_callback(sandbox.close)
-                house = stack.enter_context(closing(House(clock)))
+                house = stack.enter_context(closing(HouseBots(clock)))
                 # Workers that share a folder take different CPUs, so that they can share a machine.
-                host = Host(sandbox, link.program, config.tables, clock, limits, place=number)
-                errands = Errands(name, link, host, house)
-                shift = Shift(config.temporal, orders.task_queue, errands, host.tables)
-                stack.push_async_callback(shift.abandon)
+                host = BotHost(sandbox, link.program, config.tables, clock, limits, place=number)
+                activities = WorkerActivities(name, link, host, house)
+                poller = TaskPoller(config.temporal, orders.task_queue, activities, host.tables)
+                stack.push_async_callback(poller.abandon)
                 logger.info("Worker %s is ready. Tables: %d.", name, host.tables)
-                orders = await _follow(orders, name, link, host, shift, stopping)
+                orders = await _follow(orders, name, link, host, poller, stopping)
         with suppress(ArenaError):
             await link.check_in(absent, leaving=True)
 
 
 async def _follow(
-    orders: Orders, name: str, link: Link, host: Host, shift: Shift, stopping: asyncio.Event
+    orders: Orders,
+    name: str,
+    link: ServerClient,
+    host: BotHost,
+    poller: TaskPoller,
+    stopping: asyncio.Event,
 ) -> Orders:
     """Works until it is stopped or the server has other orders, and returns the latest.
 
@@ -87,17 +92,17 @@ async def _follow(
     while True:
         worker = await host.describe(name)
         if ending := stopping.is_set() or latest != orders:
-            if shift.is_over:
+            if poller.is_over:
                 return latest
             aim = "to stop" if stopping.is_set() else "to take up the server's new settings"
             worker = replace(worker, trouble=f"it is finishing its tables, {aim}")
-        await shift.keep(going=worker.trouble is None)
+        await poller.keep(going=worker.trouble is None)
         with suppress(UnavailableError, TooSlowError):
-            latest = await link.check_in(replace(worker, trouble=worker.trouble or shift.trouble))
+            latest = await link.check_in(replace(worker, trouble=worker.trouble or poller.trouble))
         if ending or latest == orders:
             with suppress(TimeoutError):
                 async with asyncio.timeout(CHECK_IN_S):
-                    await (shift.ended() if ending else stopping.wait())
+                    await (poller.ended() if ending else stopping.wait())
 
 
 @contextmanager

@@ -17,9 +17,9 @@ from arena.values import Worker
 from arena_core.processes.interface import Program
 from arena_core.referee.seat import HostError
 from arena_server.cluster.messages import read_claim, write_played
-from arena_server.execution.bundle_store import Shelf
-from arena_server.execution.claim import Claim, Played
-from arena_server.execution.trial import Progress
+from arena_server.execution.bundle_store import BundleStore
+from arena_server.execution.claim import JobClaim, JobResult
+from arena_server.execution.trial import TrialProgress
 
 T = TypeVar("T")
 
@@ -27,10 +27,10 @@ _RETRY_S = 0.5
 _QUICK_S = 5.0
 
 
-class Link:
-    def __init__(self, endpoint: Endpoint, shelf: Shelf) -> None:
+class ServerClient:
+    def __init__(self, endpoint: Endpoint, bundles: BundleStore) -> None:
         self._endpoint = endpoint
-        self._shelf = shelf
+        self._bundles = bundles
         self._channel = endpoint.aio_channel()
         self._stub = WorkerServiceStub(self._channel)
         self._auth: dict[str, Any] = {"metadata": endpoint.metadata}
@@ -46,49 +46,49 @@ class Link:
         )
         return await self._once(self._stub.CheckIn(request, timeout=_QUICK_S, **self._auth))
 
-    async def show(self, claim: Claim, matches: list[pb.PublicMatch]) -> bool:
+    async def show(self, claim: JobClaim, matches: list[pb.PublicMatch]) -> bool:
         """Returns whether the attempt is still wanted. Doesn't wait for the server."""
         request = pb.ShowJobRequest(job_id=claim.job_id, attempt=claim.attempt, matches=matches)
         answer = await self._once(self._stub.ShowJob(request, timeout=_QUICK_S, **self._auth))
         return answer.wanted
 
-    async def claim(self, job_id: int, *, retry: bool) -> Claim | None:
+    async def claim(self, job_id: int, *, retry: bool) -> JobClaim | None:
         request = pb.ClaimJobRequest(job_id=job_id, retry=retry)
         answer = await self._patiently(lambda: self._stub.ClaimJob(request, **self._auth))
         return read_claim(job_id, answer)
 
-    async def hand_in(self, claim: Claim, played: Played, worker: str) -> bool:
+    async def hand_in(self, claim: JobClaim, played: JobResult, worker: str) -> bool:
         answer = await self._patiently(
             lambda: self._stub.ReturnJob(write_played(claim, played, worker), **self._auth)
         )
         return answer.stored
 
-    async def fail(self, claim: Claim, cause: str) -> None:
+    async def fail(self, claim: JobClaim, cause: str) -> None:
         request = pb.FailJobRequest(job_id=claim.job_id, attempt=claim.attempt, cause=cause)
         await self._patiently(lambda: self._stub.FailJob(request, **self._auth))
 
-    async def report(self, version_id: int, progress: Progress) -> None:
+    async def report(self, version_id: int, progress: TrialProgress) -> None:
         request = to_message(pb.ReportTrialRequest, version_id=version_id, **vars(progress))
         await self._patiently(lambda: self._stub.ReportTrial(request, **self._auth))
 
     async def program(self, sha256: str) -> Program:
         """From this worker's own shelf, fetched once."""
         async with self._fetching:
-            if not self._shelf.path(sha256).exists():
+            if not self._bundles.path(sha256).exists():
                 await self._patiently(lambda: self._fetch(sha256))
-        return await self._shelf.program(sha256)
+        return await self._bundles.program(sha256)
 
     async def _fetch(self, sha256: str) -> None:
         digest, request = hashlib.sha256(), pb.FetchBundleRequest(sha256=sha256)
         try:
-            with self._shelf.workspace() as folder:
+            with self._bundles.workspace() as folder:
                 with (folder / "bundle").open("wb") as file:
                     async for chunk in self._stub.FetchBundle(request, **self._auth):
                         digest.update(chunk.data)
                         await asyncio.to_thread(file.write, chunk.data)
                 if digest.hexdigest() != sha256:
                     raise HostError(f"the server's bundle {sha256[:12]} doesn't have that hash")
-                await asyncio.to_thread(self._shelf.put, folder / "bundle", sha256)
+                await asyncio.to_thread(self._bundles.put, folder / "bundle", sha256)
         except OSError as error:
             raise HostError(f"a worker can't keep a bundle: {error.strerror}") from error
 

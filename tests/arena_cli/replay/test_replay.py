@@ -13,7 +13,7 @@ import pytest
 from rich.console import Console
 
 from arena_cli.replay.log_search import find_match
-from arena_cli.replay.screen import Browser
+from arena_cli.replay.screen import ReplayCursor
 from arena_cli.replay.steps import Replay, replayed_deals
 from arena_core.match_log.lines import match_line
 from arena_core.referee.clock import FairClock
@@ -74,7 +74,7 @@ def cli(records, capsys, monkeypatch, tmp_path):
 
 
 def browser_of(record, seat=None, **options):
-    return Browser(Replay(record, tuple(replayed_deals(record, {})), seat, None), **options)
+    return ReplayCursor(Replay(record, tuple(replayed_deals(record, {})), seat, None), **options)
 
 
 def screen(browser, *keys):

@@ -1,16 +1,18 @@
 """Points and tie-breaks, on cases small enough to check by eye."""
 
 from arena.values import EntrantStatus
-from arena_core.formats.standings import Result, rank
-from arena_core.formats.totals import Totals
+from arena_core.formats.standings import PairingResult, rank
+from arena_core.formats.totals import PairingTotals
 from arena_core.referee.plan import PairingPlan
 from arena_core.referee.record import MatchRecord, Outcome
 from scopone import Rules
 
 
 def result(first, second, wins=(0, 0), difference=0):
-    totals = Totals(matches=4, first_wins=wins[0], second_wins=wins[1], difference=difference)
-    return Result(first, second, totals)
+    totals = PairingTotals(
+        matches=4, first_wins=wins[0], second_wins=wins[1], difference=difference
+    )
+    return PairingResult(first, second, totals)
 
 
 def table(bots, *results, **statuses):
@@ -27,7 +29,9 @@ def board(*outcomes):
     plan = PairingPlan(
         **place, entrants=("a", "b"), partner=None, duplicate=False, rules=Rules(), secret=b""
     )
-    return Totals.of(MatchRecord(plan.match(0, half, 1), o) for half, o in enumerate(outcomes))
+    return PairingTotals.of(
+        MatchRecord(plan.match(0, half, 1), o) for half, o in enumerate(outcomes)
+    )
 
 
 def outcome(score, winner, absent=(False, False), sent=(True, True)):

@@ -7,7 +7,7 @@ from google.protobuf.json_format import MessageToDict, Parse
 
 from arena.v1 import play_pb2
 from arena_core.processes.json_lines import JsonEncoder
-from arena_core.processes.output import Output
+from arena_core.processes.output import OutputBuffer
 from arena_core.processes.reply_reader import Ready, Reply, ReplyReader
 from arena_core.referee.seat import DealEnded, Faulted, FaultKind, MatchEnded
 from arena_server.remote.wire import WireEncoder
@@ -57,7 +57,7 @@ def test_every_field_of_a_reply_is_read():
 
 
 def sort(*pieces, longest=200, kept=10_000):
-    output = Output(kept)
+    output = OutputBuffer(kept)
     reader = ReplyReader(output, longest)
     messages = [message for piece in pieces for message in reader.feed(piece)]
     return messages, output.text()

@@ -4,7 +4,7 @@ from collections import Counter
 from random import Random
 
 from arena_core.ratings.elo import fit
-from arena_core.ratings.results import Boards
+from arena_core.ratings.results import BoardResults
 
 
 def board(random, chance, relation):
@@ -32,7 +32,7 @@ def league(random, bots, *, rounds, boards, spread, relation=0.0, by_score=False
         for a, b in zip(names[::2], names[1::2], strict=True):
             chance = 1 / (1 + 10 ** ((truth[b] - truth[a]) / 400))
             wins = Counter(board(random, chance, relation) for _ in range(boards))
-            results += [Boards(a, b, n, 2 - n, count) for n, count in wins.items()]
+            results += [BoardResults(a, b, n, 2 - n, count) for n, count in wins.items()]
             lead = wins[2] - wins[0]
             won[a] += lead > 0
             won[b] += lead < 0

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from arena_core.ratings.elo import fit
-from arena_core.ratings.results import Boards
+from arena_core.ratings.results import BoardResults
 from tests.arena_core.ratings.leagues import coverage, league
 
 
@@ -28,7 +28,9 @@ def test_intervals_cover_the_true_rating_95_times_in_100(design, relation):
 
 
 def test_ten_wins_to_one_is_400_points():
-    strong, weak = fit([Boards("a", "b", 1, 0, 100_000), Boards("a", "b", 0, 1, 10_000)])
+    strong, weak = fit(
+        [BoardResults("a", "b", 1, 0, 100_000), BoardResults("a", "b", 0, 1, 10_000)]
+    )
     assert (strong.bot, strong.matches, weak.matches) == ("a", 110_000, 110_000)
     assert (strong.elo, weak.elo) == pytest.approx((1700, 1300), abs=0.1)
 
@@ -47,8 +49,10 @@ def test_ratings_balance_results_against_a_prior_of_sd_400():
 
 def test_order_orientation_and_grouping_of_rows_make_no_difference():
     _, boards = league(Random(0), bots=12, rounds=20, boards=1, spread=200)
-    doubled = [Boards(row.first, row.second, row.wins, row.losses, 2) for row in boards]
-    mixed = boards + [Boards(row.second, row.first, row.losses, row.wins, 1) for row in boards]
+    doubled = [BoardResults(row.first, row.second, row.wins, row.losses, 2) for row in boards]
+    mixed = boards + [
+        BoardResults(row.second, row.first, row.losses, row.wins, 1) for row in boards
+    ]
     Random(1).shuffle(mixed)
     assert fit(iter(mixed)) == fit(doubled)
 
@@ -56,7 +60,7 @@ def test_order_orientation_and_grouping_of_rows_make_no_difference():
 def test_the_interval_follows_how_related_a_boards_matches_are():
     def even_record(decisive, split):
         results = [(2, 0, decisive), (0, 2, decisive), (1, 1, split)]
-        return width(fit(Boards("a", "b", *result) for result in results)[0])
+        return width(fit(BoardResults("a", "b", *result) for result in results)[0])
 
     # Half the gap between two even bots, from 4,000 independent matches.
     binomial = 2 * 1.96 * (400 / math.log(10)) / math.sqrt(4000 / 4) / 2
@@ -67,22 +71,22 @@ def test_the_interval_follows_how_related_a_boards_matches_are():
 
 @pytest.mark.parametrize("count", [1, 30, 1_000_000])
 def test_a_bot_that_won_everything_has_a_finite_rating_and_a_wide_interval(count):
-    winner, loser = fit([Boards("a", "b", 2, 0, count)])
+    winner, loser = fit([BoardResults("a", "b", 2, 0, count)])
     assert 1500 < winner.elo < 3000
     assert 150 < width(winner) < 800
     assert (winner.low > loser.high) == (count > 1)
 
 
 def test_splitting_every_board_narrows_the_interval_but_never_to_nothing():
-    rated = [fit([Boards("a", "b", 1, 1, count)])[0] for count in (1, 30, 1_000_000)]
+    rated = [fit([BoardResults("a", "b", 1, 1, count)])[0] for count in (1, 30, 1_000_000)]
     assert {(estimate.bot, estimate.elo) for estimate in rated} == {("a", 1500)}
     assert width(rated[0]) > width(rated[1]) > width(rated[2]) > 0
     assert width(rated[1]) > 20
 
 
 def test_groups_that_never_met_are_rated_apart_with_the_largest_first():
-    chain = [Boards("x", "y", 2, 0, 3), Boards("y", "z", 1, 1, 3)]
-    together = fit([Boards("c", "d", 1, 0, 1), Boards("a", "b", 2, 0, 9), *chain])
+    chain = [BoardResults("x", "y", 2, 0, 3), BoardResults("y", "z", 1, 1, 3)]
+    together = fit([BoardResults("c", "d", 1, 0, 1), BoardResults("a", "b", 2, 0, 9), *chain])
     assert {e.bot: e.group for e in together} == dict(
         zip("xyzabcd", (0, 0, 0, 1, 1, 2, 2), strict=True)
     )
@@ -93,18 +97,18 @@ def test_groups_that_never_met_are_rated_apart_with_the_largest_first():
 
 def test_a_long_chain_of_lopsided_results_keeps_its_order():
     names = [f"bot{n:03}" for n in range(200)]
-    rated = fit(Boards(names[n], names[n + 1], 2, 0, 100_000) for n in range(199))
+    rated = fit(BoardResults(names[n], names[n + 1], 2, 0, 100_000) for n in range(199))
     assert [estimate.bot for estimate in rated] == names
     assert all(0 < width(estimate) < math.inf for estimate in rated)
 
 
 def test_rows_that_say_nothing_rate_nobody():
     assert fit([]) == []
-    assert fit([Boards("a", "a", 2, 0, 5), Boards("a", "b", 1, 1, 0)]) == []
+    assert fit([BoardResults("a", "a", 2, 0, 5), BoardResults("a", "b", 1, 1, 0)]) == []
 
 
 def test_arguments_and_results_pickle():
-    boards = [Boards("a", "b", 2, 0, 3)]
+    boards = [BoardResults("a", "b", 2, 0, 3)]
     assert pickle.loads(pickle.dumps(fit(pickle.loads(pickle.dumps(boards))))) == fit(boards)
 
 
@@ -114,4 +118,4 @@ def test_arguments_and_results_pickle():
 )
 def test_an_impossible_row_is_refused(result, cause):
     with pytest.raises(ValueError, match=cause):
-        Boards("a", "b", *result)
+        BoardResults("a", "b", *result)

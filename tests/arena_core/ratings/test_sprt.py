@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from arena_cli.match.report import elo_of
-from arena_core.ratings.sprt import Sample, Sprt, Verdict
+from arena_core.ratings.sprt import SampleSums, Sprt, SprtVerdict
 
 RUNS = 600
 # 5%, and two and a half standard errors of a rate measured in so many runs.
@@ -13,15 +13,15 @@ MOST_ERRORS = 0.05 + 2.5 * math.sqrt(0.05 * 0.95 / RUNS)
 
 
 def sample_of(values):
-    sample = Sample()
+    sample = SampleSums()
     for value in values:
         sample = sample.plus(value)
     return sample
 
 
 def run(test, draw):
-    sample = Sample()
-    while (verdict := test.verdict(sample)) is Verdict.UNDECIDED:
+    sample = SampleSums()
+    while (verdict := test.verdict(sample)) is SprtVerdict.UNDECIDED:
         sample = sample.plus(draw())
     return verdict, sample.count
 
@@ -45,7 +45,7 @@ def rare_routs(random, mean):
 )
 def test_both_error_rates_hold(boards, margin):
     random, test = Random(1), Sprt(margin, swing=30)
-    for mean, wrong in ((0, Verdict.BETTER), (margin, Verdict.NOT_BETTER)):
+    for mean, wrong in ((0, SprtVerdict.BETTER), (margin, SprtVerdict.NOT_BETTER)):
         verdicts = [run(test, boards(random, mean))[0] for _ in range(RUNS)]
         assert verdicts.count(wrong) / RUNS <= MOST_ERRORS
 
@@ -53,7 +53,7 @@ def test_both_error_rates_hold(boards, margin):
 def test_without_the_floor_early_ties_would_end_the_test():
     random, test = Random(1), Sprt(1, swing=0.01)
     verdicts = [run(test, nearly_the_same_bots(random, 1))[0] for _ in range(RUNS)]
-    assert verdicts.count(Verdict.NOT_BETTER) / RUNS > 0.5
+    assert verdicts.count(SprtVerdict.NOT_BETTER) / RUNS > 0.5
 
 
 def test_a_clear_difference_is_found_sooner_than_a_narrow_one():

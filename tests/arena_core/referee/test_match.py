@@ -18,12 +18,12 @@ CASES = json.loads((ROOT / "tests/data/rule_cases.json").read_text())
 
 
 class Scripted:
-    def __init__(self, answer=None, excuse=None):
+    def __init__(self, answer=None, start_failure=None):
         self.answer = answer or (lambda view: Answer(0, 0, *view.legal[-1]))
-        self.excuse, self.views, self.notices, self.left = excuse, [], [], False
+        self.start_failure, self.views, self.notices, self.left = start_failure, [], [], False
 
     async def attend(self, match_id, luck):
-        return self.excuse
+        return self.start_failure
 
     async def ask(self, view):
         self.views.append(view)
@@ -124,7 +124,7 @@ def test_forfeit_keeps_the_opponents_points_when_they_are_past_the_target():
 
 
 def test_nobody_wins_when_both_sides_are_absent():
-    outcome = play([Scripted(excuse="away") for _ in range(4)]).outcome
+    outcome = play([Scripted(start_failure="away") for _ in range(4)]).outcome
     assert (outcome.score, outcome.winner, outcome.deals) == ((0, 0), None, ())
 
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from arena_core.seats.turn_queue import Desk, Turn
+from arena_core.seats.turn_queue import Turn, TurnQueue
 from scopone import Clock, Deal, Rules, card
 
 VIEW = Deal.shuffled(1, 0, Rules()).view(0)
@@ -31,19 +31,19 @@ class HandClock:
 class Bench:
     def __init__(self, loop):
         self.loop, self.clock, self.sent, self.silences = loop, HandClock(), [], []
-        self.desk = Desk(self.clock, 5, lambda: self.silences.append(self.clock.time))
-        self.desk.open(1)
+        self.turn_queue = TurnQueue(self.clock, 5, lambda: self.silences.append(self.clock.time))
+        self.turn_queue.open(1)
 
     def ask(self, practice=False, move_ms=1000):
         def send(turn_id, clock, _):
             self.sent.append((turn_id, clock))
 
         turn = Turn(VIEW, Clock(move_ms, 5000), send, self.loop.create_future(), practice)
-        self.desk.ask(turn)
+        self.turn_queue.ask(turn)
         return turn
 
     def reply(self, turn, played="7D"):
-        self.desk.reply(turn.id, played, [], "")
+        self.turn_queue.reply(turn.id, played, [], "")
 
 
 @pytest.fixture
@@ -101,9 +101,9 @@ def test_time_used_stays_charged_over_reconnects_and_time_away_does_not(bench):
     turn = bench.ask()
     for used_s in (0.75, 2):
         bench.clock.advance(used_s)
-        bench.desk.shut()
+        bench.turn_queue.shut()
         bench.clock.advance(20)
-        bench.desk.open(1)
+        bench.turn_queue.open(1)
     assert bench.sent == [(turn.id, clock) for clock in [(1000, 5000), (250, 5000), (0, 3250)]]
     bench.reply(turn)
     assert turn.answer.result()[1:3] == (2750, card("7D"))
@@ -132,10 +132,10 @@ def test_text_that_is_no_card_is_an_illegal_move(bench, played):
 
 
 def test_reconnecting_with_less_capacity_stops_no_clock(bench):
-    bench.desk.open(3)
+    bench.turn_queue.open(3)
     turns = [bench.ask() for _ in range(3)]
-    bench.desk.shut()
-    bench.desk.open(1)
+    bench.turn_queue.shut()
+    bench.turn_queue.open(1)
     bench.clock.advance(6.1)
     assert [turn.answer.result().fault for turn in turns] == ["timeout"] * 3
 

@@ -6,7 +6,7 @@ import pytest
 
 from arena_core.formats import swiss
 from arena_core.formats.field import Round
-from arena_core.match_log.lines import Selection, header_line
+from arena_core.match_log.lines import LogSelection, header_line
 from arena_core.match_log.reading import LogError
 from arena_core.verify.log import verify_log
 from arena_server.results import log_sections
@@ -24,7 +24,7 @@ def bots(count):
 
 def verify(books, **changes):
     """What could not be checked, besides the matches and the secret."""
-    header = books.about("cup", log_sections.header, Selection(bot="t00/x"))
+    header = books.about("cup", log_sections.header, LogSelection(bot="t00/x"))
     path = books.data / "log.jsonl"
     path.write_bytes(header_line(replace(header, **changes)))
     unchecked = verify_log(path, header.commitment).unchecked
@@ -142,6 +142,6 @@ def test_a_withdrawn_entrant_cannot_be_paired(books):
     books.withdraw("cup", "t02/x")
     books.play_round("cup")
     books.pair("cup")
-    byes = books.about("cup", log_sections.header, Selection()).byes
+    byes = books.about("cup", log_sections.header, LogSelection()).byes
     with pytest.raises(LogError, match="t02/x is paired in round 2 without being in it"):
         verify(books, byes=(*byes, replace(byes[0], round=2)))

@@ -7,7 +7,7 @@ import pytest
 
 from arena_core.match_log.lines import match_data
 from arena_core.referee.plan import MatchPlan
-from arena_core.referee.public import Billing, PublicDeal, PublicMatch, PublicResult
+from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch, PublicResult
 from arena_core.referee.record import DealRecord, MatchRecord, Outcome, forfeited
 from arena_core.referee.seat import FaultKind
 from arena_core.viewer import live_data, replay_data
@@ -57,7 +57,7 @@ def forfeit(sides, moves):
 def snapshot(match, moves=None, match_id="first"):
     """What a spectator is sent after so many moves of the match, or after its end."""
     plan, outcome = match.plan, match.outcome
-    billing = Billing(
+    label = MatchLabel(
         id=match_id,
         **{key: getattr(plan, key) for key in ("tournament", "round", "pairing", "board", "half")},
         entrants=plan.entrants,
@@ -73,9 +73,9 @@ def snapshot(match, moves=None, match_id="first"):
             deals.append(PublicDeal(deal.dealer, deal.table, plays, faults))
         left -= len(deal.plays)
     if moves is not None:
-        return live_data(billing, PublicMatch(tuple(deals)))
+        return live_data(label, PublicMatch(tuple(deals)))
     result = PublicResult(outcome.score, outcome.winner, outcome.forfeit)
-    return live_data(billing, PublicMatch(tuple(deals), result, over=True))
+    return live_data(label, PublicMatch(tuple(deals), result, over=True))
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)

@@ -7,7 +7,7 @@ import pytest
 
 from arena.errors import NotFoundError
 from arena_core.referee.seat import HostError
-from arena_core.seats.search import Searchers
+from arena_core.seats.search import SearchPool
 from arena_core.verify.log import verify_log
 
 
@@ -31,7 +31,7 @@ def test_a_lost_process_is_a_host_failure_and_is_replaced():
         assert await searchers.run(os.getpid) != os.getpid()
         searchers.close()
 
-    asyncio.run(lose_one(Searchers()))
+    asyncio.run(lose_one(SearchPool()))
 
 
 def test_a_server_without_numba_says_how_to_get_it(start_server, tmp_path, monkeypatch):

@@ -1,11 +1,11 @@
 import asyncio
 
-from arena_server.execution.table_pool import Priority, Tables
+from arena_server.execution.table_pool import Priority, TablePool
 
 
 def test_trials_go_ahead_of_tournament_jobs_but_one_team_cannot_keep_them_waiting():
     async def order_of_seating():
-        tables, seated = Tables(1), []
+        tables, seated = TablePool(1), []
 
         async def sit(name):
             async with tables.take(Priority.TOURNAMENT if name == "job" else Priority.TRIAL, name):

@@ -7,9 +7,9 @@ from sqlalchemy import event
 
 from arena.errors import RefusedError
 from arena_core.base.limits import Limits
-from arena_core.match_log.lines import Selection
-from arena_core.ratings.results import Boards
-from arena_server.execution.claim import Played, Printed
+from arena_core.match_log.lines import LogSelection
+from arena_core.ratings.results import BoardResults
+from arena_server.execution.claim import CapturedOutput, JobResult
 from arena_server.jobs import queries
 from arena_server.results import log_sections
 from arena_server.store import outputs, quotas, ratings, results, tournaments
@@ -75,7 +75,7 @@ def test_three_failures_hold_a_pairing_until_the_organiser_resumes(books, job):
     books.play_round("cup")
     assert books.row("cup").state == "finished"
     assert [kind for _, kind, _ in books.acts("cup")] == ["hold", "resume"]
-    header = books.about("cup", log_sections.header, Selection())
+    header = books.about("cup", log_sections.header, LogSelection())
     assert [gone.cause for gone in header.discarded] == ["the worker was lost"] * 3
 
 
@@ -88,7 +88,7 @@ def test_a_stored_match_stays_secret_until_its_pairing_has_ended(books):
     books.begin("cup", "a/x", "b/x", boards=2)
     claim = books(queries.claim, books.waiting("cup")[0])
     books.store(claim)
-    assert books(log_sections.contents, "cup", Selection())[1] == 0
+    assert books(log_sections.contents, "cup", LogSelection())[1] == 0
     with pytest.raises(RefusedError, match="stays secret"):
         books(log_sections.one_match, claim.job.matches[0].id)
 
@@ -96,13 +96,13 @@ def test_a_stored_match_stays_secret_until_its_pairing_has_ended(books):
 def test_ratings_rest_on_finished_pairings_and_forget_a_replayed_round(books, job):
     pool = books.row("cup").pool
     books.play_round("cup", absent=["d/x"])
-    assert books(ratings.boards, pool) == [Boards("a/x", "c/x", 2, 0, 1)]
+    assert books(ratings.boards, pool) == [BoardResults("a/x", "c/x", 2, 0, 1)]
     edition = books(ratings.edition, pool)
 
     books(repairs.replay_round, "cup", "", books.limits)
     assert books(ratings.boards, pool) == []
     books.play_round("cup", absent=["a/x"])
-    assert books(ratings.boards, pool) == [Boards("b/x", "d/x", 2, 0, 1)]
+    assert books(ratings.boards, pool) == [BoardResults("b/x", "d/x", 2, 0, 1)]
     assert books(ratings.edition, pool) != edition
 
 
@@ -123,8 +123,8 @@ def test_practice_output_gives_way_only_to_later_output_of_its_own_kind(books):
             books.sql(f"UPDATE tournament SET challenger_id = {team} WHERE name = '{name}'")
         claim = books(queries.claim, books.waiting(name)[0])
         records = [first_by_name_wins(plan) for plan in claim.job.matches]
-        printed = [Printed(0, 0, Random(1).randbytes(600_000).hex())]
-        books(queries.store, claim.job_id, claim.attempt, Played(records, printed))
+        printed = [CapturedOutput(0, 0, Random(1).randbytes(600_000).hex())]
+        books(queries.store, claim.job_id, claim.attempt, JobResult(records, printed))
         return claim.job_id
 
     cup, own, _, _, latest = map(played, "cdefg", [None, "a", "b", None, "a"])

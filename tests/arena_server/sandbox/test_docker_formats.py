@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from arena_core.base.limits import Limits
 from arena_core.processes.interface import BuildError
 from arena_server.sandbox.docker.layer import write_layer
-from arena_server.sandbox.docker.streams import Frames
+from arena_server.sandbox.docker.streams import FrameParser
 
 
 @given(st.lists(st.tuples(st.sampled_from([1, 2]), st.binary(max_size=30))), st.integers(1, 40))
 def test_frames_are_read_wherever_the_socket_cuts_them(sent, step):
     wire = b"".join(struct.pack(">BxxxI", stream, len(data)) + data for stream, data in sent)
-    frames = Frames()
+    frames = FrameParser()
     read = [piece for at in range(0, len(wire), step) for piece in frames.split(wire[at:][:step])]
 
     def bytewise(pieces):

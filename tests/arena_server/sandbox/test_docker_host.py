@@ -5,7 +5,7 @@ import pytest
 
 from arena_core.referee.seat import HostError
 from arena_server.sandbox.docker.confinement import shortcoming
-from arena_server.sandbox.docker.daemon import SERVER_LABEL, Daemon
+from arena_server.sandbox.docker.daemon import SERVER_LABEL, DockerDaemon
 from tests.support.docker import Relay, containers_of
 
 pytestmark = pytest.mark.docker
@@ -42,7 +42,7 @@ def test_limit_that_the_host_lacks_is_named(docker_api):
 
 
 def test_container_that_docker_warns_about_is_not_used(bench):
-    daemon = Daemon(bench.server_id)
+    daemon = DockerDaemon(bench.server_id)
     # Docker warns that it discards published ports when it is given the host's network.
     dropped = {"NetworkMode": "host", "PortBindings": {"80/tcp": [{"HostPort": "0"}]}}
     with pytest.raises(HostError, match="can't confine a bot as asked"):

@@ -10,7 +10,7 @@ from arena_server.results import bot_history, browsing, log_sections
 from arena_server.store import bots, outputs, teams, tournaments
 from arena_server.store.database import open_store
 from arena_server.store.engines import database_url, shown
-from arena_server.store.paging import Window
+from arena_server.store.paging import PageRequest
 from arena_server.tournaments import entries
 from tests.arena_server.tournaments.books import ORGANISER
 
@@ -87,7 +87,7 @@ def test_a_missing_driver_names_the_extra(tmp_path, monkeypatch):
 def test_the_sites_queries_give_whole_numbers(books):
     books.begin("cup", "a/x", "b/x", rounds=1)
     books.play_out("cup")
-    bot, window = books(bots.find, "a/x"), Window(1, 10)
+    bot, window = books(bots.find, "a/x"), PageRequest(1, 10)
     career = books(bot_history.career, bot)
     [opponent] = books(bot_history.opponents, bot, window).items
     [version] = books(bot_history.versions, bot, window).items
@@ -100,4 +100,4 @@ def test_the_sites_queries_give_whole_numbers(books):
     assert [(count, type(count)) for count in counts] == [(2, int), (2, int), (2, int), (1, int)]
     assert books.about("cup", browsing.fair_play).pairings == 1
     assert books.about("cup", browsing.matches, 1, 0, window).total == 2
-    assert books.about("cup", browsing.pairings, 2**40, Window(2**40, 10)).items == []
+    assert books.about("cup", browsing.pairings, 2**40, PageRequest(2**40, 10)).items == []

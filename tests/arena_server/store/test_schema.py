@@ -8,7 +8,7 @@ from alembic.script import ScriptDirectory
 from arena.errors import RefusedError
 from arena_server.store.database import open_store
 from arena_server.store.engines import sqlite_url
-from arena_server.store.models import Table
+from arena_server.store.models import Model
 from arena_server.store.schema import alembic_config, migrate, revisions
 from tests.arena_server.tournaments.books import dump
 
@@ -22,7 +22,7 @@ def start_and_stop(data, database=None):
 
 def test_the_migrations_make_the_tables_that_the_code_declares(books):
     with books.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), Model.metadata) == []
         scripts = ScriptDirectory.from_config(alembic_config(connection)).walk_revisions()
     assert [script.revision for script in scripts][::-1] == revisions()
 

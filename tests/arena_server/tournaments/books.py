@@ -9,11 +9,11 @@ from arena_core.formats.field import Round
 from arena_core.formats.round_robin import pair_round_robin
 from arena_core.formats.swiss import pair_swiss
 from arena_core.referee.record import MatchRecord, Outcome, forfeited
-from arena_server.execution.claim import Played
+from arena_server.execution.claim import JobResult
 from arena_server.jobs import queries
 from arena_server.store import bots, results, teams, tournaments
 from arena_server.store.engines import database_url, open_engine, opened
-from arena_server.store.models import Table
+from arena_server.store.models import Model
 from arena_server.store.schema import migrate
 from arena_server.tournaments import entries, lifecycle, rounds
 from scopone.bots import HOUSE
@@ -97,7 +97,7 @@ class Books:
 
     def store(self, claim, absent=()):
         records = [first_by_name_wins(plan, absent) for plan in claim.job.matches]
-        return self(queries.store, claim.job_id, claim.attempt, Played(records))
+        return self(queries.store, claim.job_id, claim.attempt, JobResult(records))
 
     def play_round(self, name, absent=()):
         for job_id in self.waiting(name):
@@ -139,6 +139,6 @@ def dump(url):
     with opened(url) as engine, engine.connect() as connection:
         return {
             table.name: connection.execute(table.select().order_by(*table.primary_key)).all()
-            for table in Table.metadata.sorted_tables
+            for table in Model.metadata.sorted_tables
             if table.name != "tenure"
         }

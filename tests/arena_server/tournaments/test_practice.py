@@ -7,7 +7,7 @@ import pytest
 
 from arena.errors import InvalidError, LimitError, NotAllowedError, RefusedError
 from arena.values import Settings
-from arena_server.execution.table_pool import Priority, Tables
+from arena_server.execution.table_pool import Priority, TablePool
 from arena_server.tournaments import practice
 from tests.arena_server.tournaments.books import team_of
 
@@ -48,7 +48,7 @@ def test_a_challenge_takes_an_own_bot_and_another_that_is_there(books):
 
 def test_a_waiting_tournament_job_is_seated_before_earlier_practice():
     async def scene():
-        tables, seated = Tables(1), []
+        tables, seated = TablePool(1), []
 
         async def sit(priority):
             async with tables.take(priority):
@@ -66,7 +66,7 @@ def test_a_waiting_tournament_job_is_seated_before_earlier_practice():
 @pytest.mark.parametrize("has_sat_down", [True, False])
 def test_practice_gives_up_its_table_to_a_tournament(has_sat_down):
     async def scene():
-        tables = Tables(1)
+        tables = TablePool(1)
 
         async def practise():
             async with tables.take(Priority.PRACTICE):

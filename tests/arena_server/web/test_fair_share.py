@@ -7,7 +7,7 @@ from http.client import IncompleteRead
 
 import pytest
 
-from arena_server.web.fair_share import TakingTurns, address_of
+from arena_server.web.fair_share import PerAddressLimit, address_of
 from tests.arena_server.web.visiting import Visitor, events
 from tests.support.server import Server, wait_until
 
@@ -90,7 +90,7 @@ def test_flood_waits_behind_itself_and_is_not_served_once_it_has_gone():
                 site({"type": "http", "client": (address, 0)}, receive, None)
             )
 
-        site = TakingTurns(app)
+        site = PerAddressLimit(app)
         waiting = [ask(GREEDY) for _ in range(50)]
         await ask(MODEST)
         gone = True

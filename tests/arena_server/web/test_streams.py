@@ -6,8 +6,8 @@ import uvicorn
 
 from arena_core.base.limits import Limits
 from arena_server.web.connection import connection_class
-from arena_server.web.feeds import Feeds, event
-from arena_server.web.streaming import Slots, Stream
+from arena_server.web.feeds import EventFeeds, event
+from arena_server.web.streaming import LimitedStream, StreamSlots
 
 
 class Ticker:
@@ -27,7 +27,7 @@ class Ticker:
 
 def test_spectators_share_one_source_which_waits_for_none_and_stops_with_the_last():
     async def watch():
-        feeds, ticker = Feeds(), Ticker()
+        feeds, ticker = EventFeeds(), Ticker()
         quick, slow = feeds.follow("cup", ticker), feeds.follow("cup", ticker)
         async with aclosing(quick), aclosing(slow):
             assert await anext(quick) == await anext(slow)
@@ -67,7 +67,7 @@ def test_client_that_reads_nothing_is_dropped():
             finally:
                 dropped.set()
 
-        app = Stream(Slots(1), endless(), "text/plain", {})
+        app = LimitedStream(StreamSlots(1), endless(), "text/plain", {})
         async with connected_to(app, Limits(web_patience_s=0.2)) as client:
             client.sendall(b"GET / HTTP/1.1\r\nHost: arena\r\n\r\n")
             await dropped.wait()

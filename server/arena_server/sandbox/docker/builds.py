@@ -19,9 +19,9 @@ from arena_core.base.limits import Limits
 from arena_core.processes.interface import BuildError, Program
 from arena_core.referee.seat import HostError
 from arena_server.sandbox.docker.confinement import Confinement
-from arena_server.sandbox.docker.daemon import SERVER_LABEL, Daemon
+from arena_server.sandbox.docker.daemon import SERVER_LABEL, DockerDaemon
 from arena_server.sandbox.docker.layer import too_large, write_layer
-from arena_server.sandbox.docker.streams import READ_BYTES, STDOUT, Frames
+from arena_server.sandbox.docker.streams import READ_BYTES, STDOUT, FrameParser
 
 BOT_REPOSITORY = "scopone-arena-bot"
 BOT_LABEL = "scopone-arena.bot"
@@ -40,7 +40,7 @@ def image_name(program: Program, runtime_image: str) -> str:
     return f"{BOT_REPOSITORY}:{hashlib.sha256(key.encode()).hexdigest()}"
 
 
-def is_built(daemon: Daemon, image: str) -> bool:
+def is_built(daemon: DockerDaemon, image: str) -> bool:
     try:
         daemon.api.inspect_image(image)
     except NotFound:
@@ -48,21 +48,21 @@ def is_built(daemon: Daemon, image: str) -> bool:
     return True
 
 
-def built_size(daemon: Daemon, image: str) -> int:
+def built_size(daemon: DockerDaemon, image: str) -> int:
     try:
         return int(daemon.api.inspect_image(image)["Config"]["Labels"].get(_SIZE_LABEL, 0))
     except NotFound:
         return 0
 
 
-def remove_image(daemon: Daemon, image: str) -> None:
+def remove_image(daemon: DockerDaemon, image: str) -> None:
     with suppress(NotFound):
         daemon.api.remove_image(image, noprune=True)
 
 
-class Build:
+class ImageBuild:
     def __init__(
-        self, daemon: Daemon, program: Program, runtime_image: str, limits: Limits
+        self, daemon: DockerDaemon, program: Program, runtime_image: str, limits: Limits
     ) -> None:
         self._daemon = daemon
         self._program = program
@@ -98,7 +98,7 @@ class Build:
 
     def _exchange(self, link: socket.socket, result: IO[bytes]) -> None:
         """Sends the bundle and takes what comes back, until the container ends."""
-        deadline, frames = time.monotonic() + self._limits.build_s, Frames()
+        deadline, frames = time.monotonic() + self._limits.build_s, FrameParser()
         link.setblocking(False)
         with self._program.bundle.open("rb") as bundle, selectors.DefaultSelector() as selector:
             selector.register(link, selectors.EVENT_READ | selectors.EVENT_WRITE)

@@ -45,7 +45,7 @@ _SIGNALS = {
 }
 
 
-class Verdict(IntEnum):
+class SupervisorExit(IntEnum):
     """The exit statuses that the supervisor keeps for itself."""
 
     STOPPED = 200
@@ -68,19 +68,19 @@ counted() {{
   return 1
 }}
 finish() {{
-  counted oom_kill memory.events memory/memory.oom_control && exit {Verdict.MEMORY}
-  counted max pids.events pids/pids.events && exit {Verdict.PROCESSES}
-  for folder in $scratch; do echo > $folder/.room-$$ || exit {Verdict.SCRATCH}; done
+  counted oom_kill memory.events memory/memory.oom_control && exit {SupervisorExit.MEMORY}
+  counted max pids.events pids/pids.events && exit {SupervisorExit.PROCESSES}
+  for folder in $scratch; do echo > $folder/.room-$$ || exit {SupervisorExit.SCRATCH}; done
   exit $1
 }} 2> /dev/null
 command=$1 scratch=$2
 shift 2
-trap 'finish {Verdict.STOPPED}' TERM
+trap 'finish {SupervisorExit.STOPPED}' TERM
 exec 3<&0
 /bin/sh -c "$command" sh "$@" <&3 3<&- &
 wait $!
 status=$?
-[ $status -ge {min(Verdict)} ] && [ $status -le {max(Verdict)} ] && status={Verdict.RESERVED}
+[ $status -ge {min(SupervisorExit)} ] && [ $status -le {max(SupervisorExit)} ] && status={SupervisorExit.RESERVED}
 finish $status
 """
 
@@ -136,17 +136,19 @@ class Confinement:
 
     def diagnosis(self, state: Mapping[str, Any]) -> str:
         """How a container ended, from its state."""
-        match Verdict.MEMORY if state["OOMKilled"] else state["ExitCode"]:
-            case Verdict.MEMORY:
+        match SupervisorExit.MEMORY if state["OOMKilled"] else state["ExitCode"]:
+            case SupervisorExit.MEMORY:
                 return f"it ran out of memory ({self.memory_mb} MB)"
-            case Verdict.PROCESSES:
+            case SupervisorExit.PROCESSES:
                 return f"it reached the limit of {self.processes} processes and threads"
-            case Verdict.SCRATCH:
+            case SupervisorExit.SCRATCH:
                 return f"it filled its scratch space ({self.scratch_mb} MB)"
-            case Verdict.STOPPED:
+            case SupervisorExit.STOPPED:
                 return "it was killed by signal 15 (SIGTERM)"
-            case Verdict.RESERVED:
-                return f"it exited with a status from {min(Verdict)} to {max(Verdict)}"
+            case SupervisorExit.RESERVED:
+                return (
+                    f"it exited with a status from {min(SupervisorExit)} to {max(SupervisorExit)}"
+                )
             case 126:
                 return "it exited with status 126: its command can't be executed"
             case 127:

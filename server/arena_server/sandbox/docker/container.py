@@ -6,26 +6,31 @@ from typing import Any
 
 from docker.errors import APIError
 
-from arena_core.processes.interface import Sink
-from arena_server.sandbox.docker.confinement import Confinement, Verdict
-from arena_server.sandbox.docker.daemon import Daemon
-from arena_server.sandbox.docker.streams import Link
+from arena_core.processes.interface import OutputSink
+from arena_server.sandbox.docker.confinement import Confinement, SupervisorExit
+from arena_server.sandbox.docker.daemon import DockerDaemon
+from arena_server.sandbox.docker.streams import AttachedStreams
 
 _VERDICT_S = 3
 # The second is SIGTERM itself, for a supervisor that was stopped before it had set its trap.
-_STOPPED = (Verdict.STOPPED, 128 + 15)
+_STOPPED = (SupervisorExit.STOPPED, 128 + 15)
 
 
 class Container:
     """One task owns the container, so that no caller's cancellation can leave it behind."""
 
     def __init__(
-        self, daemon: Daemon, confinement: Confinement, image: str, command: str, sink: Sink
+        self,
+        daemon: DockerDaemon,
+        confinement: Confinement,
+        image: str,
+        command: str,
+        sink: OutputSink,
     ) -> None:
         loop = asyncio.get_running_loop()
         self._daemon = daemon
         self._confinement = confinement
-        self._link = Link(sink)
+        self._link = AttachedStreams(sink)
         self._running: asyncio.Future[None] = loop.create_future()
         self._unwanted: asyncio.Future[None] = loop.create_future()
         self.life = loop.create_task(self._live(confinement.config(image, command)))

@@ -56,7 +56,7 @@ def failures_as(kind: type[Exception]) -> Iterator[None]:
         raise kind(f"Docker can't be reached ({reason}). {fix}") from error
 
 
-class Daemon:
+class DockerDaemon:
     """Every method but `call` blocks, and is meant to be run through `call`."""
 
     def __init__(self, server_id: str) -> None:

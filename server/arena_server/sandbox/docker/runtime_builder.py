@@ -15,7 +15,7 @@ from docker.errors import APIError
 from arena.errors import ArenaError, InvalidError, NotFoundError, UnavailableError
 from arena_core.base.shipped import shipped
 from arena_server.sandbox.docker.daemon import connect, failures_as
-from arena_server.sandbox.docker.runtime_recipes import Recipe
+from arena_server.sandbox.docker.runtime_recipes import RuntimeRecipe
 from arena_server.sandbox.docker.runtimes import (
     LABEL,
     REPOSITORY,
@@ -29,7 +29,7 @@ _KEPT_LINES = 25
 _DESCRIBE_S = 120
 
 
-class Workshop:
+class RuntimeBuilder:
     """`report` is given each line that Docker prints; `network` is the one that builds use."""
 
     def __init__(self, report: Callable[[str], None], network: str | None = None) -> None:
@@ -48,7 +48,7 @@ class Workshop:
             have = ", ".join(runtime_names(self._api)) or "none. Run: arena runtime build"
         raise NotFoundError(f"Docker has no runtime {name!r}. It has: {have}")
 
-    def make(self, recipe: Recipe) -> RuntimeImage:
+    def make(self, recipe: RuntimeRecipe) -> RuntimeImage:
         """The tag comes last, so a server never sees a runtime that is half made."""
         with failures_as(UnavailableError):
             image = self._build(recipe)
@@ -96,7 +96,7 @@ class Workshop:
             facts.get(kind, []).append(fact)
         return facts
 
-    def _build(self, recipe: Recipe, labels: Mapping[str, str] | None = None) -> str:
+    def _build(self, recipe: RuntimeRecipe, labels: Mapping[str, str] | None = None) -> str:
         """Returns the image's id."""
         image, last_lines = "", deque[str](maxlen=_KEPT_LINES)
         for event in self._api.build(

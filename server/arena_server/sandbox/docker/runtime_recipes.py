@@ -27,7 +27,7 @@ _NO_PACKAGES = "If Docker can reach no packages, try --network host."
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class RuntimeRecipe:
     name: str
     files: Mapping[str, bytes]
     """What Docker builds from, with the Dockerfile among them."""
@@ -56,12 +56,12 @@ def build_order(names: Sequence[str]) -> list[str]:
     return [name for name in RUNTIMES if name in (wanted or STANDARD)]
 
 
-def own_recipe(name: str, base: str | None) -> Recipe:
+def own_recipe(name: str, base: str | None) -> RuntimeRecipe:
     """One of the arena's runtimes; on the image `base`, in place of its Dockerfile's choice."""
     files = _files_in(shipped(f"deploy/runtimes/{name}"))
     if name == _ML:  # built on the runtime python, and so on its base
-        return Recipe(name=name, files=files, memory_mb=_ML_MEMORY_MB, advice=_NO_PACKAGES)
-    return Recipe(
+        return RuntimeRecipe(name=name, files=files, memory_mb=_ML_MEMORY_MB, advice=_NO_PACKAGES)
+    return RuntimeRecipe(
         name=name,
         files=files | sdk_files() if name == "python" else files,
         arguments={"BASE": _checked_image(base)} if base else {},
@@ -76,7 +76,7 @@ def added_recipe(
     pip: Sequence[str],
     apt: Sequence[str],
     memory_mb: int | None,
-) -> Recipe:
+) -> RuntimeRecipe:
     """An image or another runtime, with more packages."""
     name = _checked_name(name)
     for package in (*pip, *apt):
@@ -91,7 +91,7 @@ def added_recipe(
     for script, packages in ((_APT, apt), (_PIP, pip)):
         if packages:
             steps.append(f"RUN {json.dumps(['/bin/sh', '-c', script, 'sh', *packages])}")
-    return Recipe(
+    return RuntimeRecipe(
         name=name,
         files={"Dockerfile": "\n".join(steps).encode()},
         memory_mb=memory_mb,

@@ -8,13 +8,19 @@ from typing import Any
 
 from arena.values import Runtime
 from arena_core.base.limits import Limits
-from arena_core.base.tasks import seen
-from arena_core.processes.interface import BuildError, Process, Program, Sink
+from arena_core.base.tasks import ignore_failure
+from arena_core.processes.interface import BuildError, OutputSink, Process, Program
 from arena_core.referee.seat import HostError
-from arena_server.sandbox.docker.builds import Build, built_size, image_name, is_built, remove_image
+from arena_server.sandbox.docker.builds import (
+    ImageBuild,
+    built_size,
+    image_name,
+    is_built,
+    remove_image,
+)
 from arena_server.sandbox.docker.confinement import BOT_FOLDER, Confinement, shortcoming
 from arena_server.sandbox.docker.container import Container
-from arena_server.sandbox.docker.daemon import Daemon
+from arena_server.sandbox.docker.daemon import DockerDaemon
 from arena_server.sandbox.docker.runtimes import RuntimeImage, find_runtime, runtime_names
 
 _BUILD_PROCESSES = 512
@@ -26,13 +32,13 @@ class DockerSandbox:
     """Needs no Docker to be made: `trouble` says whether it is there."""
 
     def __init__(self, server_id: str, limits: Limits, oci_runtime: str | None = None) -> None:
-        self._daemon = Daemon(server_id)
+        self._daemon = DockerDaemon(server_id)
         self._limits = limits
         self._oci_runtime = oci_runtime
         self._cpus: int | None = None
         self._sweeping = asyncio.Lock()
         self._containers = set[Container]()
-        self._builds: dict[str, tuple[Build, asyncio.Task[None]]] = {}
+        self._builds: dict[str, tuple[ImageBuild, asyncio.Task[None]]] = {}
 
     @property
     def isolates(self) -> bool:
@@ -82,7 +88,7 @@ class DockerSandbox:
     async def build(self, program: Program, table: int) -> None:
         await self._built(program, table)
 
-    async def start(self, program: Program, table: int, side: int, sink: Sink) -> Process:
+    async def start(self, program: Program, table: int, side: int, sink: OutputSink) -> Process:
         try:
             runtime, image = await self._built(program, table)
         except BuildError as error:
@@ -97,7 +103,7 @@ class DockerSandbox:
         )
         container = Container(self._daemon, confinement, image, program.manifest.run, sink)
         self._containers.add(container)
-        container.life.add_done_callback(seen)
+        container.life.add_done_callback(ignore_failure)
         container.life.add_done_callback(lambda _: self._containers.discard(container))
         await container.started()
         return container
@@ -131,14 +137,14 @@ class DockerSandbox:
         runtime = await daemon.call(self._runtime, program.manifest.runtime)
         image = image_name(program, runtime.image)
         if image not in self._builds:
-            build = Build(daemon, program, runtime.image, self._limits)
+            build = ImageBuild(daemon, program, runtime.image, self._limits)
             task = asyncio.create_task(self._make(build, image, runtime, table))
-            task.add_done_callback(seen)
+            task.add_done_callback(ignore_failure)
             self._builds[image] = build, task
         await asyncio.shield(self._builds[image][1])
         return runtime, image
 
-    async def _make(self, build: Build, image: str, runtime: RuntimeImage, table: int) -> None:
+    async def _make(self, build: ImageBuild, image: str, runtime: RuntimeImage, table: int) -> None:
         limits = self._limits
         confinement = Confinement(
             cpus=frozenset(self._cpu(table, side) for side in (0, 1)),

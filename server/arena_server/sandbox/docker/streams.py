@@ -4,7 +4,7 @@ import asyncio
 import struct
 from typing import cast
 
-from arena_core.processes.interface import Sink
+from arena_core.processes.interface import OutputSink
 
 STDOUT = 1
 READ_BYTES = 64 * 1024
@@ -18,7 +18,7 @@ _TICK_BYTES = 512 * 1024
 _FRAME_BYTES = 1024
 
 
-class Frames:
+class FrameParser:
     """Takes Docker's frames apart as they come, keeping at most part of one header."""
 
     def __init__(self) -> None:
@@ -44,16 +44,16 @@ class Frames:
         return pieces
 
 
-class Link(asyncio.BufferedProtocol):
+class AttachedStreams(asyncio.BufferedProtocol):
     """Passes a seat's output to its sink, on the event loop."""
 
     _transport: asyncio.Transport
 
-    def __init__(self, sink: Sink) -> None:
+    def __init__(self, sink: OutputSink) -> None:
         self._sink = sink
         self._loop = asyncio.get_running_loop()
         self._buffer = memoryview(bytearray(READ_BYTES))
-        self._frames = Frames()
+        self._frames = FrameParser()
         self._tick_ends = 0.0
         self._allowance = 0
         self.ended: asyncio.Future[None] = self._loop.create_future()

@@ -2,11 +2,11 @@
 
 from alembic import context
 
-from arena_server.store.models import Table
+from arena_server.store.models import Model
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=Table.metadata,
+    target_metadata=Model.metadata,
     render_as_batch=True,
     user_module_prefix="sqlmodel.",
 )

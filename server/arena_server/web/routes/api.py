@@ -11,7 +11,7 @@ from arena.plain import to_plain
 from arena.values import Pool
 from arena_server.results import bot_history, browsing
 from arena_server.store import bots, ratings, results, tournaments
-from arena_server.store.paging import Page, Window, cut
+from arena_server.store.paging import Page, PageRequest, cut
 from arena_server.web import urls
 from arena_server.web.routes import downloads, home
 from arena_server.web.routes.pairing import find_pairing, match_line
@@ -125,7 +125,7 @@ async def appearances(site: Site, request: Request) -> Response:
     )
 
 
-def _window(request: Request) -> Window:
+def _window(request: Request) -> PageRequest:
     size = urls.query_number(request, "page_size", _PAGE_SIZE)
     return urls.window(request, min(size, _LARGEST_PAGE))
 

@@ -14,13 +14,13 @@ from arena.errors import NotFoundError
 from arena.values import Standing
 from arena_core.base.shipped import shipped
 from arena_core.base.spreadsheet import to_csv_file
-from arena_core.match_log.lines import Selection
+from arena_core.match_log.lines import LogSelection
 from arena_server.results.export import export
 from arena_server.store import bots
 from arena_server.web import urls
 from arena_server.web.routing import BOT, MATCH, TOURNAMENT, Routes
 from arena_server.web.site import Site
-from arena_server.web.streaming import Stream
+from arena_server.web.streaming import LimitedStream
 
 routes = Routes()
 
@@ -30,19 +30,19 @@ PROTOS = {path.name: path for path in sorted(shipped("proto/arena/v1").glob("*.p
 @routes.get(urls.API + TOURNAMENT + "/log")
 async def tournament_log(site: Site, request: Request) -> Response:
     row = await site.find(request)
-    return _log(site, row.name, row.name, Selection())
+    return _log(site, row.name, row.name, LogSelection())
 
 
 @routes.get(urls.API + BOT + "/log")
 async def bot_log(site: Site, request: Request) -> Response:
     bot = await site.read(bots.find, urls.path_bot(request))
-    return _log(site, bot.name.replace("/", "-"), None, Selection(bot=bot.name))
+    return _log(site, bot.name.replace("/", "-"), None, LogSelection(bot=bot.name))
 
 
 @routes.get(urls.API + MATCH + "/log")
 async def match_log(site: Site, request: Request) -> Response:
     match_id = request.path_params["match"]
-    return _log(site, match_id, None, Selection(match_id=match_id))
+    return _log(site, match_id, None, LogSelection(match_id=match_id))
 
 
 @routes.get(urls.API + TOURNAMENT + "/standings.csv")
@@ -65,7 +65,7 @@ async def proto_archive(site: Site, request: Request) -> Response:
     return Response(data, media_type="application/zip", headers=_saved_as("arena-proto.zip"))
 
 
-def _log(site: Site, title: str, tournament: str | None, selection: Selection) -> Response:
+def _log(site: Site, title: str, tournament: str | None, selection: LogSelection) -> Response:
     async def pieces() -> AsyncGenerator[bytes]:
         log = export(site.arena.store, site.arena.compute, tournament, selection)
         async with aclosing(log) as chunks:
@@ -76,7 +76,7 @@ def _log(site: Site, title: str, tournament: str | None, selection: Selection) -
                     return
                 yield chunk.data
 
-    return Stream(site.slots, pieces(), "application/jsonl", _saved_as(f"{title}.jsonl"))
+    return LimitedStream(site.slots, pieces(), "application/jsonl", _saved_as(f"{title}.jsonl"))
 
 
 def _csv(standings: Sequence[Standing]) -> bytes:

@@ -10,7 +10,7 @@ from arena.values import Tournament, TournamentState
 from arena_core.base.names import quoted
 from arena_core.base.phrases import host_and_port
 from arena_server.results import browsing
-from arena_server.store.paging import Page, Window
+from arena_server.store.paging import Page, PageRequest
 from arena_server.web import urls
 from arena_server.web.routes.downloads import PROTOS
 from arena_server.web.routing import Routes
@@ -35,7 +35,7 @@ async def home(site: Site, request: Request) -> Response:
     return await site.page(
         request,
         "home.html",
-        lists={kind: await listed(site, kind, Window(1, _ON_HOME)) for kind in kinds},
+        lists={kind: await listed(site, kind, PageRequest(1, _ON_HOME)) for kind in kinds},
         source=source and shlex.quote(source),
         address=_address_for_teams(site, request),
         tls=site.config.tls_cert is not None or request.headers.get("x-forwarded-proto") == "https",
@@ -50,11 +50,11 @@ async def tournaments(site: Site, request: Request) -> Response:
     return await site.page(request, "tournaments.html", kind=kind, kinds=_LISTS, page=page)
 
 
-async def listed(site: Site, kind: str, window: Window) -> Page[Tournament]:
+async def listed(site: Site, kind: str, window: PageRequest) -> Page[Tournament]:
     if kind not in _LISTS:
         raise InvalidError(f"show must be one of {', '.join(_LISTS)}, not {quoted(kind)}.")
     page = await site.read(browsing.tournaments_in, _LISTS[kind], kind == "practice", window)
-    return page.map(site.arena.news.with_trouble)
+    return page.map(site.arena.updates.with_trouble)
 
 
 def _address_for_teams(site: Site, request: Request) -> str:

@@ -7,7 +7,7 @@ from arena_server.results import bot_history
 from arena_server.store import bots, ratings
 from arena_server.store.paging import cut
 from arena_server.web import urls
-from arena_server.web.charts import Scale, Trend
+from arena_server.web.charts import ChartScale, TrendLine
 from arena_server.web.routing import BOT, Routes
 from arena_server.web.site import Site
 
@@ -27,7 +27,7 @@ async def ratings_page(site: Site, request: Request) -> Response:
         "ratings.html",
         listing=listing,
         page=page,
-        scale=Scale.around(page.items) if page.items else None,
+        scale=ChartScale.around(page.items) if page.items else None,
         apart=any(rating.group for rating in listing.ratings),
     )
 
@@ -52,6 +52,6 @@ async def bot_page(site: Site, request: Request) -> Response:
         pools=pools,
         pool=pool,
         history=points,
-        trend=Trend.of([point.rating for point in points]) if points else None,
+        trend=TrendLine.of([point.rating for point in points]) if points else None,
         **lists,
     )

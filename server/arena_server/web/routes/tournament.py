@@ -10,7 +10,7 @@ from arena.values import Tournament
 from arena_server.results import browsing
 from arena_server.store import results
 from arena_server.store.models import TournamentRow
-from arena_server.store.paging import Window, cut
+from arena_server.store.paging import PageRequest, cut
 from arena_server.web import crosstable, live, urls
 from arena_server.web.routing import ROUND, TOURNAMENT, Routes
 from arena_server.web.site import Site
@@ -88,15 +88,15 @@ async def about(site: Site, request: Request) -> Response:
 
 
 async def _standings(
-    site: Site, row: TournamentRow, window: Window, t: Tournament
+    site: Site, row: TournamentRow, window: PageRequest, t: Tournament
 ) -> dict[str, Any]:
-    top = Window(1, _PAIRINGS_BESIDE_STANDINGS)
+    top = PageRequest(1, _PAIRINGS_BESIDE_STANDINGS)
     pairings = await site.read(browsing.pairings, row, t.round, top)
     return {"t": t, "page": cut(await site.standings(row), window), "pairings": pairings}
 
 
 async def _round(
-    site: Site, row: TournamentRow, number: int, window: Window, t: Tournament
+    site: Site, row: TournamentRow, number: int, window: PageRequest, t: Tournament
 ) -> dict[str, Any]:
     results.check_round(row, number)
     page = await site.read(browsing.pairings, row, number, window)

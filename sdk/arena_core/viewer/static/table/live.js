@@ -23,7 +23,7 @@ export function startLive(root) {
     const sameMatch = latest.id === shown.id;
     const stepped = sameMatch && frames.length === shown.length + 1;
     draw(parts, latest, frames.at(-1), { stepped });
-    setText(parts.billing, `Board ${latest.board + 1}, match ${latest.half + 1}`);
+    setText(parts.label, `Board ${latest.board + 1}, match ${latest.half + 1}`);
     parts.recap.replaceChildren(...recap(latest, frames.at(-1)));
     setText(parts.announcer, headline(latest, frames.at(-1)));
     shown = { id: latest.id, length: frames.length };
