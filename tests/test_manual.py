@@ -15,6 +15,7 @@ from tests.support.server import ARENA
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+GENERATED = {"__pycache__", "build", "dist", "runs"}
 
 
 def prose(page):
@@ -46,16 +47,32 @@ def test_readme_bot_plays_the_readme_tournament(start_server, tmp_path, monkeypa
     assert "cup.jsonl verifies: 30 matches" in capsys.readouterr().out
 
 
+def leads_somewhere(target, anchor):
+    if not anchor or not target.exists():
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", prose(target), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     without_code = re.sub("`[^`]*`", "", prose(page))
-    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", without_code):
-        target = page.parent / file if file else page
-        assert target.exists(), file
-        if heading:
-            headings = re.findall(r"^#+ (.*)", prose(target), re.MULTILINE)
-            slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
-            assert heading in slugs, f"{file}#{heading}"
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", without_code):
+        assert leads_somewhere(page.parent / file if file else page, anchor), f"{file}#{anchor}"
+
+
+def test_pages_named_in_source_exist():
+    files = [*ROOT.iterdir(), *ROOT.glob("[!.]*/**/*"), *ROOT.glob(".ci/*")]
+    mentions = [
+        (file, path, anchor)
+        for file in files
+        if file.is_file() and not GENERATED & set(file.relative_to(ROOT).parts)
+        for path, anchor in re.findall(
+            r"\b(docs/[\w/-]+\.(?:md|png))#?([\w-]*)", file.read_text("utf-8", "replace")
+        )
+    ]
+    assert mentions
+    assert [each for each in mentions if not leads_somewhere(ROOT / each[1], each[2])] == []
 
 
 def test_readme_leads_to_every_page_and_every_limit_is_documented():
