@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena_server.cli.app import app
 from typer.main import get_command
 
+from arena_cli.app import app
 from tools.interface import commands, python_api, server
 
 FILE_NAME = "interface.txt"

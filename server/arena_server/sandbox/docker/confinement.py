@@ -80,7 +80,8 @@ exec 3<&0
 /bin/sh -c "$command" sh "$@" <&3 3<&- &
 wait $!
 status=$?
-[ $status -ge {min(SupervisorExit)} ] && [ $status -le {max(SupervisorExit)} ] && status={SupervisorExit.RESERVED}
+[ $status -ge {min(SupervisorExit)} ] && [ $status -le {max(SupervisorExit)} ] &&
+    status={SupervisorExit.RESERVED}
 finish $status
 """
 
