@@ -25,7 +25,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed $(PARTS)
 
 soak: .venv/installed-dev
-	$(BIN)/python -m benchmarks.soak
+	$(BIN)/python -m benchmarks.soak $(MINUTES)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

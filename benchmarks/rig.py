@@ -63,11 +63,16 @@ class Run:
 
 class Rig:
     def __init__(
-        self, stack: ExitStack, folder: Path, data: Path, flags: tuple[object, ...]
+        self,
+        stack: ExitStack,
+        folder: Path,
+        data: Path,
+        flags: tuple[object, ...],
+        program: tuple[object, ...],
     ) -> None:
         self.stack, self.folder, self.data = stack, folder, data
         ports = ("--port=0", "--web-port=0", "--sandbox=none", "--log-level=warning")
-        server = stack.enter_context(python(*ARENA, "serve", "--data", data, *ports, *flags))
+        server = stack.enter_context(python(*program, "serve", "--data", data, *ports, *flags))
         wait_until(lambda: local_endpoint(data))
         found_at = json.loads((data / "server.json").read_text())
         self.address: str = found_at["address"]
@@ -132,7 +137,7 @@ class Rig:
 
 
 @contextmanager
-def rig(*flags: object, data: Path | None = None) -> Iterator[Rig]:
+def rig(*flags: object, data: Path | None = None, program: tuple[object, ...] = ARENA) -> Iterator[Rig]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arena-bench-")))
-        yield Rig(stack, folder, data or folder / "data", flags)
+        yield Rig(stack, folder, data or folder / "data", flags, program)

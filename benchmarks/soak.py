@@ -2,19 +2,25 @@
 
 python -m benchmarks.soak [MINUTES]     (needs Docker and the Python runtime)
 
-It first plays enough to fill the server's caches, which would otherwise pass for a leak. After each
-tournament, when the server is idle, it samples the server's memory, Python objects, tasks, threads,
-descriptors and containers. It fails if the last third's lowest sample is above the middle third's:
-the lowest, since garbage comes and goes.
+It first plays enough to bring the server's memory to its working size. After each tournament, when
+the server is idle, it samples the server's memory, live Python objects, tasks, threads, descriptors
+and containers. It fails if the last third's lowest sample is above the middle third's: the lowest,
+since the alarms of a recent match hold its objects until they are due.
 """
 
 import itertools
+import json
+import math
 import os
 import random
+import signal
 import sys
+import tempfile
 import threading
 import time
-from contextlib import closing
+from collections import Counter
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import arena
 from arena_server.sandbox.docker.daemon import SERVER_LABEL, connect
@@ -55,13 +61,22 @@ def come_and_go(address: str, token: str, over: threading.Event) -> None:
         over.wait(luck.uniform(0, 1.5))
 
 
-def sample(server: Rig) -> dict[str, float]:
+def count_objects(server: Rig, file: Path) -> tuple[int, Counter[str]]:
+    """All the server's live objects, and by type those that the garbage collector tracks."""
+    file.unlink(missing_ok=True)
+    server.process.send_signal(signal.SIGUSR1)
+    wait_until(file.exists)
+    count = json.loads(file.read_bytes())
+    return count["objects"], Counter(count["types"])
+
+
+def sample(server: Rig, objects: int) -> dict[str, float]:
     identity = (server.data / "sandbox.id").read_text().split()[-1]
     with closing(connect(os.environ)) as docker:
         containers = docker.containers(all=True, filters={"label": f"{SERVER_LABEL}={identity}"})
     return {
         "memory_mb": server.memory_mb(),
-        "objects": server.metric("arena_memory_blocks"),
+        "objects": objects,
         "tasks": server.metric("arena_tasks"),
         "threads": server.process.num_threads(),
         "descriptors": server.process.num_fds(),
@@ -69,9 +84,9 @@ def sample(server: Rig) -> dict[str, float]:
     }
 
 
-def fill_caches(server: Rig, hosted: str) -> None:
+def warm_up(server: Rig, hosted: str, minutes: float) -> None:
     remote = [server.connect(team, capacity=64) for team in ("north", "south")]
-    server.play(remote, boards=2000)
+    server.play(remote, boards=math.ceil(min(2000, 150 * minutes)))
     server.play([hosted, "house/random"], boards=5, target=200)
 
 
@@ -95,14 +110,20 @@ def play_one(server: Rig, tokens: list[str], hosted: str) -> None:
 
 def main(minutes: float) -> int:
     samples: list[dict[str, float]] = []
-    with rig("--sandbox=docker", "--limit=away_s=3") as server:
+    types: list[Counter[str]] = []
+    with ExitStack() as stack:
+        file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "count.json"
+        program = ("-m", "benchmarks.counting_server", file)
+        server = stack.enter_context(rig("--sandbox=docker", "--limit=away_s=3", program=program))
         tokens = [server.organiser.add_team(f"team{n}").token or "" for n in range(_REMOTE_BOTS)]
         hosted = server.submit("hosted", _SOMETIMES_CRASHES)
-        fill_caches(server, hosted)
+        warm_up(server, hosted, minutes)
         end, before = time.monotonic() + 60 * minutes, server.metric("arena_matches_total")
         for number in itertools.count(1):
             play_one(server, tokens, hosted)
-            samples.append(sample(server))
+            objects, by_type = count_objects(server, file)
+            samples.append(sample(server, objects))
+            types.append(by_type)
             print(
                 number, *(f"{name} {value:.0f}" for name, value in samples[-1].items()), flush=True
             )
@@ -117,6 +138,7 @@ def main(minutes: float) -> int:
         )
         grown |= (too_much := last - middle > allowed)
         print(f"{name}: {middle:.1f}, then {last:.1f}{'  GROWS' * too_much}")
+    print("Types that grew most:", dict((types[-1] - types[third]).most_common(12)))
     return int(grown)
 
 
