@@ -24,7 +24,7 @@ from pathlib import Path
 
 import arena
 from arena_server.sandbox.docker.daemon import SERVER_LABEL, connect
-from benchmarks.rig import Rig, rig, wait_until
+from benchmarks.harness import MeasuredServer, measured_server, wait_until
 from scopone import Move, View
 
 _REMOTE_BOTS = 8
@@ -45,23 +45,23 @@ def play(view):
 """
 
 
-def come_and_go(address: str, token: str, over: threading.Event) -> None:
+def connect_and_disconnect(address: str, token: str, over: threading.Event) -> None:
     """Stays for a few seconds at a time, and now and then makes an illegal move."""
-    luck = random.Random(token)
+    rng = random.Random(token)
 
     def play(view: View) -> Move:
         move = view.legal[0]
-        return Move(move.card, view.hand) if luck.random() < 0.002 else move
+        return Move(move.card, view.hand) if rng.random() < 0.002 else move
 
     while not over.is_set():
         leave = threading.Event()
-        threading.Timer(luck.uniform(0.5, 4), leave.set).start()
+        threading.Timer(rng.uniform(0.5, 4), leave.set).start()
         access = {"server": address, "token": token}
         arena.connect(play, name="bot", capacity=2, stop=leave, on_status=lambda _: None, **access)  # type: ignore[arg-type]
-        over.wait(luck.uniform(0, 1.5))
+        over.wait(rng.uniform(0, 1.5))
 
 
-def count_objects(server: Rig, file: Path) -> tuple[int, Counter[str]]:
+def count_objects(server: MeasuredServer, file: Path) -> tuple[int, Counter[str]]:
     """All the server's live objects, and by type those that the garbage collector tracks."""
     file.unlink(missing_ok=True)
     server.process.send_signal(signal.SIGUSR1)
@@ -70,7 +70,7 @@ def count_objects(server: Rig, file: Path) -> tuple[int, Counter[str]]:
     return count["objects"], Counter(count["types"])
 
 
-def sample(server: Rig, objects: int) -> dict[str, float]:
+def sample(server: MeasuredServer, objects: int) -> dict[str, float]:
     identity = (server.data / "sandbox.id").read_text().split()[-1]
     with closing(connect(os.environ)) as docker:
         containers = docker.containers(all=True, filters={"label": f"{SERVER_LABEL}={identity}"})
@@ -84,15 +84,18 @@ def sample(server: Rig, objects: int) -> dict[str, float]:
     }
 
 
-def warm_up(server: Rig, hosted: str, minutes: float) -> None:
+def warm_up(server: MeasuredServer, hosted: str, minutes: float) -> None:
     remote = [server.connect(team, capacity=64) for team in ("north", "south")]
     server.play(remote, boards=math.ceil(min(2000, 150 * minutes)))
     server.play([hosted, "house/random"], boards=5, target=200)
 
 
-def play_one(server: Rig, tokens: list[str], hosted: str) -> None:
+def play_one(server: MeasuredServer, tokens: list[str], hosted: str) -> None:
     over = threading.Event()
-    bots = [threading.Thread(target=come_and_go, args=(server.address, t, over)) for t in tokens]
+    bots = [
+        threading.Thread(target=connect_and_disconnect, args=(server.address, t, over))
+        for t in tokens
+    ]
     for bot in bots:
         bot.start()
     names = [f"team{number}/bot" for number in range(len(tokens))]
@@ -114,7 +117,9 @@ def main(minutes: float) -> int:
     with ExitStack() as stack:
         file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "count.json"
         program = ("-m", "benchmarks.counting_server", file)
-        server = stack.enter_context(rig("--sandbox=docker", "--limit=away_s=3", program=program))
+        server = stack.enter_context(
+            measured_server("--sandbox=docker", "--limit=away_s=3", program=program)
+        )
         tokens = [server.organiser.add_team(f"team{n}").token or "" for n in range(_REMOTE_BOTS)]
         hosted = server.submit("hosted", _SOMETIMES_CRASHES)
         warm_up(server, hosted, minutes)

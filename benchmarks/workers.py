@@ -9,7 +9,14 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchmarks.rig import ARENA, Rig, python, rig, wait_until, waiting_bot
+from benchmarks.harness import (
+    ARENA,
+    MeasuredServer,
+    measured_server,
+    python,
+    wait_until,
+    waiting_bot,
+)
 
 _TEAMS = 8
 _WAIT_MS = 50
@@ -30,7 +37,7 @@ def temporal() -> Iterator[str]:
             server.terminate()
 
 
-def add_workers(arena: Rig, address: str, count: int) -> None:
+def add_workers(arena: MeasuredServer, address: str, count: int) -> None:
     wanted = arena.metric("arena_workers") + count
     access = ("--server", arena.address, "--token-file", arena.data / "worker.token")
     own = ("--temporal", address, "--sandbox=process", "--tables=1", "--log-level=error")
@@ -40,7 +47,7 @@ def add_workers(arena: Rig, address: str, count: int) -> None:
 
 
 def main() -> None:
-    with temporal() as address, rig("--temporal", address) as arena:
+    with temporal() as address, measured_server("--temporal", address) as arena:
         add_workers(arena, address, 1)
         bots = [arena.submit(f"team{number}", waiting_bot(_WAIT_MS)) for number in range(_TEAMS)]
         one = arena.play(bots, boards=5, target=1)

@@ -16,26 +16,26 @@ _AWKWARD: tuple[Any, ...] = (
 
 @dataclass(frozen=True)
 class Mutator:
-    chance: random.Random
+    rng: random.Random
     scramble: Callable[[bytes], bytes]
     """The fuzzer's own change to plain bytes."""
 
     def text(self, data: bytes, words: Sequence[str] = ()) -> bytes:
         """Scrambles the bytes, puts in one of `words`, or repeats a piece many times over."""
-        start = self.chance.randint(0, len(data))
-        end = start + self.chance.randint(0, 4)
-        roll = self.chance.random()
+        start = self.rng.randint(0, len(data))
+        end = start + self.rng.randint(0, 4)
+        roll = self.rng.random()
         if roll < 0.02:
-            return data[:start] + data[start:end] * self.chance.choice(_REPEATS) + data[end:]
+            return data[:start] + data[start:end] * self.rng.choice(_REPEATS) + data[end:]
         if roll < 0.3 and words:
-            return data[:start] + self.chance.choice(words).encode() + data[end:]
+            return data[:start] + self.rng.choice(words).encode() + data[end:]
         return self.scramble(data)
 
     def json_lines(self, data: bytes) -> bytes:
         """Mostly changes one value, and leaves every line valid JSON."""
         try:
             lines = [json.loads(line) for line in data.splitlines()]
-            if not lines or self.chance.random() < 0.1:
+            if not lines or self.rng.random() < 0.1:
                 return self.text(data)
             self._change_one_value(lines)
             return "".join(json.dumps(line) + "\n" for line in lines).encode()
@@ -47,9 +47,9 @@ class Mutator:
         fields: dict[str, list[tuple[Any, Any]]] = {}
         for field, parent, key in _places(document, ""):
             fields.setdefault(field, []).append((parent, key))
-        alike = self.chance.choice(list(fields.values()))
-        (parent, key), (other, other_key) = self.chance.choices(alike, k=2)
-        value, roll = parent[key], self.chance.random()
+        alike = self.rng.choice(list(fields.values()))
+        (parent, key), (other, other_key) = self.rng.choices(alike, k=2)
+        value, roll = parent[key], self.rng.random()
         if roll < 0.15:
             del parent[key]
         elif roll < 0.25 and isinstance(parent, list):
@@ -59,9 +59,9 @@ class Mutator:
         elif roll < 0.6 and isinstance(value, str):
             parent[key] = self.text(value.encode(errors="replace")).decode(errors="replace")
         elif roll < 0.6 and isinstance(value, int):
-            parent[key] = value + self.chance.choice((-1, 1))
+            parent[key] = value + self.rng.choice((-1, 1))
         else:
-            parent[key] = self.chance.choice(_AWKWARD)
+            parent[key] = self.rng.choice(_AWKWARD)
 
 
 def _places(value: Any, field: str) -> Iterator[tuple[str, Any, Any]]:

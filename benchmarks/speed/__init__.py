@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Line(NamedTuple):
+class Measurement(NamedTuple):
     work: str
     measured: str
     baseline: str = ""
@@ -12,18 +12,18 @@ class Line(NamedTuple):
     met: bool | None = None
 
 
-def rate_line(work: str, rate: float, baseline: float, at_least: float | None) -> Line:
+def rate_row(work: str, rate: float, baseline: float, at_least: float | None) -> Measurement:
     figures = (f"{rate:,.0f}/s", f"{baseline:,.0f}/s", f"{rate / baseline:.2f}")
     if at_least is None:
-        return Line(work, *figures)
-    return Line(work, *figures, f"≥ {at_least:g}", rate / baseline >= at_least)
+        return Measurement(work, *figures)
+    return Measurement(work, *figures, f"≥ {at_least:g}", rate / baseline >= at_least)
 
 
-def cost_line(work: str, cost: float, usual: float, unit: str, at_most: float) -> Line:
+def cost_row(work: str, cost: float, usual: float, unit: str, at_most: float) -> Measurement:
     figures = (f"{cost:,.1f} {unit}", f"{usual:,.1f} {unit}", f"{cost / usual:.2f}")
-    return Line(work, *figures, f"≤ {at_most:g}", cost / usual <= at_most)
+    return Measurement(work, *figures, f"≤ {at_most:g}", cost / usual <= at_most)
 
 
-def bound_line(work: str, value: float, unit: str, under: float) -> Line:
+def bound_row(work: str, value: float, unit: str, under: float) -> Measurement:
     shown = f"{value:,.2f}" if value < 10 else f"{value:,.0f}"
-    return Line(work, f"{shown} {unit}", "", "", f"< {under:,g} {unit}", value < under)
+    return Measurement(work, f"{shown} {unit}", "", "", f"< {under:,g} {unit}", value < under)

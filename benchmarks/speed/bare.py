@@ -11,7 +11,7 @@ import grpc
 from arena.v1 import play_pb2 as pb
 from arena.v1.play_pb2_grpc import PlayServiceStub
 from arena_server.remote.wire import WireEncoder
-from benchmarks.rig import python
+from benchmarks.harness import python
 from scopone import Clock, Deal, Rules, View
 
 _SECONDS = 3

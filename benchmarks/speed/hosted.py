@@ -8,8 +8,8 @@ from typing import Any
 
 from arena_core.processes.json_lines import JsonEncoder
 from arena_server.sandbox.docker.daemon import connect
-from benchmarks.rig import rig
-from benchmarks.speed import Line, bare, rate_line
+from benchmarks.harness import measured_server
+from benchmarks.speed import Measurement, bare, rate_row
 from scopone import Clock
 
 _REPEATS = 3
@@ -22,10 +22,10 @@ for line in sys.stdin:
 """
 
 
-def measure() -> list[Line]:
-    with rig("--sandbox=auto") as arena:
+def measure() -> list[Measurement]:
+    with measured_server("--sandbox=auto") as arena:
         if refusal := arena.organiser.hosting().refusal:
-            return [Line("Docker bots", f"not measured: {refusal}")]
+            return [Measurement("Docker bots", f"not measured: {refusal}")]
         bots = [arena.submit(team) for team in ("north", "south")]
         # Each is one job, which starts eight containers however long its matches are.
         runs = [
@@ -37,8 +37,8 @@ def measure() -> list[Line]:
     )
     startup_s = median(short.seconds - short.moves / rate for short, _, _ in runs)
     return [
-        rate_line("Docker bots, one table; bare JSON echo", rate, median(r[2] for r in runs), 0.6),
-        Line("Starting and stopping a job's eight containers", f"{startup_s:.1f} s"),
+        rate_row("Docker bots, one table; bare JSON echo", rate, median(r[2] for r in runs), 0.6),
+        Measurement("Starting and stopping a job's eight containers", f"{startup_s:.1f} s"),
     ]
 
 

@@ -2,23 +2,23 @@
 
 from statistics import median
 
-from benchmarks.rig import rig
-from benchmarks.speed import Line, bare, rate_line
+from benchmarks.harness import measured_server
+from benchmarks.speed import Measurement, bare, rate_row
 
 
-def measure() -> list[Line]:
+def measure() -> list[Measurement]:
     many, bare_many, bare_shared = _beside_bare(tables=64, boards=256, repeats=5)
     one, bare_one, _ = _beside_bare(tables=1, boards=30, repeats=11)
     return [
-        rate_line("Remote bots, 64 tables; bare stream, a turn a message", many, bare_many, 2),
-        rate_line("The same; bare stream with shared frames", many, bare_shared, None),
-        rate_line("Remote bots, one table; bare stream, one turn in flight", one, bare_one, 0.6),
+        rate_row("Remote bots, 64 tables; bare stream, a turn a message", many, bare_many, 2),
+        rate_row("The same; bare stream with shared frames", many, bare_shared, None),
+        rate_row("Remote bots, one table; bare stream, one turn in flight", one, bare_one, 0.6),
     ]
 
 
 def _beside_bare(tables: int, boards: int, repeats: int) -> tuple[float, float, float]:
     """Takes turns with the baselines, since a machine's speed drifts. Each figure is a median."""
-    with rig(f"--limit=open_tables={tables}") as arena:
+    with measured_server(f"--limit=open_tables={tables}") as arena:
         bots = [arena.connect(team, capacity=tables) for team in ("north", "south")]
         arena.play(bots, boards=10)
         rates = [

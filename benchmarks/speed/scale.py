@@ -7,25 +7,25 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.rig import python, rig, wait_until
-from benchmarks.speed import Line, bound_line, cost_line
+from benchmarks.harness import measured_server, python, wait_until
+from benchmarks.speed import Measurement, bound_row, cost_row
 
 _HOUSE = ["house/greedy", "house/random"]
 
 
-def many_bots() -> list[Line]:
+def many_bots() -> list[Measurement]:
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 8192), hard))
     usual_us, _ = _crowd(100, boards=4)
     many_us, memory_mb = _crowd(1000, boards=1)
     return [
-        cost_line("A move, 1,000 bots playing; 100", many_us, usual_us, "µs", 1.5),
-        bound_line("The server and its helpers, 1,000 bots playing", memory_mb, "MB", 500),
+        cost_row("A move, 1,000 bots playing; 100", many_us, usual_us, "µs", 1.5),
+        bound_row("The server and its helpers, 1,000 bots playing", memory_mb, "MB", 500),
     ]
 
 
 def _crowd(count: int, boards: int) -> tuple[float, float]:
-    with rig(f"--limit=bots_per_team={count}") as arena:
+    with measured_server(f"--limit=bots_per_team={count}") as arena:
         token = arena.organiser.endpoint.token
         with python("-m", "benchmarks.crowd", arena.address, token, count):
             wait_until(lambda: arena.metric("arena_bots_connected") == count)
@@ -40,13 +40,13 @@ class _Archive(NamedTuple):
     ratings_s: float
 
 
-def many_matches() -> list[Line]:
+def many_matches() -> list[Measurement]:
     usual, many = _archive(10_000), _archive(100_000)
     return [
-        cost_line("A match, 100,000 stored; 10,000", many.match_ms, usual.match_ms, "ms", 1.5),
-        cost_line("Memory, 100,000 stored; 10,000", many.memory_mb, usual.memory_mb, "MB", 1.1),
-        bound_line("First ratings after a start, 100,000 stored", many.ratings_s, "s", 2),
-        bound_line("A stored match, indexes included", _match_bytes(), "bytes", 2000),
+        cost_row("A match, 100,000 stored; 10,000", many.match_ms, usual.match_ms, "ms", 1.5),
+        cost_row("Memory, 100,000 stored; 10,000", many.memory_mb, usual.memory_mb, "MB", 1.1),
+        bound_row("First ratings after a start, 100,000 stored", many.ratings_s, "s", 2),
+        bound_row("A stored match, indexes included", _match_bytes(), "bytes", 2000),
     ]
 
 
@@ -54,7 +54,7 @@ def _archive(matches: int) -> _Archive:
     with tempfile.TemporaryDirectory(prefix="arena-bench-") as folder:
         with python("-m", "benchmarks.archive", folder, f"--matches={matches}") as filling:
             filling.wait()
-        with rig(data=Path(folder)) as arena:
+        with measured_server(data=Path(folder)) as arena:
             began = time.perf_counter()
             arena.organiser.ratings()
             ratings_s = time.perf_counter() - began
@@ -68,7 +68,7 @@ def _archive(matches: int) -> _Archive:
 def _match_bytes() -> float:
     """The database's whole size, over a thousand matches really played with the defaults."""
     with tempfile.TemporaryDirectory(prefix="arena-bench-") as folder:
-        with rig(data=Path(folder)) as arena:
+        with measured_server(data=Path(folder)) as arena:
             token = arena.organiser.endpoint.token
             with python("-m", "benchmarks.crowd", arena.address, token, 40):
                 wait_until(lambda: arena.metric("arena_bots_connected") == 40)

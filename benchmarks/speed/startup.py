@@ -5,13 +5,13 @@ import sys
 import time
 from statistics import median
 
-from benchmarks.speed import Line, bound_line
+from benchmarks.speed import Measurement, bound_row
 
 
-def measure() -> list[Line]:
+def measure() -> list[Measurement]:
     return [
-        bound_line("arena --help", _seconds("-m", "arena_server", "--help"), "s", 0.3),
-        bound_line("import arena", _seconds("-c", "import arena"), "s", 0.3),
+        bound_row("arena --help", _seconds("-m", "arena_server", "--help"), "s", 0.3),
+        bound_row("import arena", _seconds("-c", "import arena"), "s", 0.3),
     ]
 
 

@@ -49,20 +49,20 @@ def seeds() -> list[bytes]:
 
 def mutate(data: bytes, mutator: Mutator) -> bytes:
     """Mostly changes a member and writes the archive again, since checksums stop all else."""
-    chance, members = mutator.chance, _members(data)
-    if not members or chance.random() < 0.25:
+    rng, members = mutator.rng, _members(data)
+    if not members or rng.random() < 0.25:
         return mutator.scramble(data)
-    member, roll = members.pop(chance.randrange(len(members))), chance.random()
+    member, roll = members.pop(rng.randrange(len(members))), rng.random()
     if roll < 0.35:
         name = mutator.text(member.name.encode(errors="replace"), _WORDS)
         members.append(replace(member, name=name.decode(errors="surrogateescape")))
     elif roll < 0.75:
         members.append(replace(member, content=mutator.text(member.content, _WORDS)))
     elif roll < 0.8:
-        members.append(replace(member, kind=chance.choice(_KINDS)))
+        members.append(replace(member, kind=rng.choice(_KINDS)))
     elif roll < 0.95:
-        members += [member, chance.choice(chance.choice(_MEMBERS))]
-    return chance.choice((_tar, _zip))(members)
+        members += [member, rng.choice(rng.choice(_MEMBERS))]
+    return rng.choice((_tar, _zip))(members)
 
 
 def check(data: bytes, folder: Path) -> bool:

@@ -29,7 +29,7 @@ from scopone import Deal, Rules, card, cards
 
 _RULES = Rules(target=1)
 _AT = datetime(2030, 1, 31, tzinfo=UTC)
-_RESTING = "house/random"
+_HAS_BYE = "house/random"
 _PAIRING = PairingPlan(
     tournament_id=1,
     tournament="cup",
@@ -95,8 +95,8 @@ def _tournament(records: list[MatchRecord]) -> bytes:
     first, second = _PAIRING.entrants
     totals = PairingTotals.of(records)
     wins = (totals.first_wins, totals.second_wins)
-    statuses = dict.fromkeys((first, second, _RESTING), EntrantStatus.ACTIVE)
-    results = [PairingResult(first, second, totals), PairingResult(_RESTING, None, PairingTotals())]
+    statuses = dict.fromkeys((first, second, _HAS_BYE), EntrantStatus.ACTIVE)
+    results = [PairingResult(first, second, totals), PairingResult(_HAS_BYE, None, PairingTotals())]
     header = LogHeader(
         id=_PAIRING.tournament_id,
         name=_PAIRING.tournament,
@@ -109,7 +109,7 @@ def _tournament(records: list[MatchRecord]) -> bytes:
         rounds=1,
         entrants=tuple(Entrant(bot, status) for bot, status in statuses.items()),
         pairings=(Pairing(1, 0, (first, second), PairingState.FINISHED, wins, False, True),),
-        byes=(Bye(1, _RESTING),),
+        byes=(Bye(1, _HAS_BYE),),
         discarded=(DiscardedAttempt(1, 0, (0,), 1, "replayed", _AT),),
         acts=(Act(_AT, "organiser", "replay", "round 1", "a power cut", 1),),
         standings=tuple(rank(statuses, results)),

@@ -12,13 +12,13 @@ from arena_server.base.config import Config
 from arena_server.base.data_folder import sole_use_of
 from arena_server.base.signals import stop_signal
 from arena_server.base.tuning import run_tuned
-from arena_server.services import directing, open_services
+from arena_server.services import background_tasks, open_services
 from arena_server.web.listener import listening
 
 
 def run(config: Config, on_listening: Callable[[str, str | None], None]) -> None:
     """Serves until SIGINT or SIGTERM. `on_listening` gets the gRPC address and the site's URL."""
-    with sole_use_of(config.data), _unpublished(config.data):
+    with sole_use_of(config.data), _clearing_address_file(config.data):
         run_tuned(_serve(config, on_listening), config.sandbox)
 
 
@@ -31,15 +31,15 @@ async def _serve(config: Config, on_listening: Callable[[str, str | None], None]
         listener.serving(services),
     ):
         # Jobs stop before the streams close, so that no bot is seen to leave.
-        async with directing(services):
-            _publish(config, listener.local_address, site)
+        async with background_tasks(services):
+            _write_address_file(config, listener.local_address, site)
             on_listening(listener.address, site)
             await stopping.wait()
         services.remote_bots.drop(UnavailableError("the server is stopping."))
 
 
 @contextmanager
-def _unpublished(data: Path) -> Iterator[None]:
+def _clearing_address_file(data: Path) -> Iterator[None]:
     """Leaves no address of a server that has gone, a killed one included."""
     (data / "server.json").unlink(missing_ok=True)
     try:
@@ -48,7 +48,7 @@ def _unpublished(data: Path) -> Iterator[None]:
         (data / "server.json").unlink(missing_ok=True)
 
 
-def _publish(config: Config, address: str, site: str | None) -> None:
+def _write_address_file(config: Config, address: str, site: str | None) -> None:
     """Tells clients on this machine where the server is."""
     certificate = config.tls_cert and str(config.tls_cert.absolute())
     found_at = {"address": address, "tls": bool(certificate), "ca": certificate, "web": site}

@@ -42,7 +42,7 @@ P = ParamSpec("P")
 
 @dataclass(frozen=True, kw_only=True)
 class Services:
-    """What the edges work with."""
+    """What the gRPC API and the site work with."""
 
     limits: Limits
     store: Store
@@ -87,7 +87,7 @@ class Services:
 
 @asynccontextmanager
 async def open_services(config: Config) -> AsyncIterator[Services]:
-    """Opens the data folder. Tournaments go on only once `directing` is entered."""
+    """Opens the data folder. Tournaments go on only once `background_tasks` is entered."""
     async with AsyncExitStack() as stack:
         limits, clock = config.limits, FairClock()
         temporal = TemporalAddress.parse(config.temporal) if config.temporal else None
@@ -103,11 +103,8 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         sandbox = await open_sandbox(config.sandbox, config.data, limits, config.oci_runtime)
         stack.push_async_callback(sandbox.close)
         host = BotHost(sandbox, bundles.program, config.tables, clock, limits)
-        live_matches, remote_bots, ratings = (
-            LiveMatches(),
-            RemoteBotRegistry(clock, limits),
-            RatingCache(store, compute),
-        )
+        live_matches, remote_bots = LiveMatches(), RemoteBotRegistry(clock, limits)
+        ratings = RatingCache(store, compute)
         cluster = Cluster(temporal, identity_of(config.data), live_matches)
         updates = TournamentUpdates(store, host, cluster)
         runner = JobRunner(store, remote_bots, host, house, cluster, live_matches, limits)
@@ -140,8 +137,8 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
 
 
 @asynccontextmanager
-async def directing(services: Services) -> AsyncIterator[None]:
-    """Runs tournaments and trials. What leaving interrupts, the next server does again."""
+async def background_tasks(services: Services) -> AsyncIterator[None]:
+    """Runs tournaments and trials. The next server redoes whatever is interrupted on exit."""
     parts = (services.directors, services.trials, services.metrics, services.ratings)
     tasks = [asyncio.create_task(part.run()) for part in parts]
     try:

@@ -155,7 +155,7 @@ def _in_thread(work, *arguments):
     return thread
 
 
-class Bench:
+class SandboxFactory:
     """Sandboxes and bots of one test, on one event loop, all removed by `close`."""
 
     def __init__(self, api, folder):
@@ -202,6 +202,6 @@ class Bench:
 
 
 @pytest.fixture
-def bench(docker_api, tmp_path):
-    with closing(Bench(docker_api, tmp_path)) as made:
+def sandboxes(docker_api, tmp_path):
+    with closing(SandboxFactory(docker_api, tmp_path)) as made:
         yield made

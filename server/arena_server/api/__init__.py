@@ -1,1 +1,1 @@
-"""The gRPC edge. Each call is a small function that says who may make it."""
+"""The gRPC API. Each call is a small function that says who may make it."""

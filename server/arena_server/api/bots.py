@@ -17,16 +17,16 @@ _PIECE_BYTES = 1024
 
 @service.open_to(ANYONE)
 async def list_bots(call: Call, request: pb.ListBotsRequest) -> pb.ListBotsResponse:
-    arena = call.arena
-    listed = await arena.store.read(
-        bots.listed, optional(request, "team"), arena.remote_bots.online()
+    services = call.services
+    listed = await services.store.read(
+        bots.listed, optional(request, "team"), services.remote_bots.online()
     )
     return to_message(pb.ListBotsResponse, bots=listed)
 
 
 @service.open_to(ANYONE)
 async def get_hosting(call: Call, request: pb.GetHostingRequest) -> pb.GetHostingResponse:
-    return to_message(pb.GetHostingResponse, **vars(await call.arena.uploads.hosting()))
+    return to_message(pb.GetHostingResponse, **vars(await call.services.uploads.hosting()))
 
 
 @service.open_to(TEAMS)
@@ -39,7 +39,7 @@ async def submit_bot(call: Call) -> None:
         while message is not None:
             if len(message.data) < _PIECE_BYTES:
                 try:
-                    call.count()  # or a flood of crumbs could keep the server busy for nothing
+                    call.count()  # or a flood of tiny pieces could keep the server busy for nothing
                 except LimitError as error:
                     raise LimitError(f"{error} A piece under 1 KiB counts as a call.") from None
             yield message.data
@@ -48,7 +48,7 @@ async def submit_bot(call: Call) -> None:
     if (first := await read()) is None:
         raise InvalidError("an upload's first message must say what is coming.")
     upload = from_message(UploadHeader, first)
-    version, left_out = await call.arena.uploads.receive(upload, chunks(first), call.caller)
+    version, left_out = await call.services.uploads.receive(upload, chunks(first), call.caller)
     await call.write(to_message(pb.SubmitBotResponse, version=version, left_out=left_out))
 
 
@@ -56,15 +56,15 @@ async def submit_bot(call: Call) -> None:
 async def watch_version(
     call: Call, request: pb.WatchVersionRequest
 ) -> AsyncGenerator[pb.WatchVersionResponse]:
-    _, row = await call.arena.store.read(versions.find, request.version, call.caller)
-    async with aclosing(call.arena.trials.watch(row.id)) as updates:
+    _, row = await call.services.store.read(versions.find, request.version, call.caller)
+    async with aclosing(call.services.trials.watch(row.id)) as updates:
         async for version in updates:
             yield to_message(pb.WatchVersionResponse, version=version)
 
 
 @service.open_to(TEAMS)
 async def list_versions(call: Call, request: pb.ListVersionsRequest) -> pb.ListVersionsResponse:
-    listed = await call.arena.store.read(versions.listed, request.bot, call.caller)
+    listed = await call.services.store.read(versions.listed, request.bot, call.caller)
     return to_message(pb.ListVersionsResponse, versions=listed)
 
 
@@ -72,15 +72,15 @@ async def list_versions(call: Call, request: pb.ListVersionsRequest) -> pb.ListV
 async def download_version(
     call: Call, request: pb.DownloadVersionRequest
 ) -> AsyncGenerator[pb.DownloadVersionResponse]:
-    bot, row = await call.arena.store.read(versions.find, request.version, call.caller)
+    bot, row = await call.services.store.read(versions.find, request.version, call.caller)
     yield to_message(pb.DownloadVersionResponse, version=versions.describe(bot, row))
-    async for data in call.arena.bundles.chunks(row.sha256):
+    async for data in call.services.bundles.chunks(row.sha256):
         yield pb.DownloadVersionResponse(data=data)
 
 
 @service.open_to(TEAMS)
 async def use_version(call: Call, request: pb.UseVersionRequest) -> pb.UseVersionResponse:
-    version = await call.arena.store.write(versions.use, request.version, call.caller)
+    version = await call.services.store.write(versions.use, request.version, call.caller)
     return to_message(pb.UseVersionResponse, version=version)
 
 
@@ -88,7 +88,7 @@ async def use_version(call: Call, request: pb.UseVersionRequest) -> pb.UseVersio
 async def download_output(
     call: Call, request: pb.DownloadOutputRequest
 ) -> AsyncGenerator[pb.DownloadOutputResponse]:
-    store, round = call.arena.store, optional(request, "round")
+    store, round = call.services.store, optional(request, "round")
     for key in await store.read(outputs.keys, request.bot, request.tournament, round, call.caller):
         if output := await store.read(outputs.read, key):
             yield to_message(pb.DownloadOutputResponse, output=output)

@@ -44,15 +44,15 @@ logger = logging.getLogger(__name__)
 class Call:
     """One call, from somebody who may make it."""
 
-    arena: Services
+    services: Services
     caller: Caller
     context: Context
     throttle: Throttle
     client: str | None
     """Whose limits it counts against. None if it is exempt."""
 
-    def share(self, *, stream: bool) -> AbstractContextManager[None]:
-        """Holds one of the client's places. Raises LimitError."""
+    def slot(self, *, stream: bool) -> AbstractContextManager[None]:
+        """Counts against the client's limit of open calls or streams. Raises LimitError."""
         return self.throttle.call(self.client, stream=stream) if self.client else nullcontext()
 
     def count(self) -> None:
@@ -61,8 +61,8 @@ class Call:
             self.throttle.count(self.client)
 
     async def read(self) -> bytes | None:
-        """The client's next message, which must not be long in coming; None after its last."""
-        patience_s = self.arena.limits.patience_s
+        """The client's next message, within `patience_s`; None after its last."""
+        patience_s = self.services.limits.patience_s
         # Not `wait_for`: cancelling a read would end the call before it is told why.
         reading = asyncio.ensure_future(self.context.read())
         reading.add_done_callback(ignore_failure)
@@ -77,8 +77,8 @@ class Call:
         return data if isinstance(data, bytes) else None
 
     async def write(self, response: Message) -> None:
-        """Sends a response, to a client that must not be long in making room for it."""
-        patience_s = self.arena.limits.patience_s
+        """Sends a response. The client has `patience_s` to read enough for it to fit."""
+        patience_s = self.services.limits.patience_s
         try:
             async with asyncio.timeout(patience_s):
                 await self.context.write(response.SerializeToString())
@@ -107,10 +107,10 @@ class Service:
 
         return register
 
-    def handler(self, arena: Services, throttle: Throttle) -> grpc.GenericRpcHandler:
+    def handler(self, services: Services, throttle: Throttle) -> grpc.GenericRpcHandler:
         declared = self._descriptor.methods_by_name
         methods = {
-            name: _Method(arena, throttle, declared[name], function, roles).handler()
+            name: _Method(services, throttle, declared[name], function, roles).handler()
             for name, (function, roles) in self._functions.items()
         }
         return grpc.method_handlers_generic_handler(self.name, methods)
@@ -123,19 +123,19 @@ def parsed(kind: type[M], data: bytes) -> M:
         raise InvalidError(f"that was not a {kind.DESCRIPTOR.full_name} message.") from None
 
 
-def identify(arena: Services, context: Context) -> Caller:
+def identify(services: Services, context: Context) -> Caller:
     for key, value in context.invocation_metadata() or ():
         if key == "authorization":
             scheme, _, token = str(value).strip().partition(" ")
             if scheme.lower() != "bearer":
                 raise TokenError('send the token as "authorization: Bearer TOKEN".')
-            return arena.tokens.caller(token.strip())
-    return arena.tokens.caller("")
+            return services.tokens.caller(token.strip())
+    return services.tokens.caller("")
 
 
 @dataclass(frozen=True)
 class _Method:
-    arena: Services
+    services: Services
     throttle: Throttle
     descriptor: MethodDescriptor
     function: Callable[..., Any]
@@ -149,46 +149,46 @@ class _Method:
         return grpc.unary_unary_rpc_method_handler(self._unary)
 
     async def _unary(self, data: bytes, context: Context) -> bytes:
-        async def answer(call: Call, share: AbstractContextManager[None]) -> Message:
-            with share:
+        async def answer(call: Call, slot: AbstractContextManager[None]) -> Message:
+            with slot:
                 response: Message = await self.function(call, self._request(call, data))
                 return response
 
         async with self._admitted(context) as call:
-            # A client that hangs up must not part a stored change from what follows on it.
-            answering = asyncio.ensure_future(answer(call, call.share(stream=False)))
+            # A client that hangs up must not cancel the steps that follow a committed change.
+            answering = asyncio.ensure_future(answer(call, call.slot(stream=False)))
             answering.add_done_callback(ignore_failure)
             return (await asyncio.shield(answering)).SerializeToString()
         return b""
 
     async def _server_stream(self, data: bytes, context: Context) -> None:
         async with self._admitted(context) as call:
-            with call.share(stream=True):
+            with call.slot(stream=True):
                 async with aclosing(self.function(call, self._request(call, data))) as responses:
                     async for response in responses:
                         await call.write(response)
 
     async def _client_stream(self, _: object, context: Context) -> None:
         async with self._admitted(context) as call:
-            with call.share(stream=True):
+            with call.slot(stream=True):
                 await self.function(call)
 
     @asynccontextmanager
     async def _admitted(self, context: Context) -> AsyncIterator[Call]:
         try:
             try:
-                caller = identify(self.arena, context)
+                caller = identify(self.services, context)
             except TokenError:
                 self.throttle.failed_login(_address(context))
                 raise
             _check_role(caller, self.roles)
-            yield Call(self.arena, caller, context, self.throttle, self._client(caller, context))
+            yield Call(self.services, caller, context, self.throttle, self._client(caller, context))
         except ArenaError as error:
             await _refuse(context, error.status, str(error))
         except Exception as error:
             if isinstance(error, grpc.aio.BaseError) or context.cancelled() or context.done():
                 return  # the client has gone, and writing to it failed
-            logger.exception("%s broke down.", self.descriptor.name)
+            logger.exception("%s failed unexpectedly.", self.descriptor.name)
             await _refuse(context, "INTERNAL", "the server failed; its log says why.")
 
     def _client(self, caller: Caller, context: Context) -> str | None:
@@ -200,7 +200,7 @@ class _Method:
         return (caller.team or f"@{_address(context)}") + apart
 
     def _request(self, call: Call, data: bytes) -> Message:
-        most_kib = self.arena.limits.request_kib
+        most_kib = self.services.limits.request_kib
         if len(data) > most_kib * 1024 and call.client:
             raise LimitError(f"the request is over {most_kib} KiB, the limit request_kib.")
         return parsed(GetMessageClass(self.descriptor.input_type), data)

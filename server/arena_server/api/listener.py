@@ -19,7 +19,7 @@ from arena_server.base.config import Config
 from arena_server.base.tuning import descriptors
 from arena_server.services import Services
 
-SERVICES = [edge.service for edge in (play, teams, bots, tournaments, results, status, workers)]
+SERVICES = [api.service for api in (play, teams, bots, tournaments, results, status, workers)]
 
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second server would share the port without a word
@@ -48,7 +48,7 @@ class GrpcListener:
                 f"on {host}, tokens and cards would cross the network unencrypted. "
                 "Give --tls-cert and --tls-key, or accept that with --insecure."
             )
-        self._server = grpc.aio.server(options=[*_OPTIONS, *_bounds(config.limits)])
+        self._server = grpc.aio.server(options=[*_OPTIONS, *_connection_limits(config.limits)])
         target = host_and_port(host, config.port)
         try:
             if credentials:
@@ -61,10 +61,12 @@ class GrpcListener:
         self.local_address = host_and_port("localhost" if ip.is_unspecified else host, port)
 
     @asynccontextmanager
-    async def serving(self, arena: Services) -> AsyncIterator[None]:
-        throttle = Throttle(arena.limits)
-        services = [*SERVICES, *standard.describing(SERVICES)]
-        self._server.add_generic_rpc_handlers([each.handler(arena, throttle) for each in services])
+    async def serving(self, services: Services) -> AsyncIterator[None]:
+        throttle = Throttle(services.limits)
+        offered = [*SERVICES, *standard.health_and_reflection(SERVICES)]
+        self._server.add_generic_rpc_handlers(
+            [each.handler(services, throttle) for each in offered]
+        )
         await self._server.start()
         try:
             yield
@@ -72,7 +74,7 @@ class GrpcListener:
             await self._server.stop(_STOP_GRACE_S)
 
 
-def _bounds(limits: Limits) -> list[tuple[str, int]]:
+def _connection_limits(limits: Limits) -> list[tuple[str, int]]:
     """Connections that do nothing must not take the descriptors that the store and seats need."""
     patience_ms = min(math.ceil(limits.patience_s * 1000), _LARGEST_OPTION)
     return [

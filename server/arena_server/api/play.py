@@ -24,38 +24,38 @@ _MOST_SAVED_UNITS = 16_000
 
 @service.open_to(TEAMS)
 async def play(call: Call) -> None:
-    arena, context = call.arena, call.context
+    services, context = call.services, call.context
     ready = await _ready(call)
     capacity = ready.capacity if ready.HasField("capacity") else 1
     if capacity < 1:
         raise InvalidError("a bot's capacity is at least 1.")
-    if capacity > arena.limits.capacity:
-        raise LimitError(f"{capacity:,} is past {arena.limits.capacity:,}, the limit capacity.")
-    row = await arena.store.write(
-        bots.find_or_add, ready.name, call.caller, arena.limits, BotKind.REMOTE
+    if capacity > services.limits.capacity:
+        raise LimitError(f"{capacity:,} is past {services.limits.capacity:,}, the limit capacity.")
+    row = await services.store.write(
+        bots.find_or_add, ready.name, call.caller, services.limits, BotKind.REMOTE
     )
-    identify(arena, context)  # the token may have been revoked meanwhile
+    identify(services, context)  # the token may have been revoked meanwhile
 
-    bot, line = arena.remote_bots.bot(row.name), SendBuffer()
+    bot, connection = services.remote_bots.bot(row.name), SendBuffer()
     welcome = pb.Welcome(bot=row.name)
     if row.version is not None:
         welcome.note = (
             f"The upload {row.name}@{row.version} plays in this bot's place wherever entries have "
             "yet to close. To enter this connection, give it another name."
         )
-    line.send(framed(pb.ArenaMessage(welcome=welcome)))
+    connection.send(framed(pb.ArenaMessage(welcome=welcome)))
     sent_before = bot.turn_queue.turns_sent
-    bot.connect(line, capacity)
+    bot.connect(connection, capacity)
     logger.info("%s has connected, with capacity %d.", bot.name, capacity, extra={"bot": bot.name})
     # gRPC allows one read and one write at a time, so each has a task of its own.
-    writer = asyncio.create_task(_write(context, line))
-    reader = asyncio.create_task(_read(context, line, bot, sent_before))
+    writer = asyncio.create_task(_write(context, connection))
+    reader = asyncio.create_task(_read(context, connection, bot, sent_before))
     try:
-        why = await asyncio.shield(line.closed)
+        why = await asyncio.shield(connection.closed)
         # Sending the status while a write is under way would lose the status.
         await asyncio.wait([writer], timeout=1)
     finally:
-        if bot.line is line:
+        if bot.connection is connection:
             bot.drop(None)
         reader.cancel()
         writer.cancel()
@@ -66,7 +66,7 @@ async def play(call: Call) -> None:
 
 async def _ready(call: Call) -> pb.Ready:
     data = await call.read()
-    if data and len(data) > call.arena.limits.request_kib * 1024:
+    if data and len(data) > call.services.limits.request_kib * 1024:
         raise LimitError("a stream's first frame is past the limit request_kib. Send only Ready.")
     messages = parsed(pb.PlayRequest, data).messages if data else ()
     if not messages or not messages[0].HasField("ready"):
@@ -74,10 +74,10 @@ async def _ready(call: Call) -> pb.Ready:
     return messages[0].ready
 
 
-async def _read(context: Context, line: SendBuffer, bot: RemoteBot, sent_before: int) -> None:
+async def _read(context: Context, connection: SendBuffer, bot: RemoteBot, sent_before: int) -> None:
     why, spent = None, 0
     try:
-        while isinstance(data := await context.read(), bytes) and bot.line is line:
+        while isinstance(data := await context.read(), bytes) and bot.connection is connection:
             # Reading stalls the referee's clock, so a bot may send little more than it is asked.
             allowed = _SPARE_UNITS + _UNITS_A_TURN * (bot.turn_queue.turns_sent - sent_before)
             spent = max(spent, allowed - _MOST_SAVED_UNITS) + 1 + len(data) // _UNIT_BYTES
@@ -91,20 +91,20 @@ async def _read(context: Context, line: SendBuffer, bot: RemoteBot, sent_before:
                     reply = message.reply
                     bot.turn_queue.reply(reply.id, reply.card, reply.captured, reply.error)
             if bot.turn_queue.capacity == 1:
-                # It has no more to say yet, so the match and then a writer go before the next read.
+                # No reply can come yet, so let the match and then the writer run before reading.
                 await asyncio.sleep(0)
                 await asyncio.sleep(0)
     except ArenaError as error:
         why = error
     except Exception:
         logger.debug("Reading from %s failed.", bot.name, exc_info=True)
-    if bot.line is line:
+    if bot.connection is connection:
         bot.drop(why)
 
 
-async def _write(context: Context, line: SendBuffer) -> None:
+async def _write(context: Context, connection: SendBuffer) -> None:
     try:
-        while frame := await line.frame():
+        while frame := await connection.frame():
             await context.write(frame)
     except Exception:  # gRPC has no one type for "the peer has gone"
-        line.close(None)
+        connection.close(None)

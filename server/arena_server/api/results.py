@@ -18,7 +18,7 @@ service = Service(pb.DESCRIPTOR.services_by_name["ResultService"])
 
 @service.open_to(ANYONE)
 async def get_standings(call: Call, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
-    standings = await call.arena.store.read(
+    standings = await call.services.store.read(
         lambda session: results.standings(session, tournaments.find(session, request.tournament))
     )
     return to_message(pb.GetStandingsResponse, standings=standings)
@@ -26,7 +26,7 @@ async def get_standings(call: Call, request: pb.GetStandingsRequest) -> pb.GetSt
 
 @service.open_to(ANYONE)
 async def list_pairings(call: Call, request: pb.ListPairingsRequest) -> pb.ListPairingsResponse:
-    pairings = await call.arena.store.read(
+    pairings = await call.services.store.read(
         lambda session: results.pairings(
             session, tournaments.find(session, request.tournament), optional(request, "round")
         )
@@ -38,9 +38,9 @@ async def list_pairings(call: Call, request: pb.ListPairingsRequest) -> pb.ListP
 async def list_ratings(call: Call, request: pb.ListRatingsRequest) -> pb.ListRatingsResponse:
     pool = from_message(Pool, request.pool) if request.HasField("pool") else None
     if pool is not None:
-        partner = pool.partner and await call.arena.store.read(bots.find_partner, pool.partner)
+        partner = pool.partner and await call.services.store.read(bots.find_partner, pool.partner)
         pool = replace(pool, rules=pool.rules or Rules(), partner=partner or None)
-    listed = await call.arena.ratings.listed(pool)
+    listed = await call.services.ratings.listed(pool)
     return to_message(pb.ListRatingsResponse, **vars(listed))
 
 
@@ -48,7 +48,7 @@ async def list_ratings(call: Call, request: pb.ListRatingsRequest) -> pb.ListRat
 async def get_rating_history(
     call: Call, request: pb.GetRatingHistoryRequest
 ) -> pb.GetRatingHistoryResponse:
-    points = await call.arena.store.read(ratings.history, bots.in_full(request.bot, call.caller))
+    points = await call.services.store.read(ratings.history, bots.in_full(request.bot, call.caller))
     return to_message(pb.GetRatingHistoryResponse, points=points)
 
 
@@ -56,10 +56,10 @@ async def get_rating_history(
 async def download_log(
     call: Call, request: pb.DownloadLogRequest
 ) -> AsyncGenerator[pb.DownloadLogResponse]:
-    arena = call.arena
+    services = call.services
     bot = bots.in_full(request.bot, call.caller) if request.HasField("bot") else None
     selection = LogSelection(bot, optional(request, "match_id"))
-    log = export(arena.store, arena.compute, optional(request, "tournament"), selection)
+    log = export(services.store, services.compute, optional(request, "tournament"), selection)
     async with aclosing(log) as chunks:
         async for chunk in chunks:
             yield pb.DownloadLogResponse(**asdict(chunk))

@@ -14,14 +14,14 @@ from arena_core.base.names import quoted
 from arena_server.api.calls import ANYONE, Call, Service, parsed
 
 _Health = health_pb2.HealthCheckResponse
-_Question = reflection_pb2.ServerReflectionRequest
+_ReflectionRequest = reflection_pb2.ServerReflectionRequest
 
 
-def describing(own: Collection[Service]) -> list[Service]:
+def health_and_reflection(own: Collection[Service]) -> list[Service]:
     find = descriptor_pool.Default().FindServiceByName
-    health, mirror = Service(find(SERVICE_NAME)), Service(find(reflection.SERVICE_NAME))
-    names = [service.name for service in (*own, health, mirror)]
-    answerer: Any = reflection.aio.ReflectionServicer(names)  # its stub hides that it yields
+    health, reflector = Service(find(SERVICE_NAME)), Service(find(reflection.SERVICE_NAME))
+    names = [service.name for service in (*own, health, reflector)]
+    servicer: Any = reflection.aio.ReflectionServicer(names)  # its stub hides that it yields
     known = {"", *names}
 
     @health.open_to(ANYONE)
@@ -35,15 +35,15 @@ def describing(own: Collection[Service]) -> list[Service]:
         yield _Health(status="SERVING" if request.service in known else "SERVICE_UNKNOWN")
         await asyncio.Event().wait()  # that holds for as long as the server is there
 
-    @mirror.open_to(ANYONE)
+    @reflector.open_to(ANYONE)
     async def server_reflection_info(call: Call) -> None:
-        async for answer in answerer.ServerReflectionInfo(_questions(call), call.context):
+        async for answer in servicer.ServerReflectionInfo(_requests(call), call.context):
             await call.write(answer)
 
-    return [health, mirror]
+    return [health, reflector]
 
 
-async def _questions(call: Call) -> AsyncIterator[_Question]:
+async def _requests(call: Call) -> AsyncIterator[_ReflectionRequest]:
     while (data := await call.read()) is not None:
         call.count()
-        yield parsed(_Question, data)
+        yield parsed(_ReflectionRequest, data)

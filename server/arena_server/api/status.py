@@ -9,4 +9,4 @@ service = Service(pb.DESCRIPTOR.services_by_name["StatusService"])
 
 @service.open_to(ORGANISER)
 async def get_status(call: Call, request: pb.GetStatusRequest) -> pb.GetStatusResponse:
-    return to_message(pb.GetStatusResponse, **vars(await call.arena.status()))
+    return to_message(pb.GetStatusResponse, **vars(await call.services.status()))

@@ -18,34 +18,36 @@ async def get_caller(call: Call, request: pb.GetCallerRequest) -> pb.GetCallerRe
 
 @service.open_to(ORGANISER)
 async def create_team(call: Call, request: pb.CreateTeamRequest) -> pb.CreateTeamResponse:
-    arena = call.arena
-    team = await arena.store.write(teams.add, request.name, arena.limits.name_length)
-    arena.tokens.update(team)
+    services = call.services
+    team = await services.store.write(teams.add, request.name, services.limits.name_length)
+    services.tokens.update(team)
     return to_message(pb.CreateTeamResponse, team=team)
 
 
 @service.open_to(ORGANISER)
 async def import_teams(call: Call, request: pb.ImportTeamsRequest) -> pb.ImportTeamsResponse:
-    arena = call.arena
-    workers = await arena.store.write(teams.add_missing, request.names, arena.limits.name_length)
-    for team in workers:
-        arena.tokens.update(team)
-    return to_message(pb.ImportTeamsResponse, teams=workers)
+    services = call.services
+    imported = await services.store.write(
+        teams.add_missing, request.names, services.limits.name_length
+    )
+    for team in imported:
+        services.tokens.update(team)
+    return to_message(pb.ImportTeamsResponse, teams=imported)
 
 
 @service.open_to(ANYONE)
 async def list_teams(call: Call, request: pb.ListTeamsRequest) -> pb.ListTeamsResponse:
-    rows = await call.arena.store.read(teams.ordinary)
+    rows = await call.services.store.read(teams.ordinary)
     return to_message(pb.ListTeamsResponse, teams=map(teams.describe, rows))
 
 
 @service.open_to(ORGANISER)
 async def rotate_token(call: Call, request: pb.RotateTokenRequest) -> pb.RotateTokenResponse:
-    arena = call.arena
-    team = await arena.store.write(repairs.rotate_token, request.team)
-    arena.tokens.update(team)
+    services = call.services
+    team = await services.store.write(repairs.rotate_token, request.team)
+    services.tokens.update(team)
     why = TokenError(f"the organiser has replaced the token of {team.name}. Use the new one.")
-    arena.remote_bots.drop(why, team.name)
+    services.remote_bots.drop(why, team.name)
     return to_message(pb.RotateTokenResponse, team=team)
 
 
@@ -53,12 +55,12 @@ async def rotate_token(call: Call, request: pb.RotateTokenRequest) -> pb.RotateT
 async def set_team_disabled(
     call: Call, request: pb.SetTeamDisabledRequest
 ) -> pb.SetTeamDisabledResponse:
-    arena = call.arena
-    team = await arena.store.write(
+    services = call.services
+    team = await services.store.write(
         repairs.set_team_disabled, request.team, request.disabled, request.reason
     )
-    arena.tokens.update(team)
+    services.tokens.update(team)
     if team.disabled:
-        arena.remote_bots.drop(disabled_error(team.name), team.name)
-    arena.directors.changed()
+        services.remote_bots.drop(disabled_error(team.name), team.name)
+    services.directors.changed()
     return to_message(pb.SetTeamDisabledResponse, team=team)

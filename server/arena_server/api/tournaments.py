@@ -17,21 +17,21 @@ service = Service(pb.DESCRIPTOR.services_by_name["TournamentService"])
 async def create_tournament(
     call: Call, request: pb.CreateTournamentRequest
 ) -> pb.CreateTournamentResponse:
-    arena, settings = call.arena, from_message(Settings, request.settings)
-    tournament = await arena.change_tournament(
-        lifecycle.create, request.name, settings, request.invite, arena.limits
+    services, settings = call.services, from_message(Settings, request.settings)
+    tournament = await services.change_tournament(
+        lifecycle.create, request.name, settings, request.invite, services.limits
     )
     return to_message(pb.CreateTournamentResponse, tournament=tournament)
 
 
 @service.open_to(ANYONE)
 async def get_tournament(call: Call, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
-    details = await call.arena.store.read(
+    details = await call.services.store.read(
         lambda session: tournaments.details(session, tournaments.find(session, request.tournament))
     )
     return to_message(
         pb.GetTournamentResponse,
-        tournament=call.arena.updates.with_trouble(details.tournament),
+        tournament=call.services.updates.with_trouble(details.tournament),
         entrants=details.entrants,
         acts=details.acts,
     )
@@ -41,10 +41,10 @@ async def get_tournament(call: Call, request: pb.GetTournamentRequest) -> pb.Get
 async def list_tournaments(
     call: Call, request: pb.ListTournamentsRequest
 ) -> pb.ListTournamentsResponse:
-    page, token = await call.arena.store.read(
+    page, token = await call.services.store.read(
         tournaments.page, request.practice, optional(request, "page_size"), request.page_token
     )
-    listed = map(call.arena.updates.with_trouble, page)
+    listed = map(call.services.updates.with_trouble, page)
     return to_message(pb.ListTournamentsResponse, tournaments=listed, next_page_token=token)
 
 
@@ -52,23 +52,23 @@ async def list_tournaments(
 async def watch_tournament(
     call: Call, request: pb.WatchTournamentRequest
 ) -> AsyncGenerator[pb.WatchTournamentResponse]:
-    row = await call.arena.store.read(tournaments.find, request.tournament)
-    async with aclosing(call.arena.updates.watch(row.id)) as updates:
+    row = await call.services.store.read(tournaments.find, request.tournament)
+    async with aclosing(call.services.updates.watch(row.id)) as updates:
         async for tournament in updates:
             yield to_message(pb.WatchTournamentResponse, tournament=tournament)
 
 
 @service.open_to(TEAMS)
 async def enter_bots(call: Call, request: pb.EnterBotsRequest) -> pb.EnterBotsResponse:
-    tournament = await call.arena.change_tournament(
-        entries.enter, request.tournament, request.bots, call.caller, call.arena.limits
+    tournament = await call.services.change_tournament(
+        entries.enter, request.tournament, request.bots, call.caller, call.services.limits
     )
     return to_message(pb.EnterBotsResponse, tournament=tournament)
 
 
 @service.open_to(TEAMS)
 async def withdraw_bot(call: Call, request: pb.WithdrawBotRequest) -> pb.WithdrawBotResponse:
-    tournament = await call.arena.change_tournament(
+    tournament = await call.services.change_tournament(
         entries.withdraw, request.tournament, request.bot, request.reason, call.caller
     )
     return to_message(pb.WithdrawBotResponse, tournament=tournament)
@@ -76,7 +76,7 @@ async def withdraw_bot(call: Call, request: pb.WithdrawBotRequest) -> pb.Withdra
 
 @service.open_to(ORGANISER)
 async def invite_teams(call: Call, request: pb.InviteTeamsRequest) -> pb.InviteTeamsResponse:
-    tournament = await call.arena.change_tournament(
+    tournament = await call.services.change_tournament(
         entries.invite, request.tournament, request.teams
     )
     return to_message(pb.InviteTeamsResponse, tournament=tournament)
@@ -86,9 +86,9 @@ async def invite_teams(call: Call, request: pb.InviteTeamsRequest) -> pb.InviteT
 async def start_tournament(
     call: Call, request: pb.StartTournamentRequest
 ) -> pb.StartTournamentResponse:
-    arena = call.arena
-    tournament = await arena.change_tournament(
-        lifecycle.start, request.tournament, arena.remote_bots.online(), arena.limits
+    services = call.services
+    tournament = await services.change_tournament(
+        lifecycle.start, request.tournament, services.remote_bots.online(), services.limits
     )
     return to_message(pb.StartTournamentResponse, tournament=tournament)
 
@@ -97,7 +97,7 @@ async def start_tournament(
 async def pause_tournament(
     call: Call, request: pb.PauseTournamentRequest
 ) -> pb.PauseTournamentResponse:
-    tournament = await call.arena.change_tournament(
+    tournament = await call.services.change_tournament(
         repairs.pause, request.tournament, request.reason
     )
     return to_message(pb.PauseTournamentResponse, tournament=tournament)
@@ -107,7 +107,7 @@ async def pause_tournament(
 async def resume_tournament(
     call: Call, request: pb.ResumeTournamentRequest
 ) -> pb.ResumeTournamentResponse:
-    tournament = await call.arena.change_tournament(
+    tournament = await call.services.change_tournament(
         repairs.resume, request.tournament, request.reason
     )
     return to_message(pb.ResumeTournamentResponse, tournament=tournament)
@@ -117,39 +117,39 @@ async def resume_tournament(
 async def cancel_tournament(
     call: Call, request: pb.CancelTournamentRequest
 ) -> pb.CancelTournamentResponse:
-    tournament = await call.arena.change_tournament(
-        repairs.cancel, request.tournament, request.reason, call.arena.limits
+    tournament = await call.services.change_tournament(
+        repairs.cancel, request.tournament, request.reason, call.services.limits
     )
     return to_message(pb.CancelTournamentResponse, tournament=tournament)
 
 
 @service.open_to(ORGANISER)
 async def disqualify_bot(call: Call, request: pb.DisqualifyBotRequest) -> pb.DisqualifyBotResponse:
-    arena, caller = call.arena, call.caller
-    tournament = await arena.change_tournament(
-        repairs.disqualify, request.tournament, request.bot, request.reason, caller, arena.limits
+    services, caller = call.services, call.caller
+    tournament = await services.change_tournament(
+        repairs.disqualify, request.tournament, request.bot, request.reason, caller, services.limits
     )
     return to_message(pb.DisqualifyBotResponse, tournament=tournament)
 
 
 @service.open_to(ORGANISER)
 async def replay_round(call: Call, request: pb.ReplayRoundRequest) -> pb.ReplayRoundResponse:
-    tournament = await call.arena.change_tournament(
-        repairs.replay_round, request.tournament, request.reason, call.arena.limits
+    tournament = await call.services.change_tournament(
+        repairs.replay_round, request.tournament, request.reason, call.services.limits
     )
     return to_message(pb.ReplayRoundResponse, tournament=tournament)
 
 
 @service.open_to(TEAMS)
 async def challenge(call: Call, request: pb.ChallengeRequest) -> pb.ChallengeResponse:
-    arena = call.arena
+    services = call.services
     chosen = pb.Settings(boards=optional(request, "boards"), rules=optional(request, "rules"))
-    tournament = await arena.change_tournament(
+    tournament = await services.change_tournament(
         practice.challenge,
         (request.bot, request.opponent),
         from_message(Settings, chosen),
         call.caller,
-        arena.remote_bots.online(),
-        arena.limits,
+        services.remote_bots.online(),
+        services.limits,
     )
     return to_message(pb.ChallengeResponse, tournament=tournament)

@@ -23,7 +23,7 @@ WORKERS = frozenset({Role.WORKER})
 
 @service.open_to(WORKERS)
 async def check_in(call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse:
-    cluster, own = call.arena.cluster, version("scopone-arena")
+    cluster, own = call.services.cluster, version("scopone-arena")
     if not cluster.in_use:
         raise RefusedError("this server uses no workers. Start it with --temporal ADDRESS.")
     if request.version != own:
@@ -31,23 +31,23 @@ async def check_in(call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse
             f"the server is version {own}, and this worker {quoted(request.version)}."
         )
     cluster.workers.check_in(from_message(Worker, request.worker), leaving=request.leaving)
-    limits = [f"{name}={value}" for name, value in vars(call.arena.limits).items()]
+    limits = [f"{name}={value}" for name, value in vars(call.services.limits).items()]
     return pb.CheckInResponse(task_queue=cluster.task_queue, limits=limits)
 
 
 @service.open_to(WORKERS)
 async def claim_job(call: Call, request: pb.ClaimJobRequest) -> pb.ClaimJobResponse:
-    call.arena.cluster.trial_throttle.seated(request.job_id)
+    call.services.cluster.trial_throttle.job_started(request.job_id)
     if request.retry:
-        await call.arena.attempts.fail(request.job_id, None, "its worker was lost")
-    return write_claim(await call.arena.attempts.claim(request.job_id))
+        await call.services.attempts.fail(request.job_id, None, "its worker was lost")
+    return write_claim(await call.services.attempts.claim(request.job_id))
 
 
 @service.open_to(WORKERS)
 async def fetch_bundle(
     call: Call, request: pb.FetchBundleRequest
 ) -> AsyncGenerator[pb.FetchBundleResponse]:
-    bundles, sha256 = call.arena.bundles, request.sha256
+    bundles, sha256 = call.services.bundles, request.sha256
     if not re.fullmatch("[0-9a-f]{64}", sha256) or not bundles.path(sha256).exists():
         raise NotFoundError(f"there is no bundle {quoted(sha256)}.")
     async for data in bundles.chunks(sha256):
@@ -56,9 +56,11 @@ async def fetch_bundle(
 
 @service.open_to(WORKERS)
 async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse:
-    store, relay = call.arena.store, call.arena.cluster.relay
+    store, relay = call.services.store, call.services.cluster.relay
     attempt = (request.job_id, request.attempt)
-    call.arena.cluster.trial_throttle.seated(request.job_id)  # perhaps under an earlier server
+    call.services.cluster.trial_throttle.job_started(
+        request.job_id
+    )  # perhaps under an earlier server
     if not relay.has(*attempt) and (claim := await store.read(queries.open_claim, *attempt)):
         relay.open(claim)
     if relay.has(*attempt):
@@ -68,35 +70,37 @@ async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse
 
 @service.open_to(WORKERS)
 async def return_job(call: Call) -> None:
-    arena, messages = call.arena, list[pb.ReturnJobRequest]()
+    services, messages = call.services, list[pb.ReturnJobRequest]()
     while (data := await call.read()) is not None:
         messages.append(parsed(pb.ReturnJobRequest, data))
     if not messages or not messages[-1].last:
         raise InvalidError("a job's last message must say so, or the job may have been cut short.")
     first = messages[0]
-    arena.cluster.relay.close(first.job_id, first.attempt)
-    claim = await arena.store.read(queries.open_claim, first.job_id, first.attempt)
+    services.cluster.relay.close(first.job_id, first.attempt)
+    claim = await services.store.read(queries.open_claim, first.job_id, first.attempt)
     stored = False
     if claim is not None:
         outcomes = [message.outcome for message in messages if message.outcome]
         try:
-            records = await arena.compute.run(checked, claim.job.matches, outcomes)
+            records = await services.compute.run(checked, claim.job.matches, outcomes)
         except ValueError as wrong:
             cause = f"a worker returned a match that doesn't replay: {wrong}"
-            await arena.attempts.fail(claim.job_id, claim.attempt, one_line(cause))
+            await services.attempts.fail(claim.job_id, claim.attempt, one_line(cause))
             raise InvalidError(f"{cause}.") from None
-        crowded = bool(claim.bundles) and arena.cluster.workers.is_crowded(first.worker)
-        played = JobResult(
-            records, _outputs(messages), first.on_honour, first.shared_cpus or crowded
+        oversubscribed = bool(claim.bundles) and services.cluster.workers.is_oversubscribed(
+            first.worker
         )
-        stored = await arena.attempts.store(claim, played)
+        result = JobResult(
+            records, _outputs(messages), first.on_honour, first.shared_cpus or oversubscribed
+        )
+        stored = await services.attempts.store(claim, result)
     await call.write(pb.ReturnJobResponse(stored=stored))
 
 
 @service.open_to(WORKERS)
 async def fail_job(call: Call, request: pb.FailJobRequest) -> pb.FailJobResponse:
-    call.arena.cluster.relay.close(request.job_id, request.attempt)
-    await call.arena.attempts.fail(request.job_id, request.attempt, one_line(request.cause))
+    call.services.cluster.relay.close(request.job_id, request.attempt)
+    await call.services.attempts.fail(request.job_id, request.attempt, one_line(request.cause))
     return pb.FailJobResponse()
 
 
@@ -105,7 +109,7 @@ async def report_trial(call: Call, request: pb.ReportTrialRequest) -> pb.ReportT
     progress = from_message(TrialProgress, request)
     if not isinstance(progress.state, VersionState):
         raise InvalidError("a report needs a state.")
-    await call.arena.trials.report(request.version_id, progress)
+    await call.services.trials.report(request.version_id, progress)
     return pb.ReportTrialResponse()
 
 

@@ -1,4 +1,4 @@
-"""One file that holds a whole arena, and the way back from it into either database."""
+"""Saves a whole arena to one file, and restores it into SQLite or PostgreSQL."""
 
 from arena_server.backup.archive import BackupContents
 from arena_server.backup.restoring import restore

@@ -95,8 +95,8 @@ def manifest_of(path: Path) -> BackupManifest:
         if plain["format"] > _FORMAT:
             raise from_newer_version(path)
         hashes = dict(plain["sha256"])
-        strangers = [n for n in hashes.keys() - {SQLITE_FILE, *TOKENS} if not _BUNDLE.fullmatch(n)]
-        if strangers or SQLITE_FILE not in hashes:
+        unknown = [n for n in hashes.keys() - {SQLITE_FILE, *TOKENS} if not _BUNDLE.fullmatch(n)]
+        if unknown or SQLITE_FILE not in hashes:
             raise damaged(path)
         return BackupManifest(datetime.fromisoformat(plain["taken_at"]), hashes)
 

@@ -35,10 +35,10 @@ def take(
     with tempfile.TemporaryDirectory(prefix=".", dir=data if is_device else file.parent) as folder:
         snapshot, taken_at = Path(folder) / SQLITE_FILE, utc_now()
         _snapshot(url, sqlite_url(snapshot))
-        # A bundle is shelved before its row is written, and never changes or goes: so those that
+        # A bundle is stored before its row is written, and never changes or goes: so those that
         # the snapshot names are all there, however long ago it was taken.
         with opened(sqlite_url(snapshot)) as engine, engine.connect() as connection:
-            bundles = _shelved(data, archive.bundles_used(connection), allow_missing)
+            bundles = _present(data, archive.bundles_used(connection), allow_missing)
             contents = BackupContents.of(connection, taken_at, len(bundles))
         tokens = [name for name in archive.TOKENS if (data / name).exists()]
         files = {SQLITE_FILE: snapshot} | {name: data / name for name in (*tokens, *bundles)}
@@ -83,7 +83,7 @@ def _snapshot(url: URL, copy_url: URL) -> None:
             copy.dispose()
 
 
-def _shelved(data: Path, bundles: list[str], allow_missing: bool) -> list[str]:
+def _present(data: Path, bundles: list[str], allow_missing: bool) -> list[str]:
     missing = {name for name in bundles if not (data / name).is_file()}
     if missing and not allow_missing:
         raise RefusedError(

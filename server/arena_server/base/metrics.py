@@ -1,4 +1,4 @@
-"""Prometheus metrics. Nothing is counted on a move's way: a scrape reads what is there anyway."""
+"""Prometheus metrics. A move updates none of them: a scrape reads state that exists anyway."""
 
 import asyncio
 import sys
@@ -74,6 +74,10 @@ class _Snapshot(Collector):
             ("workers", "Workers that have checked in lately.", len(status.workers) - 1),
             ("troubles", "Things that are holding work up.", len(status.troubles)),
             ("tasks", "Tasks on the event loop.", len(asyncio.all_tasks())),
-            ("memory_blocks", "Small objects that Python holds.", sys.getallocatedblocks()),
+            (
+                "memory_blocks",
+                "Python's allocated blocks, garbage included.",
+                sys.getallocatedblocks(),
+            ),
         ):
             yield GaugeMetricFamily(f"arena_{name}", meaning, value)

@@ -1,4 +1,4 @@
-"""Being asked to stop."""
+"""SIGINT and SIGTERM as an asyncio event."""
 
 import asyncio
 import signal
@@ -9,14 +9,14 @@ def stop_signal(on_second: Callable[[], object] = lambda: None) -> asyncio.Event
     """An event that SIGINT or SIGTERM sets."""
     stopping, loop = asyncio.Event(), asyncio.get_running_loop()
 
-    def heard() -> None:
+    def on_signal() -> None:
         if stopping.is_set():
             on_second()
         stopping.set()
 
     def handle(*_: object) -> None:
         if not loop.is_closed():
-            loop.call_soon_threadsafe(heard)
+            loop.call_soon_threadsafe(on_signal)
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, handle)

@@ -17,8 +17,8 @@ _DESCRIPTORS = 65_536
 
 
 @contextmanager
-def loading() -> Iterator[None]:
-    """What is imported stays, so the collector needn't look at it, then or later."""
+def without_gc() -> Iterator[None]:
+    """For imports: their objects are never freed, so the collector needn't scan them, ever."""
     gc.disable()
     try:
         yield

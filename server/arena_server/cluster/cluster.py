@@ -24,7 +24,7 @@ class Cluster:
         self.workers = WorkerRegistry(lambda: self.on_trouble())
         self.relay = LiveMatchRelay(live_matches)
         self.trial_throttle = TrialThrottle()
-        self._activities = 0
+        self._open_tasks = 0
         self._dispatcher: TaskDispatcher | None = None
         if temporal is not None:
             from arena_server.cluster import dispatcher
@@ -39,10 +39,10 @@ class Cluster:
 
     @property
     def trouble(self) -> str | None:
-        """Why errands are waiting, if they are."""
-        if self._dispatcher is None or not self._activities:
+        """Why jobs and trials are waiting, if they are."""
+        if self._dispatcher is None or not self._open_tasks:
             return None
-        return self._dispatcher.trouble or self.workers.lack()
+        return self._dispatcher.trouble or self.workers.unavailable()
 
     async def play(self, job_id: int, priority: Priority) -> None:
         """Returns when a worker has finished with the job, whether or not it is stored."""
@@ -52,19 +52,19 @@ class Cluster:
         with waiting, self._task() as dispatcher:
             await dispatcher.play(job_id, priority)
 
-    async def try_out(self, version_id: int, sha256: str, team: int) -> None:
+    async def run_trial(self, version_id: int, sha256: str, team: int) -> None:
         """Returns when a worker has reported its verdict. Raises HostError."""
         async with self.trial_throttle.trial(team):
             with self._task() as dispatcher:
-                await dispatcher.try_out(version_id, sha256)
+                await dispatcher.run_trial(version_id, sha256)
 
     @contextmanager
     def _task(self) -> Iterator["TaskDispatcher"]:
         assert self._dispatcher is not None
-        self._activities += 1
-        if self._activities == 1 and self.trouble:
+        self._open_tasks += 1
+        if self._open_tasks == 1 and self.trouble:
             self.on_trouble()
         try:
             yield self._dispatcher
         finally:
-            self._activities -= 1
+            self._open_tasks -= 1

@@ -16,7 +16,7 @@ from arena_server.cluster.workflows import WorkerTask, WorkerTaskWorkflow
 from arena_server.execution.table_pool import Priority, TablePool
 
 # Each costs the server one long poll. More than all the workers' tables is enough.
-_ERRANDS_AT_ONCE = 512
+_TASKS_AT_ONCE = 512
 _RETRY_S = 1.0
 _CALL_TIMEOUT = timedelta(seconds=10)
 
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 class TaskDispatcher:
-    """An errand's id is fixed by its subject, so a restarted server finds the one under way."""
+    """A workflow's id comes from its job or version, so a restarted server finds it again."""
 
     def __init__(
         self, temporal: TemporalAddress, task_queue: str, on_trouble: Callable[[], None]
@@ -35,7 +35,7 @@ class TaskDispatcher:
         self._on_trouble = on_trouble
         self._client: Client | None = None
         self._connecting = asyncio.Lock()
-        self._places = TablePool(_ERRANDS_AT_ONCE)
+        self._slots = TablePool(_TASKS_AT_ONCE)
 
     async def play(self, job_id: int, priority: Priority) -> None:
         try:
@@ -44,7 +44,7 @@ class TaskDispatcher:
             logger.warning("No worker could play job %d: %s", job_id, _cause(error))
             await asyncio.sleep(_RETRY_S)
 
-    async def try_out(self, version_id: int, sha256: str) -> None:
+    async def run_trial(self, version_id: int, sha256: str) -> None:
         try:
             task = WorkerTask(version_id=version_id, sha256=sha256)
             await self._send(f"trial-{version_id}", task, Priority.TRIAL)
@@ -52,7 +52,7 @@ class TaskDispatcher:
             raise HostError(_cause(error)) from error
 
     async def _send(self, name: str, task: WorkerTask, priority: Priority) -> None:
-        async with self._places.take(priority):
+        async with self._slots.take(priority):
             while True:
                 try:
                     handle = await (await self._connected()).start_workflow(

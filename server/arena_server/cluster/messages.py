@@ -58,17 +58,17 @@ def read_public(message: pb.PublicMatch) -> PublicMatch:
     return PublicMatch(deals, result, over=result is not None)
 
 
-def write_played(claim: JobClaim, played: JobResult, worker: str) -> Iterator[pb.ReturnJobRequest]:
+def write_result(claim: JobClaim, result: JobResult, worker: str) -> Iterator[pb.ReturnJobRequest]:
     yield pb.ReturnJobRequest(
         job_id=claim.job_id,
         attempt=claim.attempt,
         worker=worker,
-        on_honour=played.on_honour,
-        shared_cpus=played.shared_cpus,
+        on_honour=result.on_honour,
+        shared_cpus=result.shared_cpus,
     )
-    for record in played.records:
+    for record in result.records:
         yield pb.ReturnJobRequest(outcome=pack(record.outcome))
-    for output in played.outputs:
+    for output in result.outputs:
         for at in range(0, len(output.text), _PIECE_CHARS):
             text = output.text[at : at + _PIECE_CHARS]
             yield pb.ReturnJobRequest(

@@ -1,4 +1,4 @@
-"""Puts the matches that workers are playing on this server's stage."""
+"""Adds the matches that workers are playing to this server's live matches."""
 
 import asyncio
 from contextlib import ExitStack
@@ -12,7 +12,7 @@ from arena_server.execution.live_matches import LiveMatches
 _SILENCE_S = 10.0
 
 
-class _Relayed:
+class _RelayedMatch:
     """The latest that a worker has said of one match. It is decoded only for a spectator."""
 
     def __init__(self, label: MatchLabel, message: pb.PublicMatch) -> None:
@@ -25,26 +25,26 @@ class _Relayed:
         return PublicMatch(match.deals, match.result, match.over or self.over)
 
 
-class _Table:
+class _RelayedJob:
     def __init__(self, live_matches: LiveMatches, claim: JobClaim) -> None:
         self.attempt = claim.attempt
         self.timer: asyncio.TimerHandle | None = None
-        self._place = ExitStack()
-        self._show = self._place.enter_context(live_matches.table())
+        self._stack = ExitStack()
+        self._show = self._stack.enter_context(live_matches.table())
         self._plans = {plan.id: plan for plan in claim.job.matches}
-        self._match: _Relayed | None = None
+        self._match: _RelayedMatch | None = None
 
     def update(self, message: pb.PublicMatch) -> None:
         if self._match and self._match.label.id == message.id:
             self._match.message = message
         elif message.id in self._plans:
             self._end_match()
-            self._match = _Relayed(label_of(self._plans[message.id]), message)
+            self._match = _RelayedMatch(label_of(self._plans[message.id]), message)
             self._show(self._match)
 
     def clear(self) -> None:
         self._end_match()
-        self._place.close()
+        self._stack.close()
         if self.timer:
             self.timer.cancel()
 
@@ -56,24 +56,24 @@ class _Table:
 class LiveMatchRelay:
     def __init__(self, live_matches: LiveMatches) -> None:
         self._live_matches = live_matches
-        self._tables: dict[int, _Table] = {}
+        self._jobs: dict[int, _RelayedJob] = {}
 
     def has(self, job_id: int, attempt: int) -> bool:
-        return job_id in self._tables and self._tables[job_id].attempt == attempt
+        return job_id in self._jobs and self._jobs[job_id].attempt == attempt
 
     def open(self, claim: JobClaim) -> None:
         self.close(claim.job_id)
-        self._tables[claim.job_id] = _Table(self._live_matches, claim)
+        self._jobs[claim.job_id] = _RelayedJob(self._live_matches, claim)
 
     def show(self, request: pb.ShowJobRequest) -> None:
-        table = self._tables[request.job_id]
+        job = self._jobs[request.job_id]
         for message in request.matches:
-            table.update(message)
-        if table.timer:
-            table.timer.cancel()
-        table.timer = asyncio.get_running_loop().call_later(_SILENCE_S, self.close, request.job_id)
+            job.update(message)
+        if job.timer:
+            job.timer.cancel()
+        job.timer = asyncio.get_running_loop().call_later(_SILENCE_S, self.close, request.job_id)
 
     def close(self, job_id: int, attempt: int | None = None) -> None:
-        """Clears a job's table; if `attempt` is given, only that attempt's."""
-        if job_id in self._tables and attempt in (None, self._tables[job_id].attempt):
-            self._tables.pop(job_id).clear()
+        """Stops showing a job; if `attempt` is given, only that attempt's."""
+        if job_id in self._jobs and attempt in (None, self._jobs[job_id].attempt):
+            self._jobs.pop(job_id).clear()

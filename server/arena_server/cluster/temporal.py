@@ -1,4 +1,4 @@
-"""The way to Temporal, for the server and its workers alike."""
+"""The connection to Temporal, for the server and its workers alike."""
 
 from dataclasses import dataclass
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""Keeps trials, which lead Temporal's queue, from stopping a tournament."""
+"""Keeps trials, which go first in Temporal's queue, from stopping a tournament."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -13,31 +13,31 @@ class TrialThrottle:
     def __init__(self) -> None:
         self._teams = KeyedLocks()
         self._waiting_jobs: set[int] = set()
-        self._next_seating = asyncio.Event()
+        self._next_job_start = asyncio.Event()
         self._went_ahead: set[int] = set()
 
     @contextmanager
     def job(self, job_id: int) -> Iterator[None]:
-        """Counts a tournament job as waiting, until it is seated or given up."""
+        """Counts a tournament job as waiting, until a worker starts it or it is cancelled."""
         self._waiting_jobs.add(job_id)
         try:
             yield
         finally:
-            self.seated(job_id)
+            self.job_started(job_id)
 
-    def seated(self, job_id: int) -> None:
+    def job_started(self, job_id: int) -> None:
         if job_id in self._waiting_jobs:
             self._waiting_jobs.remove(job_id)
             self._went_ahead.clear()
-            self._next_seating.set()
-            self._next_seating = asyncio.Event()
+            self._next_job_start.set()
+            self._next_job_start = asyncio.Event()
 
     @asynccontextmanager
     async def trial(self, team: int) -> AsyncIterator[None]:
         """Waits until the team may put a trial in the queue."""
         async with self._teams.of(team):
             if team in self._went_ahead:
-                await self._next_seating.wait()
+                await self._next_job_start.wait()
             yield
             if self._waiting_jobs:
                 self._went_ahead.add(team)

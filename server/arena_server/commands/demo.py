@@ -24,7 +24,7 @@ def demo(
     """Play a whole tournament on this machine."""
     from arena_cli.terminal.progress import follow
     from arena_cli.terminal.render import print_ratings, print_standings
-    from arena_server.demo import FIELD, demo_arena
+    from arena_server.demo import DEMO_BOTS, demo_arena
 
     screen, log = errors if as_json else console, data / "demo.jsonl"
     tell = partial(narrate, screen=screen)
@@ -34,9 +34,10 @@ def demo(
         if serve:
             tell(f"Watch it in a browser at {arena.site}")
         tell(
-            f"Connecting {len(FIELD)} bots to {client.endpoint.address}, each from its own process:"
+            f"Connecting {len(DEMO_BOTS)} bots to {client.endpoint.address}, "
+            "each from its own process:"
         )
-        for entry in FIELD:
+        for entry in DEMO_BOTS:
             tell(f"  {entry.bot:20}{entry.about}")
         arena.connect_bots()
         tell("")
@@ -58,4 +59,4 @@ def demo(
             say("  arena serve           # an arena of your own; it says how to enter a bot")
         if serve:
             tell(f"\nThe site stays open at {arena.site} until you press Ctrl-C.")
-            arena.processes.stay()
+            arena.processes.wait_for_ctrl_c()

@@ -57,7 +57,7 @@ def serve(
 ) -> None:
     """Run the arena's server until it is stopped."""
     from arena.endpoint import login_path
-    from arena_server.base.tuning import loading
+    from arena_server.base.tuning import without_gc
 
     config = Config(
         data=shared.data_folder(data),
@@ -95,7 +95,7 @@ def serve(
             say("  arena logout                          # or commands go to your saved server")
         say(_NEXT_STEPS)
 
-    with loading():
+    with without_gc():
         from arena_server.server import run
 
     start_logging(log_format, log_level)

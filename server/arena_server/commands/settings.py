@@ -54,11 +54,11 @@ def _read(path: Path, flags: Mapping[str, str | None]) -> dict[str, Any]:
     from arena_core.base.names import did_you_mean
 
     try:
-        table = parse_toml(read_text(path))
+        document = parse_toml(read_text(path))
     except ValueError as error:
         raise InvalidError(f"{path} is not valid TOML: {error}.") from None
     known, settings = set(flags), dict[str, Any]()
-    for key, value in table.items():
+    for key, value in document.items():
         name = key.strip().lower().replace("-", "_")
         if name in ("limit", "limits") and "limit" in known and isinstance(value, dict):
             settings["limit"] = [f"{limit}={number}" for limit, number in value.items()]

@@ -36,7 +36,7 @@ def worker(
     from arena.files import read_text
     from arena_server.cluster.temporal import TemporalAddress
 
-    queue = TemporalAddress.parse(temporal)  # first, as it explains a missing extra
+    address = TemporalAddress.parse(temporal)  # first, as it explains a missing extra
     from arena_server.worker.process import WorkerConfig, run
 
     if sandbox is SandboxKind.NONE:
@@ -52,7 +52,7 @@ def worker(
     run(
         WorkerConfig(
             endpoint=endpoint,
-            temporal=queue,
+            temporal=address,
             data=cache or platformdirs.user_cache_path("scopone-arena", appauthor=False),
             sandbox=sandbox,
             oci_runtime=oci_runtime,

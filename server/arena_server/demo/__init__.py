@@ -34,7 +34,7 @@ class DemoBot:
 
 
 _EXAMPLES, _OWN = shipped("examples/bots"), Path(__file__).parent / "bots"
-FIELD = (
+DEMO_BOTS = (
     DemoBot("napoli", "counter", _EXAMPLES / "counter", "works out what the next seat may hold"),
     DemoBot("genova", "careless", _OWN / "careless.py", "plays well when it pays attention"),
     DemoBot("torino", "cautious", _OWN / "cautious.py", "only avoids leaving a scopa"),
@@ -54,8 +54,8 @@ class DemoArena:
 
     def connect_bots(self) -> None:
         """Gives each bot a team and a process, and waits until all are online."""
-        teams = self.client.import_teams(entry.team for entry in FIELD)
-        for entry, team in zip(FIELD, teams, strict=True):
+        teams = self.client.import_teams(entry.team for entry in DEMO_BOTS)
+        for entry, team in zip(DEMO_BOTS, teams, strict=True):
             # An earlier demo's tokens are gone with its processes.
             token = team.token or self.client.rotate_token(team.name).token or ""
             self.processes.start(
@@ -63,7 +63,7 @@ class DemoArena:
                 *("--server", self.client.endpoint.address, "--no-tls"),
                 ARENA_TOKEN=token,
             )
-        wanted = {entry.bot for entry in FIELD}
+        wanted = {entry.bot for entry in DEMO_BOTS}
         self.processes.wait_for(
             "a bot", lambda: wanted <= {bot.bot for bot in self.client.bots() if bot.online}
         )
@@ -77,7 +77,7 @@ class DemoArena:
             if not earlier[name].state.over:
                 self.client.cancel(name, "The demo was interrupted.")
         self.client.create_tournament(name, rounds=_ROUNDS, boards=_BOARDS)
-        self.client.enter(name, *(entry.bot for entry in FIELD))
+        self.client.enter(name, *(entry.bot for entry in DEMO_BOTS))
         return self.client.start(name)
 
 

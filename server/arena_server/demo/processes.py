@@ -18,7 +18,7 @@ T = TypeVar("T")
 _START_S = 60
 _STOP_S = 5
 _POLL_S = 0.05
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class ChildProcesses:
@@ -41,10 +41,10 @@ class ChildProcesses:
             )
         self._running.append(child)
 
-    def wait_for(self, what: str, look: Callable[[], T | None]) -> T:
-        """What `look` finds, as soon as it finds anything. A child that ends is an error."""
+    def wait_for(self, what: str, probe: Callable[[], T | None]) -> T:
+        """What `probe` finds, as soon as it finds anything. A child that ends is an error."""
         deadline = time.monotonic() + _START_S
-        while not (found := look()):
+        while not (found := probe()):
             if any(child.poll() is not None for child in self._running):
                 raise ArenaError(self._cause(what))
             if time.monotonic() > deadline:
@@ -52,7 +52,7 @@ class ChildProcesses:
             time.sleep(_POLL_S)
         return found
 
-    def stay(self) -> None:
+    def wait_for_ctrl_c(self) -> None:
         """Returns at Ctrl-C. It is an error if the first child, the server, ends before that."""
         with suppress(KeyboardInterrupt):
             self._running[0].wait()
@@ -80,12 +80,12 @@ class ChildProcesses:
 @contextmanager
 def children(output: Path) -> Iterator[ChildProcesses]:
     """Stops the children however the block ends; a request to end counts as Ctrl-C."""
-    endings = _ENDINGS if threading.current_thread() is threading.main_thread() else []
-    before = {ending: signal.signal(ending, signal.default_int_handler) for ending in endings}
+    signals = _STOP_SIGNALS if threading.current_thread() is threading.main_thread() else []
+    before = {number: signal.signal(number, signal.default_int_handler) for number in signals}
     group = ChildProcesses(output)
     try:
         yield group
     finally:
         group.stop()
-        for ending, handler in before.items():
-            signal.signal(ending, handler)
+        for number, handler in before.items():
+            signal.signal(number, handler)

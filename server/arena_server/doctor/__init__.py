@@ -1,4 +1,4 @@
-"""Looks a machine over. It takes no lock and changes nothing, so a server can run meanwhile."""
+"""Checks a machine. It takes no lock and changes nothing, so a server can run meanwhile."""
 
 from pathlib import Path
 

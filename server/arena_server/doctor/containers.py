@@ -14,8 +14,8 @@ from docker.errors import NotFound
 from arena_core.base.limits import Limits
 from arena_core.referee.seat import HostError
 from arena_server.doctor.finding import Diagnosis, Severity, broken_by
-from arena_server.doctor.storage import room
-from arena_server.sandbox.docker.confinement import Confinement, shortcoming
+from arena_server.doctor.storage import check_free_space
+from arena_server.sandbox.docker.confinement import Confinement, missing_support
 from arena_server.sandbox.docker.daemon import DockerDaemon, failures_as
 from arena_server.sandbox.docker.runtime_recipes import STANDARD, sdk_files
 from arena_server.sandbox.docker.runtimes import RuntimeImage, find_runtime, runtime_names
@@ -58,12 +58,12 @@ def _checks(daemon: DockerDaemon, oci_runtime: str | None) -> Iterator[Diagnosis
     yield Diagnosis("docker", Severity.OK, f"Docker {info['ServerVersion']} answers, with {size}.")
     with suppress(OSError):  # the folder is out of sight from a container, or from outside a VM
         root = Path(info["DockerRootDir"])
-        yield room("docker", root, shutil.disk_usage(root).free)
+        yield check_free_space("docker", root, shutil.disk_usage(root).free)
 
     found = (find_runtime(daemon.api, name) for name in runtime_names(daemon.api))
     runtimes = [runtime for runtime in found if runtime]
-    if lack := shortcoming(info, oci_runtime):
-        yield broken_by("limits", lack)
+    if problem := missing_support(info, oci_runtime):
+        yield broken_by("limits", problem)
     elif runtimes:
         yield _check_limits(daemon, runtimes[0].image, info["NCPU"] - 1, oci_runtime)
     else:

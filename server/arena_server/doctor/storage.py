@@ -37,7 +37,7 @@ def check_disk(data: Path) -> Iterator[Diagnosis]:
             "disk", Severity.BROKEN, detail, "Run as the server's user, or mend --data."
         )
         return
-    yield room("disk", data, shutil.disk_usage(nearest).free)
+    yield check_free_space("disk", data, shutil.disk_usage(nearest).free)
     if nearest == data and os.name == "posix" and data.stat().st_mode & 0o077:
         detail = f"Other users can look into {data}, which holds every team's uploads."
         yield Diagnosis(
@@ -45,7 +45,7 @@ def check_disk(data: Path) -> Iterator[Diagnosis]:
         )
 
 
-def room(check: str, folder: Path, free_bytes: int) -> Diagnosis:
+def check_free_space(check: str, folder: Path, free_bytes: int) -> Diagnosis:
     free_mb = free_bytes // _MB
     detail = f"{free_mb:,} MB are free for {folder}."
     if free_mb >= _AMPLE_MB:

@@ -29,12 +29,12 @@ class BundleStore:
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:
-        """A folder for files on their way in, on the shelf's own disk."""
+        """A temporary folder on the store's file system, so that `put` is an atomic rename."""
         with tempfile.TemporaryDirectory(dir=self._incoming, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
 
     def put(self, bundle: Path, sha256: str) -> None:
-        """Moves a bundle onto the shelf, so that it is there after a power cut too."""
+        """Moves a bundle into the store, and syncs it so that it survives a power cut."""
         with bundle.open("rb+") as file:
             os.fsync(file.fileno())
         bundle.replace(self.path(sha256))

@@ -1,4 +1,4 @@
-"""What goes to a table, and what comes back from it."""
+"""A job at each step: waiting, claimed, and played."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

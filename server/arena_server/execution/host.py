@@ -30,9 +30,9 @@ class BotHost:
         clock: FairClock,
         limits: Limits,
         *,
-        place: int = 0,
+        index: int = 0,
     ) -> None:
-        """`place` counts the like hosts before this one on the machine, whose CPUs it avoids."""
+        """`index` numbers the workers of one machine, so that each uses different CPUs."""
         self.sandbox = sandbox
         self.program = program
         """Finds a bundle by its hash."""
@@ -40,10 +40,10 @@ class BotHost:
         self.trouble: str | None = None
         """Why work is waiting for the sandbox, if it is."""
         self.on_trouble: Callable[[], None] = lambda: None
-        self.trials = KeyedLocks()
+        self.trial_locks = KeyedLocks()
         """By bundle, so that a trial that fails never discards the build of one that passes."""
         self._limits = limits
-        self._place = place
+        self._index = index
         self._wanted_tables = tables
         self._tables: TablePool | None = None
         self._checking = asyncio.Lock()
@@ -54,7 +54,7 @@ class BotHost:
 
     @property
     def shares_cpus(self) -> bool:
-        cpus = (self._place + 1) * self.tables * _CPUS_A_TABLE
+        cpus = (self._index + 1) * self.tables * _CPUS_A_TABLE
         return not self.sandbox.isolates or cpus > self.sandbox.cpus
 
     async def describe(self, name: str) -> Worker:
@@ -78,11 +78,11 @@ class BotHost:
     async def table(self, priority: Priority, team: int | None = None) -> AsyncIterator[int]:
         """Waits for a table, and for the sandbox to work."""
         if self._tables is None:
-            await self._working()  # only then are its CPUs known
+            await self._wait_for_sandbox()  # only then are its CPUs known
             self._tables = self._tables or TablePool(self.tables)
         async with self._tables.take(priority, team) as number:
-            await self._working()
-            yield self._place * self.tables + number
+            await self._wait_for_sandbox()
+            yield self._index * self.tables + number
 
     def seat(
         self, program: Program, table: int, number: int, start_failure: StartFailure
@@ -90,7 +90,7 @@ class BotHost:
         start = partial(self.sandbox.start, program, table, number % 2)
         return StdioSeat(start, number, start_failure, self.clock, self._limits)
 
-    async def _working(self) -> None:
+    async def _wait_for_sandbox(self) -> None:
         async with self._checking:
             try:
                 while trouble := await self.sandbox.trouble():

@@ -74,8 +74,8 @@ class JobExecution:
 
 
 def cause_of(error: Exception) -> str:
-    """What to record for an error that ended a sitting or a trial. A bug is logged as well."""
+    """What to record for an error that ended a job or a trial. A bug is logged as well."""
     if isinstance(error, HostError | ArenaError):
         return str(error)
-    logger.error("The arena broke down.", exc_info=error)
+    logger.error("A job or trial failed unexpectedly.", exc_info=error)
     return f"an error in the arena, {type(error).__name__}"

@@ -7,19 +7,19 @@ from arena_core.referee.public import ObservableMatch
 
 
 class LiveMatches:
-    """Spectators look; nothing is pushed to them, so none can slow a match."""
+    """Spectators poll; nothing is pushed to them, so none can slow a match."""
 
     def __init__(self) -> None:
         self._showing: dict[object, ObservableMatch] = {}
 
     @contextmanager
     def table(self) -> Iterator[Callable[[ObservableMatch], None]]:
-        """A place for one job, and the function that puts its next match there."""
-        place = object()
+        """Lists one job while it is entered. Gives the function that sets its current match."""
+        key = object()
         try:
-            yield lambda match: self._showing.__setitem__(place, match)
+            yield lambda match: self._showing.__setitem__(key, match)
         finally:
-            self._showing.pop(place, None)
+            self._showing.pop(key, None)
 
     def matches(self, tournament: str | None = None) -> list[ObservableMatch]:
         """One for each job under way, the longest running first."""

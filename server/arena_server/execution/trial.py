@@ -38,9 +38,9 @@ class TrialProgress:
 Report: TypeAlias = Callable[[TrialProgress], Awaitable[None]]
 
 
-async def try_out(host: BotHost, sha256: str, report: Report, team: int | None = None) -> None:
-    """Reports each stage as it begins, and then the verdict. Raises HostError."""
-    async with host.trials.of(sha256), host.table(Priority.TRIAL, team) as table:
+async def run_trial(host: BotHost, sha256: str, report: Report, team: int | None = None) -> None:
+    """Reports each step as it begins, and then the verdict. Raises HostError."""
+    async with host.trial_locks.of(sha256), host.table(Priority.TRIAL, team) as table:
         program = await host.program(sha256)
         # A build that was there before may belong to a version that has passed.
         keep = await host.sandbox.is_built(program)

@@ -25,15 +25,15 @@ class JobAttempts:
         await self._store.untroubled()  # or finished jobs would pile up in memory
         return await self._store.insist(queries.claim, job_id)
 
-    async def store(self, claim: JobClaim, played: JobResult) -> bool:
-        stored = await self._store.insist(queries.store, claim.job_id, claim.attempt, played)
-        for record in played.records if stored else ():
+    async def store(self, claim: JobClaim, result: JobResult) -> bool:
+        stored = await self._store.insist(queries.store, claim.job_id, claim.attempt, result)
+        for record in result.records if stored else ():
             self.counts.matches += 1
             for deal in record.outcome.deals:
                 self.counts.moves += len(deal.plays)
                 self.counts.faults.update(deal.faults.values())
-        if stored and played.outputs:
-            await self._make_room(claim.job_id)
+        if stored and result.outputs:
+            await self._drop_surplus_output(claim.job_id)
         return stored
 
     async def fail(self, job_id: int, attempt: int | None, cause: str) -> None:
@@ -43,7 +43,7 @@ class JobAttempts:
             logger.warning("Job %d failed: %s.", job_id, cause.rstrip("."), extra=facts)
             self.counts.failures += 1
 
-    async def _make_room(self, job_id: int) -> None:
+    async def _drop_surplus_output(self, job_id: int) -> None:
         with suppress(StoreError):  # the next job makes up for it
             if surplus := await self._store.read(quotas.surplus_output, job_id, self._limits):
                 await self._store.write(outputs.drop, surplus)

@@ -28,7 +28,7 @@ _HOUSE_TABLES = 2
 
 
 @dataclass
-class _PairingMemory:
+class _PairingState:
     """What the jobs of one pairing share, by bot."""
 
     allowances: dict[str, AbsenceAllowance] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class JobRunner:
         self._limits = limits
         self._open_tables = TablePool(limits.open_tables)
         self._house_tables = TablePool(_HOUSE_TABLES)
-        self._memories: dict[int, defaultdict[int, _PairingMemory]] = {}
+        self._pairings: dict[int, defaultdict[int, _PairingState]] = {}
 
     async def run(self, waiting_job: WaitingJob, *, resumed: bool) -> bool:
         """Makes one attempt at a job, and returns whether its matches are now stored.
@@ -66,7 +66,7 @@ class JobRunner:
         `resumed` says that the tournament was created under an earlier server.
         """
         priority = Priority.PRACTICE if waiting_job.practice else Priority.TOURNAMENT
-        # A remote bot's stream ends here, so its jobs stay here.
+        # A remote bot is connected to this process, so its jobs can't go to a worker.
         if self._cluster.in_use and BotKind.REMOTE not in map(kind_of, waiting_job.bots):
             await self._cluster.play(waiting_job.job_id, priority)
             return await self._store.read(queries.is_stored, waiting_job.job_id)
@@ -74,25 +74,25 @@ class JobRunner:
             claim = await self.attempts.claim(waiting_job.job_id)
             if claim is None:
                 return False
-            memories = self._memories.setdefault(
-                waiting_job.tournament_id, defaultdict(_PairingMemory)
+            pairings = self._pairings.setdefault(
+                waiting_job.tournament_id, defaultdict(_PairingState)
             )
-            memory = memories[waiting_job.pairing_id]
-            remote_seat = partial(self._remote_seat, waiting_job, memory, resumed)
+            state = pairings[waiting_job.pairing_id]
+            remote_seat = partial(self._remote_seat, waiting_job, state, resumed)
             execution = JobExecution(
-                self._host, self._house, number, remote_seat, memory.start_failures
+                self._host, self._house, number, remote_seat, state.start_failures
             )
             try:
                 with self._live_matches.table() as show:
-                    played = await execution.play(claim, show)
+                    result = await execution.play(claim, show)
             except Exception as error:
                 await self.attempts.fail(claim.job_id, claim.attempt, cause_of(error))
                 return False
-        return await self.attempts.store(claim, played)
+        return await self.attempts.store(claim, result)
 
     def forget(self, tournament_id: int) -> None:
         """Drops what was kept for the pairings of a round that is over."""
-        self._memories.pop(tournament_id, None)
+        self._pairings.pop(tournament_id, None)
 
     def _table_for(
         self, waiting_job: WaitingJob, priority: Priority
@@ -105,10 +105,10 @@ class JobRunner:
         return (self._house_tables if never_waits else self._open_tables).take(priority)
 
     def _remote_seat(
-        self, waiting_job: WaitingJob, memory: _PairingMemory, resumed: bool, bot: str, number: int
+        self, waiting_job: WaitingJob, state: _PairingState, resumed: bool, bot: str, number: int
     ) -> Seat:
-        if bot not in memory.allowances:
+        if bot not in state.allowances:
             grace_s = self._remote_bots.restart_grace_s() if resumed else 0.0
             remote, clock = self._remote_bots.bot(bot), self._host.clock
-            memory.allowances[bot] = AbsenceAllowance(remote, clock, self._limits.away_s, grace_s)
-        return RemoteSeat(memory.allowances[bot], number, practice=waiting_job.practice)
+            state.allowances[bot] = AbsenceAllowance(remote, clock, self._limits.away_s, grace_s)
+        return RemoteSeat(state.allowances[bot], number, practice=waiting_job.practice)

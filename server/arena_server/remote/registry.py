@@ -15,36 +15,36 @@ class RemoteBot:
 
     def __init__(self, name: str, clock: FairClock, late_s: float) -> None:
         self.name = name
-        self.turn_queue = TurnQueue(clock, late_s, self._fell_silent)
-        self.line: SendBuffer | None = None
+        self.turn_queue = TurnQueue(clock, late_s, self._drop_unresponsive)
+        self.connection: SendBuffer | None = None
         self.has_connected = False
         self.watchers: set[Callable[[], None]] = set()
         """Called whenever the bot comes or goes."""
         self._late_s = late_s
 
-    def connect(self, line: SendBuffer, capacity: int) -> None:
+    def connect(self, connection: SendBuffer, capacity: int) -> None:
         self.drop(ReplacedError(f"a newer connection has taken the name {self.name}."))
-        self.line, self.has_connected = line, True
-        self._tell_watchers()
+        self.connection, self.has_connected = connection, True
+        self._notify_watchers()
         self.turn_queue.open(capacity)
 
     def drop(self, why: ArenaError | None) -> None:
         """Ends the present connection, if there is one."""
-        if self.line is not None:
-            self.line.close(why)
-            self.line = None
+        if self.connection is not None:
+            self.connection.close(why)
+            self.connection = None
             self.turn_queue.shut()
-            self._tell_watchers()
+            self._notify_watchers()
 
     def send(self, message: bytes) -> None:
-        if self.line is not None:
-            self.line.send(message)
+        if self.connection is not None:
+            self.connection.send(message)
 
-    def _fell_silent(self) -> None:
+    def _drop_unresponsive(self) -> None:
         late = f"a turn was still unanswered {self._late_s:g} s after its deadline"
         self.drop(TooSlowError(f"{late}, so {self.name} counts as absent until it reconnects."))
 
-    def _tell_watchers(self) -> None:
+    def _notify_watchers(self) -> None:
         for watcher in list(self.watchers):
             watcher()
 
@@ -65,7 +65,7 @@ class RemoteBotRegistry:
 
     def online(self) -> dict[str, int]:
         """The capacity of each connected bot."""
-        return {name: bot.turn_queue.capacity for name, bot in self._bots.items() if bot.line}
+        return {name: bot.turn_queue.capacity for name, bot in self._bots.items() if bot.connection}
 
     def restart_grace_s(self) -> float:
         """How much longer bots have to find this server again after it started."""

@@ -55,7 +55,7 @@ class AbsenceAllowance:
             for seat in self._seats:
                 seat.give_up(self.start_failure)
 
-        away = bool(self._seats) and self.bot.line is None and self.start_failure is None
+        away = bool(self._seats) and self.bot.connection is None and self.start_failure is None
         self._away_since_s = now_s if away else None
         if not away:
             self._settled.set()

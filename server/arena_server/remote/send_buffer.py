@@ -1,4 +1,4 @@
-"""The way out to one connection of a remote bot."""
+"""The outgoing messages of one connection of a remote bot."""
 
 import asyncio
 
@@ -13,7 +13,7 @@ class SendBuffer:
 
     def __init__(self) -> None:
         self.closed: asyncio.Future[ArenaError | None] = asyncio.get_running_loop().create_future()
-        """Why the line ended; `None` if the bot hung up."""
+        """Why the connection ended; `None` if the bot hung up."""
         self._outbox: list[bytes] = []
         self._filled = asyncio.Event()
 
@@ -25,7 +25,7 @@ class SendBuffer:
             self.close(LimitError(f"the bot left over {_UNREAD_MESSAGES:,} messages unread."))
 
     async def frame(self) -> bytes:
-        """Everything that is waiting, as soon as anything is; nothing once the line is closed."""
+        """Waits for messages and joins them into a frame. Empty once the connection is closed."""
         await self._filled.wait()
         if self.closed.done():
             return b""

@@ -35,8 +35,8 @@ class WireEncoder:
         for move in view.legal:
             body += _legal_field(move.card.index, move.captured.bits)
         head = _id_field(turn_id) + self._match_field + _clock_fields(clock)
-        opens_turn, opens_view = _openings(len(head), len(body))
-        return opens_turn + head + opens_view + body
+        turn_prefix, view_prefix = _prefixes(len(head), len(body))
+        return turn_prefix + head + view_prefix + body
 
     def notice(self, notice: Notice) -> bytes:
         own = {"match_id": self._match_id, "seat": self._seat}
@@ -82,13 +82,13 @@ def _id_field(turn_id: int) -> bytes:
 
 
 @lru_cache(maxsize=_CACHED)
-def _openings(head: int, view: int) -> tuple[bytes, bytes]:
+def _prefixes(head: int, view: int) -> tuple[bytes, bytes]:
     """The tags and lengths that go before a turn's first `head` bytes, and before its view."""
-    opens_view = b"\x2a" + _varint(view)
-    turn = head + len(opens_view) + view
-    opens_turn = b"\x0a" + _varint(turn)
-    opens_message = b"\x0a" + _varint(len(opens_turn) + turn)
-    return opens_message + opens_turn, opens_view
+    view_prefix = b"\x2a" + _varint(view)
+    turn = head + len(view_prefix) + view
+    turn_prefix = b"\x0a" + _varint(turn)
+    message_prefix = b"\x0a" + _varint(len(turn_prefix) + turn)
+    return message_prefix + turn_prefix, view_prefix
 
 
 def _hand_field(bits: int) -> bytes:

@@ -73,7 +73,7 @@ class UploadReceiver:
         limits = self._limits
         if upload.size > limits.upload_mb * _MB:
             raise LimitError(f"the upload is over {limits.upload_mb:,} MB, the limit upload_mb.")
-        with self._one_of_few(caller), self._workspace() as folder:
+        with self._upload_slot(caller), self._workspace() as folder:
             await self._store.read(quotas.check_upload, upload.bot, upload.size, caller, limits)
             hosting = await self.hosting()
             if hosting.refusal:
@@ -99,7 +99,7 @@ class UploadReceiver:
             return await asyncio.shield(keeping), packed.left_out
 
     @contextmanager
-    def _one_of_few(self, caller: Caller) -> Iterator[None]:
+    def _upload_slot(self, caller: Caller) -> Iterator[None]:
         if (arriving := self._arriving[caller.team]) >= self._limits.uploads_at_once:
             raise LimitError(f"{arriving} uploads are on their way, the limit uploads_at_once.")
         self._arriving[caller.team] += 1

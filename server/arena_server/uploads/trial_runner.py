@@ -11,7 +11,7 @@ from arena_core.referee.seat import HostError
 from arena_server.cluster.cluster import Cluster
 from arena_server.execution.host import BotHost
 from arena_server.execution.job import cause_of
-from arena_server.execution.trial import TrialProgress, try_out
+from arena_server.execution.trial import TrialProgress, run_trial
 from arena_server.store import versions
 from arena_server.store.database import Store, StoreError
 from arena_server.tournaments import entrant_versions
@@ -51,19 +51,19 @@ class TrialRunner:
                 for version_id, sha256, team in pending:
                     if version_id not in known:
                         self._under_way.add(version_id)
-                        group.create_task(self._examine(version_id, sha256, team))
+                        group.create_task(self._run_trial(version_id, sha256, team))
                 await self._woken.wait()
 
     async def watch(self, version_id: int) -> AsyncGenerator[Version]:
         """The version now and as it changes, until it has passed or failed."""
-        told = None
-        while told is None or not told.state.settled:
+        last = None
+        while last is None or not last.state.settled:
             changed = self._changed
             version = await self._store.read(versions.describe_by_id, version_id)
-            if version == told:
+            if version == last:
                 await changed.wait()
             else:
-                yield (told := version)
+                yield (last := version)
 
     async def report(self, version_id: int, progress: TrialProgress) -> None:
         """Stores how far a trial has got. The first verdict stands."""
@@ -77,20 +77,20 @@ class TrialRunner:
         if progress.state.settled:
             self._on_settled()
 
-    async def _examine(self, version_id: int, sha256: str, team: int) -> None:
+    async def _run_trial(self, version_id: int, sha256: str, team: int) -> None:
         try:
             if self._cluster.in_use:
-                await self._cluster.try_out(version_id, sha256, team)
+                await self._cluster.run_trial(version_id, sha256, team)
             else:
-                await self._try_here(version_id, sha256, team)
+                await self._run_locally(version_id, sha256, team)
         except Exception as error:
             logger.warning("An upload could not be tried: %s.", cause := cause_of(error))
             why = f"the arena could not try it ({cause}). Submit it again."
             await self.report(version_id, TrialProgress(VersionState.FAILED, why))
         self._under_way.remove(version_id)
 
-    async def _try_here(self, version_id: int, sha256: str, team: int) -> None:
-        trial = partial(try_out, self._host, sha256, partial(self.report, version_id), team)
+    async def _run_locally(self, version_id: int, sha256: str, team: int) -> None:
+        trial = partial(run_trial, self._host, sha256, partial(self.report, version_id), team)
         for _ in range(_TRIES - 1):
             with suppress(HostError):
                 return await trial()

@@ -5,7 +5,7 @@ import asyncio
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from arena_core.base.limits import Limits
-from arena_server.web.fair_share import address_of, first_to_go
+from arena_server.web.fair_share import address_of, choose_eviction
 
 # Bots need the process's file descriptors more than spectators do.
 _CONNECTIONS_BESIDE_STREAMS = 300
@@ -15,8 +15,8 @@ def connection_class(limits: Limits) -> type[H11Protocol]:
     """A request finds its connection's `hang_up` in `scope["state"]`."""
 
     class Connection(H11Protocol):
-        _unread: asyncio.TimerHandle | None = None
-        _unasked: asyncio.TimerHandle | None = None
+        _write_timeout: asyncio.TimerHandle | None = None
+        _idle_timeout: asyncio.TimerHandle | None = None
 
         def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
             super().connection_made(transport)
@@ -24,7 +24,7 @@ def connection_class(limits: Limits) -> type[H11Protocol]:
             self._await_request()
             by_arrival.append(self)
             if len(by_arrival) > limits.web_streams + _CONNECTIONS_BESIDE_STREAMS:
-                first_to_go(by_arrival, Connection._address)._hang_up()
+                choose_eviction(by_arrival, Connection._address)._hang_up()
 
         def on_response_complete(self) -> None:
             super().on_response_complete()
@@ -32,17 +32,17 @@ def connection_class(limits: Limits) -> type[H11Protocol]:
 
         def pause_writing(self) -> None:
             super().pause_writing()
-            self._unread = self.loop.call_later(limits.web_patience_s, self._hang_up)
+            self._write_timeout = self.loop.call_later(limits.web_patience_s, self._hang_up)
 
         def resume_writing(self) -> None:
             super().resume_writing()
-            _cancel(self._unread)
+            _cancel(self._write_timeout)
 
         def connection_lost(self, exc: Exception | None) -> None:
             super().connection_lost(exc)
             self._stop_counting()
-            _cancel(self._unread)
-            _cancel(self._unasked)
+            _cancel(self._write_timeout)
+            _cancel(self._idle_timeout)
 
         def _address(self) -> str:
             """A proxy's connection counts as that of the client whose request it last carried."""
@@ -57,8 +57,8 @@ def connection_class(limits: Limits) -> type[H11Protocol]:
                 by_arrival.remove(self)
 
         def _await_request(self) -> None:
-            _cancel(self._unasked)
-            self._unasked = self.loop.call_later(limits.web_patience_s, self._drop_if_idle)
+            _cancel(self._idle_timeout)
+            self._idle_timeout = self.loop.call_later(limits.web_patience_s, self._drop_if_idle)
 
         def _drop_if_idle(self) -> None:
             if self.cycle is None or self.cycle.response_complete:

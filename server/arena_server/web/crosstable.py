@@ -35,9 +35,10 @@ def by_opponent(standings: Sequence[Standing], pairings: Iterable[Pairing]) -> l
     met = _meetings(pairings)
     return [
         CrosstableRow(
-            line, [[m for m in met[line.bot] if m.opponent == other.bot] for other in standings]
+            standing,
+            [[m for m in met[standing.bot] if m.opponent == other.bot] for other in standings],
         )
-        for line in standings
+        for standing in standings
     ]
 
 
@@ -47,9 +48,10 @@ def by_round(
     met = _meetings(pairings)
     return [
         CrosstableRow(
-            line, [[m for m in met[line.bot] if m.pairing.round == round] for round in rounds]
+            standing,
+            [[m for m in met[standing.bot] if m.pairing.round == round] for round in rounds],
         )
-        for line in standings
+        for standing in standings
     ]
 
 

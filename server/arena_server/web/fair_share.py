@@ -1,6 +1,6 @@
 """How clients share the site, so that none can keep the others out.
 
-An address has no limit of its own, since it may be a whole hall. It gives way only when others ask.
+An address has no limit of its own, since a whole venue may share it. It yields only to others.
 """
 
 import asyncio
@@ -34,7 +34,7 @@ def _network_of(host: str) -> str:
     return str(ip.ipv4_mapped or IPv6Network((int(ip), 64), strict=False))
 
 
-def first_to_go(by_arrival: Sequence[T], address: Callable[[T], str]) -> T:
+def choose_eviction(by_arrival: Sequence[T], address: Callable[[T], str]) -> T:
     """The newest of those whose address holds the most."""
     held = Counter(map(address, by_arrival))
     return max(reversed(by_arrival), key=lambda each: held[address(each)])
@@ -45,17 +45,17 @@ class PerAddressLimit:
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._turns = WeakValueDictionary[str, asyncio.Semaphore]()
+        self._semaphores = WeakValueDictionary[str, asyncio.Semaphore]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         address = address_of(scope["client"])
-        turns = self._turns.setdefault(address, asyncio.Semaphore(_REQUESTS_AT_ONCE))
-        async with AsyncExitStack() as turn:
+        semaphore = self._semaphores.setdefault(address, asyncio.Semaphore(_REQUESTS_AT_ONCE))
+        async with AsyncExitStack() as slot:
 
             async def sending(message: Message) -> None:
-                await turn.aclose()  # the rest is a stream's business, or a slow reader's
+                await slot.aclose()  # so that a stream or a slow reader holds none
                 await send(message)
 
-            await turn.enter_async_context(turns)
+            await slot.enter_async_context(semaphore)
             if not await Request(scope, receive).is_disconnected():
                 await self._app(scope, receive, sending)

@@ -59,7 +59,7 @@ class EventFeeds:
                 elif feed.making.done():
                     feed.making.result()
                     return
-                elif not await _comes_soon(feed.changed):
+                elif not await _changes_before_heartbeat(feed.changed):
                     yield _HEARTBEAT
         finally:
             feed.watchers -= 1
@@ -69,7 +69,7 @@ class EventFeeds:
                     del self._feeds[key]
 
 
-async def _comes_soon(change: asyncio.Event) -> bool:
+async def _changes_before_heartbeat(change: asyncio.Event) -> bool:
     with suppress(TimeoutError):
         async with asyncio.timeout(_HEARTBEAT_S):
             await change.wait()

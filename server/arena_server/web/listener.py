@@ -20,8 +20,8 @@ from arena_server.web.connection import connection_class
 _STOP_GRACE_S = 2
 
 
-class _Guest(uvicorn.Server):
-    """A uvicorn that leaves signals to its host, and waits for no spectator when it stops."""
+class _EmbeddedServer(uvicorn.Server):
+    """A uvicorn that installs no signal handlers, and waits for no spectator when it stops."""
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -59,7 +59,7 @@ async def listening(
         ssl_certfile=config.tls_cert,
         ssl_keyfile=config.tls_key,
     )
-    host, server = config.host.strip("[]"), _Guest(settings)
+    host, server = config.host.strip("[]"), _EmbeddedServer(settings)
     # uvicorn would exit the process if it failed to take the port itself.
     with _bound(host, config.web_port) as port:
         url = _url(host, port, tls=config.tls_cert is not None)

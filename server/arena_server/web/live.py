@@ -19,11 +19,11 @@ from arena_server.web.rendering import render
 from arena_server.web.site import Site
 from arena_server.web.streaming import LimitedStream
 
-_LOOK_S = 0.25
+_POLL_S = 0.25
 _RESULT_SHOWN_S = 2.5
-_LEAST_REST_S = 0.5
+_MIN_PAUSE_S = 0.5
 # A page that is slow to make is made less often, so it takes a bounded share of the server.
-_REST_FOR_WORK = 5
+_PAUSE_PER_RENDER_TIME = 5
 
 
 def stream(site: Site, key: Hashable, source: Source) -> Response:
@@ -35,17 +35,19 @@ async def page_events(
     site: Site,
     row: TournamentRow,
     template: str,
-    look: Callable[[Tournament], Awaitable[dict[str, Any]]],
+    load_context: Callable[[Tournament], Awaitable[dict[str, Any]]],
 ) -> AsyncGenerator[Event]:
     """The changing part of a page, each time that its tournament changes."""
-    async with aclosing(site.arena.updates.watch(row.id)) as updates:
+    async with aclosing(site.services.updates.watch(row.id)) as updates:
         async for tournament in updates:
             started = time.monotonic()
-            html = await site.aside(render, template, query={}, **await look(tournament))
-            yield event("page", {"html": html, "status": wording.live_matches(tournament)})
+            html = await site.in_thread(
+                render, template, query={}, **await load_context(tournament)
+            )
+            yield event("page", {"html": html, "status": wording.progress(tournament)})
             if not tournament.state.over:
                 took_s = time.monotonic() - started
-                await asyncio.sleep(max(_LEAST_REST_S, _REST_FOR_WORK * took_s))
+                await asyncio.sleep(max(_MIN_PAUSE_S, _PAUSE_PER_RENDER_TIME * took_s))
     yield event("end", {"url": urls.tournament(row.name)})
 
 
@@ -56,17 +58,17 @@ async def table_events(site: Site, row: TournamentRow, pairing: Pairing) -> Asyn
             shown = None
             while shown is None or not shown.over:
                 if (public := match.public()) != shown:
-                    yield await site.aside(_match_event, match.label, shown := public)
-                await asyncio.sleep(_RESULT_SHOWN_S if public.result else _LOOK_S)
+                    yield await site.in_thread(_match_event, match.label, shown := public)
+                await asyncio.sleep(_RESULT_SHOWN_S if public.result else _POLL_S)
         else:
-            await asyncio.sleep(_LEAST_REST_S)
+            await asyncio.sleep(_MIN_PAUSE_S)
         pairing = await site.read(browsing.pairing, row, pairing.round, pairing.pairing)
     yield event("end", {"url": urls.pairing(row.name, pairing)})
 
 
 def _now_playing(site: Site, tournament: str, pairing: Pairing) -> ObservableMatch | None:
     place = (pairing.round, pairing.pairing)
-    playing = site.arena.live_matches.matches(tournament)
+    playing = site.services.live_matches.matches(tournament)
     ours = [match for match in playing if (match.label.round, match.label.pairing) == place]
     return next((match for match in ours if not match.public().over), None)
 

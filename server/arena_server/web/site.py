@@ -31,9 +31,9 @@ _STANDINGS_KEPT = 16
 
 
 class Site:
-    def __init__(self, config: Config, arena: Services, grpc_address: str) -> None:
+    def __init__(self, config: Config, services: Services, grpc_address: str) -> None:
         self.config = config
-        self.arena = arena
+        self.services = services
         self.grpc_address = grpc_address
         self.feeds = EventFeeds()
         self.slots = StreamSlots(config.limits.web_streams)
@@ -48,22 +48,24 @@ class Site:
         self, query: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         async with self._working:
-            return await self.arena.store.read(query, *args, **kwargs)
+            return await self.services.store.read(query, *args, **kwargs)
 
-    async def aside(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def in_thread(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Does `work` on a thread, since the event loop is refereeing."""
         async with self._working:
             return await asyncio.to_thread(work, *args, **kwargs)
 
     async def page(self, request: Request, template: str, **context: Any) -> HTMLResponse:
         query = dict(request.query_params)
-        return HTMLResponse(await self.aside(render, template, query=query, **context))
+        return HTMLResponse(await self.in_thread(render, template, query=query, **context))
 
     async def find(self, request: Request) -> TournamentRow:
         return await self.read(tournaments.find, urls.path_name(request, "tournament"))
 
     async def describe(self, row: TournamentRow) -> Tournament:
-        return self.arena.updates.with_trouble(await self.read(tournaments.describe_by_id, row.id))
+        return self.services.updates.with_trouble(
+            await self.read(tournaments.describe_by_id, row.id)
+        )
 
     async def standings(self, row: TournamentRow) -> Sequence[Standing]:
         """Ranked once for each change, however many ask."""
@@ -79,7 +81,7 @@ class Site:
                 raise NotFoundError(f"there is no pool {quoted(wanted)}. Leave it out to see them.")
         # A large fit takes seconds, for which other pages must not wait.
         async with self._rating:
-            listing = await self.arena.ratings.listed(pool)
+            listing = await self.services.ratings.listed(pool)
         return replace(listing, ratings=tuple(sorted(listing.ratings, key=lambda r: r.group)))
 
     def _ranked(self, session: Session, tournament_id: int) -> Sequence[Standing]:

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from arena.errors import ArenaError, LimitError
-from arena_server.web.fair_share import address_of, first_to_go
+from arena_server.web.fair_share import address_of, choose_eviction
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +29,15 @@ class StreamSlots:
         holder = _Holder(address_of(scope["client"]), scope["state"]["hang_up"])
         self._holders.append(holder)
         if len(self._holders) > self._most:
-            self._holders.remove(leaver := first_to_go(self._holders, lambda each: each.address))
-            if leaver is holder:
+            self._holders.remove(
+                evicted := choose_eviction(self._holders, lambda each: each.address)
+            )
+            if evicted is holder:
                 raise LimitError(
                     f"{self._most:,} live pages and downloads are open, the limit web_streams. "
                     "Try again in a moment."
                 )
-            leaver.hang_up()
+            evicted.hang_up()
         try:
             yield
         finally:
@@ -61,7 +63,7 @@ class LimitedStream(Response):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._slots.one(scope):
             sending = asyncio.create_task(self._send(send, head_only=scope["method"] == "HEAD"))
-            leaving = asyncio.create_task(_departure(receive))
+            leaving = asyncio.create_task(_disconnect(receive))
             try:
                 await asyncio.wait([sending, leaving], return_when=asyncio.FIRST_COMPLETED)
             finally:
@@ -83,6 +85,6 @@ class LimitedStream(Response):
         await send({"type": "http.response.body", "body": b""})
 
 
-async def _departure(receive: Receive) -> None:
+async def _disconnect(receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass

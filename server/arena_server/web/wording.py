@@ -12,7 +12,7 @@ PACES = {
 }
 
 
-def live_matches(t: Tournament) -> str:
+def progress(t: Tournament) -> str:
     """Where a tournament has got to. It changes seldom enough to be read aloud."""
     if t.state is TournamentState.OPEN:
         return f"{count(t.entrants, 'entrant')} so far"
@@ -23,14 +23,14 @@ def live_matches(t: Tournament) -> str:
     return "Never started" if t.state.over else "Starting"
 
 
-def form(t: Tournament) -> str:
+def format_name(t: Tournament) -> str:
     if t.practice:
         return "Unrated practice"
     return "Swiss" if t.settings.format is Format.SWISS else "Round robin"
 
 
 def points(value: float) -> str:
-    """Halves as a chess table writes them."""
+    """Halves as a chess crosstable writes them."""
     whole, half = divmod(round(value * 2), 2)
     return f"{whole:,}{'½' * half}" if whole or not half else "½"
 

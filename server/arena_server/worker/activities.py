@@ -1,4 +1,4 @@
-"""What a worker does with an errand: the same sitting and the same trial as the server's own."""
+"""The Temporal activity: it runs a job or a trial through `execution`, as the server does."""
 
 import asyncio
 import logging
@@ -19,7 +19,7 @@ from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.execution.host import BotHost
 from arena_server.execution.job import JobExecution, cause_of
 from arena_server.execution.table_pool import Priority
-from arena_server.execution.trial import try_out
+from arena_server.execution.trial import run_trial
 from arena_server.worker.server_client import ServerClient
 
 _SHOW_S = 0.25
@@ -29,58 +29,58 @@ logger = logging.getLogger(__name__)
 
 
 class WorkerActivities:
-    def __init__(self, name: str, link: ServerClient, host: BotHost, house: HouseBots) -> None:
+    def __init__(self, name: str, server: ServerClient, host: BotHost, house: HouseBots) -> None:
         self._name = name
-        self._link = link
+        self._server = server
         self._host = host
         self._house = house
         self._running: set[asyncio.Task[Any]] = set()
 
-    def drop_all(self) -> None:
+    def cancel_all(self) -> None:
         """Temporal gives them to another worker."""
         for task in self._running:
             task.cancel()
 
     @activity.defn(name=ACTIVITY)
     async def run_task(self, task: WorkerTask) -> None:
-        beating, current = asyncio.create_task(_beat()), asyncio.current_task()
+        heartbeat, current = asyncio.create_task(_heartbeat()), asyncio.current_task()
         assert current is not None
         self._running.add(current)
         try:
             await self._run(task)
         except Exception as error:
-            logger.warning("An errand failed: %s.", (cause := cause_of(error)).rstrip("."))
+            logger.warning("A task failed: %s.", (cause := cause_of(error)).rstrip("."))
             raise ApplicationError(cause) from None
         finally:
-            beating.cancel()
+            heartbeat.cancel()
             self._running.discard(current)
 
     async def _run(self, task: WorkerTask) -> None:
-        # Rather than wait for this machine's sandbox, leave the errand to another worker.
+        # Rather than wait for this machine's sandbox, leave the task to another worker.
         if trouble := await self._host.sandbox.trouble():
             raise HostError(trouble)
         if task.job_id is not None:
             await self._play(task.job_id)
         elif task.version_id is not None:
             logger.info("Trying upload %s.", task.sha256[:12])
-            await try_out(self._host, task.sha256, partial(self._link.report, task.version_id))
+            await run_trial(self._host, task.sha256, partial(self._server.report, task.version_id))
 
     async def _play(self, job_id: int) -> None:
         async with self._host.table(Priority.TOURNAMENT) as table:
-            claim = await self._link.claim(job_id, retry=activity.info().attempt > 1)
+            claim = await self._server.claim(job_id, retry=activity.info().attempt > 1)
             if claim is None:
                 return
             facts = {"job": job_id, "attempt": claim.attempt}
             logger.info("Playing job %d, attempt %d.", job_id, claim.attempt, extra=facts)
             try:
-                played = await self._play_while_wanted(claim, table)
+                result = await self._play_while_wanted(claim, table)
             except asyncio.CancelledError:
                 logger.info(_UNWANTED, job_id, claim.attempt, extra=facts)
                 raise
             except Exception as error:
-                await self._link.fail(claim, cause := cause_of(error))
+                await self._server.fail(claim, cause := cause_of(error))
                 raise HostError(cause) from None
-        if played is None or not await self._link.hand_in(claim, played, self._name):
+        if result is None or not await self._server.return_job(claim, result, self._name):
             logger.info(_UNWANTED, job_id, claim.attempt, extra=facts)
 
     async def _play_while_wanted(self, claim: JobClaim, table: int) -> JobResult | None:
@@ -94,7 +94,7 @@ class WorkerActivities:
                 matches = [write_public(each.label.id, each.public()) for each in unsent]
                 del unsent[:-1]
                 with suppress(ArenaError):  # the game goes on while the server is away
-                    if not await self._link.show(claim, matches):
+                    if not await self._server.show(claim, matches):
                         return None
             return playing.result()
         finally:
@@ -102,7 +102,7 @@ class WorkerActivities:
             await asyncio.wait([playing])
 
 
-async def _beat() -> None:
+async def _heartbeat() -> None:
     while True:
         activity.heartbeat()
         await asyncio.sleep(HEARTBEAT_S)

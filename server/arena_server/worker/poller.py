@@ -7,7 +7,7 @@ from datetime import timedelta
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner
-from temporalio.worker import Worker as Poller
+from temporalio.worker import Worker as TemporalWorker
 
 from arena_core.base.tasks import ignore_failure
 from arena_server.cluster.temporal import TemporalAddress
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 class TaskPoller:
-    """Polls Temporal, or lets the errands in hand finish and takes no more."""
+    """Polls Temporal, or lets the running tasks finish and takes no more."""
 
     def __init__(
         self, temporal: TemporalAddress, task_queue: str, activities: WorkerActivities, tables: int
@@ -29,7 +29,7 @@ class TaskPoller:
         self._task_queue = task_queue
         self._activities = activities
         self._tables = tables
-        self._poller: Poller | None = None
+        self._poller: TemporalWorker | None = None
         self._polling: asyncio.Task[None] | None = None
         self._ending: asyncio.Task[None] | None = None
 
@@ -37,11 +37,10 @@ class TaskPoller:
     def is_over(self) -> bool:
         return self._polling is None or self._polling.done()
 
-    async def keep(self, *, going: bool) -> None:
-        """Starts or ends the polling."""
-        if going and self.is_over:
+    async def set_polling(self, *, enabled: bool) -> None:
+        if enabled and self.is_over:
             await self._start()
-        elif not going and self._poller and not self.is_over and self._ending is None:
+        elif not enabled and self._poller and not self.is_over and self._ending is None:
             logger.info("Taking no more work.")
             self._ending = asyncio.create_task(self._poller.shutdown())
 
@@ -50,8 +49,8 @@ class TaskPoller:
             await asyncio.wait([self._polling])
 
     async def abandon(self) -> None:
-        self._activities.drop_all()
-        await self.keep(going=False)
+        self._activities.cancel_all()
+        await self.set_polling(enabled=False)
         await self.ended()
 
     async def _start(self) -> None:
@@ -69,12 +68,12 @@ class TaskPoller:
             logger.warning("%s.", trouble or "Temporal can be used again")
             self.trouble = trouble
 
-    async def _new_poller(self) -> Poller:
+    async def _new_poller(self) -> TemporalWorker:
         client = await self._temporal.connect()
         # A poller finds a wrong namespace only once it runs, when the worker seems to be well.
         namespace = DescribeNamespaceRequest(namespace=client.namespace)
         await client.workflow_service.describe_namespace(namespace, timeout=timedelta(seconds=10))
-        return Poller(
+        return TemporalWorker(
             client,
             task_queue=self._task_queue,
             workflows=[WorkerTaskWorkflow],

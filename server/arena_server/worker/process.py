@@ -1,4 +1,4 @@
-"""The worker process: it takes errands from Temporal for as long as its sandbox works."""
+"""The worker process: it takes tasks from Temporal for as long as its sandbox works."""
 
 import asyncio
 import itertools
@@ -14,7 +14,7 @@ import filelock
 
 from arena.endpoint import Endpoint
 from arena.errors import ArenaError, TooSlowError, UnavailableError
-from arena.v1.workers_pb2 import CheckInResponse as Orders
+from arena.v1.workers_pb2 import CheckInResponse
 from arena.values import Worker
 from arena_core.base.limits import Limits
 from arena_core.referee.clock import FairClock
@@ -45,7 +45,7 @@ class WorkerConfig:
 
 def run(config: WorkerConfig) -> None:
     """Works until SIGINT or SIGTERM, and then finishes its tables. A second signal drops them."""
-    # It prints a traceback for every errand that is dropped or fails; `Errands` says why instead.
+    # It prints a traceback for every cancelled or failed task; `WorkerActivities` logs the cause.
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
     with _own_folder(config.data) as (number, folder), suppress(asyncio.CancelledError):
         asyncio.run(_work(config, number, folder))
@@ -56,50 +56,52 @@ async def _work(config: WorkerConfig, number: int, folder: Path) -> None:
     assert main is not None
     stopping = stop_signal(on_second=main.cancel)
     name = f"{socket.gethostname()}-{number + 1}-{secrets.token_hex(2)}"
-    absent = Worker(name=name, machine="", cpus=0, tables=0, busy=0, trouble="it is starting")
-    async with aclosing(ServerClient(config.endpoint, BundleStore(folder / "bundles"))) as link:
-        orders = await link.check_in(absent, leaving=True)
+    placeholder = Worker(name=name, machine="", cpus=0, tables=0, busy=0, trouble="it is starting")
+    async with aclosing(ServerClient(config.endpoint, BundleStore(folder / "bundles"))) as server:
+        settings = await server.check_in(placeholder, leaving=True)
         while not stopping.is_set():
-            limits, clock = Limits.parse(orders.limits), FairClock()
+            limits, clock = Limits.parse(settings.limits), FairClock()
             async with AsyncExitStack() as stack:
                 sandbox = await open_sandbox(config.sandbox, folder, limits, config.oci_runtime)
                 stack.push_async_callback(sandbox.close)
                 house = stack.enter_context(closing(HouseBots(clock)))
                 # Workers that share a folder take different CPUs, so that they can share a machine.
-                host = BotHost(sandbox, link.program, config.tables, clock, limits, place=number)
-                activities = WorkerActivities(name, link, host, house)
-                poller = TaskPoller(config.temporal, orders.task_queue, activities, host.tables)
+                host = BotHost(sandbox, server.program, config.tables, clock, limits, index=number)
+                activities = WorkerActivities(name, server, host, house)
+                poller = TaskPoller(config.temporal, settings.task_queue, activities, host.tables)
                 stack.push_async_callback(poller.abandon)
                 logger.info("Worker %s is ready. Tables: %d.", name, host.tables)
-                orders = await _follow(orders, name, link, host, poller, stopping)
+                settings = await _poll_until_changed(settings, name, server, host, poller, stopping)
         with suppress(ArenaError):
-            await link.check_in(absent, leaving=True)
+            await server.check_in(placeholder, leaving=True)
 
 
-async def _follow(
-    orders: Orders,
+async def _poll_until_changed(
+    settings: CheckInResponse,
     name: str,
-    link: ServerClient,
+    server: ServerClient,
     host: BotHost,
     poller: TaskPoller,
     stopping: asyncio.Event,
-) -> Orders:
-    """Works until it is stopped or the server has other orders, and returns the latest.
+) -> CheckInResponse:
+    """Works until it is stopped or the server sends new settings, and returns the latest.
 
-    A server has other orders after a restart with other limits, or in another data folder.
+    They change when the server restarts with other limits, or in another data folder.
     """
-    latest = orders
+    latest = settings
     while True:
         worker = await host.describe(name)
-        if ending := stopping.is_set() or latest != orders:
+        if ending := stopping.is_set() or latest != settings:
             if poller.is_over:
                 return latest
             aim = "to stop" if stopping.is_set() else "to take up the server's new settings"
             worker = replace(worker, trouble=f"it is finishing its tables, {aim}")
-        await poller.keep(going=worker.trouble is None)
+        await poller.set_polling(enabled=worker.trouble is None)
         with suppress(UnavailableError, TooSlowError):
-            latest = await link.check_in(replace(worker, trouble=worker.trouble or poller.trouble))
-        if ending or latest == orders:
+            latest = await server.check_in(
+                replace(worker, trouble=worker.trouble or poller.trouble)
+            )
+        if ending or latest == settings:
             with suppress(TimeoutError):
                 async with asyncio.timeout(CHECK_IN_S):
                     await (poller.ended() if ending else stopping.wait())

@@ -16,7 +16,7 @@ from arena.v1.workers_pb2_grpc import WorkerServiceStub
 from arena.values import Worker
 from arena_core.processes.interface import Program
 from arena_core.referee.seat import HostError
-from arena_server.cluster.messages import read_claim, write_played
+from arena_server.cluster.messages import read_claim, write_result
 from arena_server.execution.bundle_store import BundleStore
 from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.execution.trial import TrialProgress
@@ -54,28 +54,28 @@ class ServerClient:
 
     async def claim(self, job_id: int, *, retry: bool) -> JobClaim | None:
         request = pb.ClaimJobRequest(job_id=job_id, retry=retry)
-        answer = await self._patiently(lambda: self._stub.ClaimJob(request, **self._auth))
+        answer = await self._retrying(lambda: self._stub.ClaimJob(request, **self._auth))
         return read_claim(job_id, answer)
 
-    async def hand_in(self, claim: JobClaim, played: JobResult, worker: str) -> bool:
-        answer = await self._patiently(
-            lambda: self._stub.ReturnJob(write_played(claim, played, worker), **self._auth)
+    async def return_job(self, claim: JobClaim, result: JobResult, worker: str) -> bool:
+        answer = await self._retrying(
+            lambda: self._stub.ReturnJob(write_result(claim, result, worker), **self._auth)
         )
         return answer.stored
 
     async def fail(self, claim: JobClaim, cause: str) -> None:
         request = pb.FailJobRequest(job_id=claim.job_id, attempt=claim.attempt, cause=cause)
-        await self._patiently(lambda: self._stub.FailJob(request, **self._auth))
+        await self._retrying(lambda: self._stub.FailJob(request, **self._auth))
 
     async def report(self, version_id: int, progress: TrialProgress) -> None:
         request = to_message(pb.ReportTrialRequest, version_id=version_id, **vars(progress))
-        await self._patiently(lambda: self._stub.ReportTrial(request, **self._auth))
+        await self._retrying(lambda: self._stub.ReportTrial(request, **self._auth))
 
     async def program(self, sha256: str) -> Program:
-        """From this worker's own shelf, fetched once."""
+        """From this worker's own bundle store, fetched once."""
         async with self._fetching:
             if not self._bundles.path(sha256).exists():
-                await self._patiently(lambda: self._fetch(sha256))
+                await self._retrying(lambda: self._fetch(sha256))
         return await self._bundles.program(sha256)
 
     async def _fetch(self, sha256: str) -> None:
@@ -92,7 +92,7 @@ class ServerClient:
         except OSError as error:
             raise HostError(f"a worker can't keep a bundle: {error.strerror}") from error
 
-    async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
+    async def _retrying(self, call: Callable[[], Awaitable[T]]) -> T:
         while True:
             try:
                 return await self._once(call())

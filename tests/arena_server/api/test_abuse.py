@@ -170,7 +170,7 @@ def test_stored_bytes_and_uploads_a_day_are_limited(strict):
         team.submit(FIRST)
 
 
-def test_upload_in_crumbs_is_refused(strict):
+def test_upload_in_tiny_pieces_is_refused(strict):
     endpoint = strict.client(strict.add_team().token).endpoint
     crumbs = itertools.repeat(bots_pb2.SubmitBotRequest(bot="bot", size=100_000, data=b"x"))
     with endpoint.channel() as channel, pytest.raises(grpc.RpcError, match=r"calls_per_s.*KiB"):

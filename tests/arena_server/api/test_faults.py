@@ -65,10 +65,10 @@ def test_sleeper_times_out_and_its_late_reply_is_not_applied_to_the_next_turn(se
     }
 
 
-def test_bot_that_never_answers_becomes_absent_and_forfeits_all_at_once(impatient):
-    mute = RawBot(impatient)
-    name = impatient.begin(mute.name, "house/random", boards=20, **HURRIED)
-    matches = impatient.matches(name)
+def test_bot_that_never_answers_becomes_absent_and_forfeits_all_at_once(short_timeout_server):
+    mute = RawBot(short_timeout_server)
+    name = short_timeout_server.begin(mute.name, "house/random", boards=20, **HURRIED)
+    matches = short_timeout_server.matches(name)
     assert len(matches) == 40
     assert all(lost_by_forfeit(match, mute.name) for match in matches)
     assert faults_of(matches, mute.name).count("timeout") == 1
@@ -139,18 +139,20 @@ def test_third_bad_reply_of_a_seat_forfeits_the_match(server, reply, kind, said)
     assert said in bot.all("fault")[0].detail
 
 
-def test_garbage_ends_the_stream_and_the_bot_is_absent(impatient):
-    bot = RawBot(impatient, script=lambda bot, turn: bot.send_bytes(b"\xff\xff\xff"))
-    matches = impatient.matches(impatient.begin(bot.name, "house/random", **SHORT))
+def test_garbage_ends_the_stream_and_the_bot_is_absent(short_timeout_server):
+    bot = RawBot(short_timeout_server, script=lambda bot, turn: bot.send_bytes(b"\xff\xff\xff"))
+    matches = short_timeout_server.matches(
+        short_timeout_server.begin(bot.name, "house/random", **SHORT)
+    )
     assert bot.status[0] == grpc.StatusCode.INVALID_ARGUMENT
     assert all(lost_by_forfeit(match, bot.name) for match in matches)
 
 
-def test_nobody_wins_when_both_stay_away(impatient):
-    bots = [RawBot(impatient), RawBot(impatient)]
+def test_nobody_wins_when_both_stay_away(short_timeout_server):
+    bots = [RawBot(short_timeout_server), RawBot(short_timeout_server)]
     for bot in bots:
         bot.hang_up()
-    matches = impatient.matches(impatient.begin(*(bot.name for bot in bots)))
+    matches = short_timeout_server.matches(short_timeout_server.begin(*(bot.name for bot in bots)))
     assert [(m["winner"], m["score"], m["absent"]) for m in matches] == [(None, [0, 0], [0, 1])] * 2
 
 

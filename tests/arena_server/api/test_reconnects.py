@@ -38,18 +38,18 @@ def test_reconnecting_buys_no_thinking_time(server):
     assert plays_of(server.matches(name)[0], bot.name)[0]["fault"] == "timeout"
 
 
-def test_time_away_adds_up_over_a_pairing(impatient):
-    bot = RawBot(impatient)
-    name = impatient.begin(bot.name, "house/random", move_ms=60_000)
+def test_time_away_adds_up_over_a_pairing(short_timeout_server):
+    bot = RawBot(short_timeout_server)
+    name = short_timeout_server.begin(bot.name, "house/random", move_ms=60_000)
     bot.next_turn()
     for _ in range(50):
         bot.hang_up()
         time.sleep(0.1)  # each absence is well within the allowance
-        bot = RawBot(impatient, bot.team)
-        if impatient.organiser.tournament(name).matches_played:
+        bot = RawBot(short_timeout_server, bot.team)
+        if short_timeout_server.organiser.tournament(name).matches_played:
             break
-    assert impatient.organiser.tournament(name).matches_played == 2
-    assert faults_of(impatient.matches(name), bot.name) == ["absent"]
+    assert short_timeout_server.organiser.tournament(name).matches_played == 2
+    assert faults_of(short_timeout_server.matches(name), bot.name) == ["absent"]
 
 
 def test_second_connection_replaces_the_first_which_is_told_why(server):

@@ -34,33 +34,33 @@ def arena(capsys):
 
 
 @pytest.fixture
-def vault(tmp_path_factory):
+def backups(tmp_path_factory):
     """A folder away from the arena's own."""
-    return tmp_path_factory.mktemp("vault")
+    return tmp_path_factory.mktemp("backups")
 
 
 @pytest.fixture
-def stocked(books):
+def populated(books):
     """An arena with a finished tournament, a bundle and a token."""
     books.begin("cup", "a/x", "b/x", "città/x", rounds=2)
     books.play_out("cup")
     (books.data / "bundles").mkdir()
     (books.data / "organiser.token").write_text("arena_" + "0" * 48)
-    shelve(books, b"a bundle")
+    store_bundle(books, b"a bundle")
     return books
 
 
 @pytest.fixture
-def file(arena, stocked, vault):
-    arena("backup", vault / "file", *at(stocked.data, stocked.database))
-    return vault / "file"
+def file(arena, populated, backups):
+    arena("backup", backups / "file", *at(populated.data, populated.database))
+    return backups / "file"
 
 
 def at(data, database=None):
     return ["--data", data, *(["--database", database] if database else [])]
 
 
-def shelve(books, content):
+def store_bundle(books, content):
     sha256, now = hashlib.sha256(content).hexdigest(), utc_now()
     (books.data / "bundles" / f"{sha256}.tar.gz").write_bytes(content)
     facts = {"state": "passed", "runtime": "python", "received_at": now, "chosen_at": now}
@@ -82,22 +82,24 @@ def rewrite(file, change):
             archive.writestr(name, content)
 
 
-def test_a_backup_is_private_and_restores_every_row_and_file(arena, stocked, file, vault):
-    assert (stat.S_IMODE(file.stat().st_mode), list(vault.iterdir())) == (0o600, [file])
-    held = arena.json("restore", file, *at(vault / "new"))
+def test_a_backup_is_private_and_restores_every_row_and_file(arena, populated, file, backups):
+    assert (stat.S_IMODE(file.stat().st_mode), list(backups.iterdir())) == (0o600, [file])
+    held = arena.json("restore", file, *at(backups / "new"))
     assert (held["tournaments"], held["matches"], held["bundles"]) == (1, 4, 1)
-    assert dump(database_url(vault / "new", None)) == stocked.dump()
-    assert files_in(vault / "new") == files_in(stocked.data)
+    assert dump(database_url(backups / "new", None)) == populated.dump()
+    assert files_in(backups / "new") == files_in(populated.data)
     for name in ("", "arena.sqlite", "organiser.token"):
-        assert not (vault / "new" / name).stat().st_mode & 0o077
+        assert not (backups / "new" / name).stat().st_mode & 0o077
 
 
 @pytest.mark.postgres
-def test_a_restored_postgres_has_every_row_and_numbers_on(arena, stocked, file, vault, postgres):
+def test_a_restored_postgres_has_every_row_and_numbers_on(
+    arena, populated, file, backups, postgres
+):
     url = postgres.database()
-    arena("restore", file, *at(vault / "new", url))
-    restored = Books(vault / "new", url)
-    assert restored.dump() == stocked.dump()
+    arena("restore", file, *at(backups / "new", url))
+    restored = Books(backups / "new", url)
+    assert restored.dump() == populated.dump()
     restored.begin("next", "a/x", "d/x")
     restored.play_out("next")
     assert restored.row("next").id == 2
@@ -105,72 +107,72 @@ def test_a_restored_postgres_has_every_row_and_numbers_on(arena, stocked, file, 
 
 
 def test_an_older_database_is_saved_as_it_is_and_migrated_when_restored(
-    arena, stocked, vault, next_release
+    arena, populated, backups, next_release
 ):
     next_release()
-    arena("backup", vault / "file", *at(stocked.data, stocked.database))
-    assert "colour" not in stocked.sql("SELECT * FROM team")[0]._fields
-    arena("restore", vault / "file", *at(vault / "new"))
-    url = database_url(vault / "new", None)
-    assert dump(url) == stocked.dump()
+    arena("backup", backups / "file", *at(populated.data, populated.database))
+    assert "colour" not in populated.sql("SELECT * FROM team")[0]._fields
+    arena("restore", backups / "file", *at(backups / "new"))
+    url = database_url(backups / "new", None)
+    assert dump(url) == populated.dump()
     with opened(url) as engine, engine.connect() as connection:
         assert connection.exec_driver_sql("SELECT DISTINCT colour FROM team").all() == [("red",)]
 
 
 @pytest.mark.postgres
 @pytest.mark.parametrize("database", ["postgres"], indirect=True)
-def test_memory_does_not_grow_with_the_arena(arena, stocked, vault):
+def test_memory_does_not_grow_with_the_arena(arena, populated, backups):
     size = 20_000_000
     rows = [{"name": "n" * (size // 2000), "key": str(n), "disabled": False} for n in range(2000)]
-    stocked(lambda s: s.connection().execute(insert(TeamRow).values(created_at=utc_now()), rows))
-    shelve(stocked, bytes(size))
-    arena("backup", vault / "warm", *at(stocked.data, stocked.database))
+    populated(lambda s: s.connection().execute(insert(TeamRow).values(created_at=utc_now()), rows))
+    store_bundle(populated, bytes(size))
+    arena("backup", backups / "warm", *at(populated.data, populated.database))
     tracemalloc.start()
     try:
-        arena("restore", vault / "warm", *at(vault / "new"))
-        arena("backup", vault / "file", *at(stocked.data, stocked.database))
+        arena("restore", backups / "warm", *at(backups / "new"))
+        arena("backup", backups / "file", *at(populated.data, populated.database))
         assert tracemalloc.get_traced_memory()[1] < size / 2
     finally:
         tracemalloc.stop()
 
 
-def test_what_is_in_use_or_not_empty_is_refused_and_left_alone(arena, stocked, file, vault):
-    before = stocked.dump(), files_in(stocked.data)
-    url = stocked.database or f"sqlite:///{stocked.data / 'arena.sqlite'}"
-    assert "is not empty" in arena.error("restore", file, *at(stocked.data))
-    assert "is not empty" in arena.error("restore", file, *at(vault / "new", url))
-    with open_store(stocked.data, stocked.database):
-        assert "another server is using" in arena.error("restore", file, *at(vault / "new", url))
-    with filelock.FileLock(vault / "new" / "server.lock"):
-        assert "another server is using" in arena.error("restore", file, *at(vault / "new"))
-    assert (stocked.dump(), files_in(stocked.data)) == before
+def test_what_is_in_use_or_not_empty_is_refused_and_left_alone(arena, populated, file, backups):
+    before = populated.dump(), files_in(populated.data)
+    url = populated.database or f"sqlite:///{populated.data / 'arena.sqlite'}"
+    assert "is not empty" in arena.error("restore", file, *at(populated.data))
+    assert "is not empty" in arena.error("restore", file, *at(backups / "new", url))
+    with open_store(populated.data, populated.database):
+        assert "another server is using" in arena.error("restore", file, *at(backups / "new", url))
+    with filelock.FileLock(backups / "new" / "server.lock"):
+        assert "another server is using" in arena.error("restore", file, *at(backups / "new"))
+    assert (populated.dump(), files_in(populated.data)) == before
 
 
 @pytest.mark.postgres
 @only_sqlite
-def test_another_programs_database_is_refused(arena, file, vault, postgres):
+def test_another_programs_database_is_refused(arena, file, backups, postgres):
     url = postgres.database()
     postgres.sql(url, "CREATE TABLE invoices (id int)")
-    assert "is not empty" in arena.error("restore", file, *at(vault / "new", url))
+    assert "is not empty" in arena.error("restore", file, *at(backups / "new", url))
 
 
 @pytest.mark.postgres
 @only_sqlite
-def test_a_load_that_fails_half_way_can_be_tried_again(arena, stocked, file, vault, postgres):
-    stocked.sql("UPDATE match SET attempt = 1 << 40")
-    arena("backup", vault / "unfit", *at(stocked.data))
-    target = at(vault / "new", postgres.database())
-    assert "could not be loaded" in arena.error("restore", vault / "unfit", *target)
+def test_a_load_that_fails_half_way_can_be_tried_again(arena, populated, file, backups, postgres):
+    populated.sql("UPDATE match SET attempt = 1 << 40")
+    arena("backup", backups / "unfit", *at(populated.data))
+    target = at(backups / "new", postgres.database())
+    assert "could not be loaded" in arena.error("restore", backups / "unfit", *target)
     assert arena.json("restore", file, *target)["matches"] == 4
 
 
 @only_sqlite
-def test_a_damaged_or_newer_backup_is_refused_and_leaves_nothing(arena, file, vault):
+def test_a_damaged_or_newer_backup_is_refused_and_leaves_nothing(arena, file, backups):
     def manifest_with(**fields):
         name = "arena-backup.json"
         return lambda entries: {name: json.dumps(json.loads(entries[name]) | fields)}
 
-    sound, target = file.read_bytes(), at(vault / "new")
+    sound, target = file.read_bytes(), at(backups / "new")
     for change, complaint in [
         (lambda _: {"organiser.token": b"another"}, "damaged"),
         (manifest_with(sha256={"arena.sqlite": "", "../outside": ""}), "damaged"),
@@ -187,57 +189,59 @@ def test_a_damaged_or_newer_backup_is_refused_and_leaves_nothing(arena, file, va
 
 
 @only_sqlite
-def test_a_backup_of_a_later_revision_is_refused(arena, stocked, vault, next_release, monkeypatch):
+def test_a_backup_of_a_later_revision_is_refused(
+    arena, populated, backups, next_release, monkeypatch
+):
     next_release()
-    with open_store(stocked.data):
-        arena("backup", vault / "file", *at(stocked.data))
+    with open_store(populated.data):
+        arena("backup", backups / "file", *at(populated.data))
     monkeypatch.undo()
-    assert "newer version" in arena.error("restore", vault / "file", *at(vault / "new"))
+    assert "newer version" in arena.error("restore", backups / "file", *at(backups / "new"))
 
 
 @only_sqlite
-def test_a_backup_that_fails_leaves_the_last_one(arena, stocked, file, vault, monkeypatch):
+def test_a_backup_that_fails_leaves_the_last_one(arena, populated, file, backups, monkeypatch):
     def disk_full(_):
         raise OSError(28, "No space left on device")
 
     last = file.read_bytes()
-    stocked(teams.add, "late", 64)
+    populated(teams.add, "late", 64)
     monkeypatch.setattr(os, "fsync", disk_full)
-    assert "No space" in arena.error("backup", file, *at(stocked.data))
-    assert (list(vault.iterdir()), file.read_bytes()) == ([file], last)
+    assert "No space" in arena.error("backup", file, *at(populated.data))
+    assert (list(backups.iterdir()), file.read_bytes()) == ([file], last)
 
 
 @only_sqlite
-def test_a_backup_names_what_is_wrong_with_its_request(arena, stocked, vault):
-    file, source = vault / "file", at(stocked.data)
-    assert "not an arena's data folder" in arena.error("backup", file, *at(vault))
-    assert "holds no arena" in arena.error("backup", file, *at(stocked.data, f"sqlite:///{file}"))
-    assert "is a folder" in arena.error("backup", vault, *source)
+def test_a_backup_names_what_is_wrong_with_its_request(arena, populated, backups):
+    file, source = backups / "file", at(populated.data)
+    assert "not an arena's data folder" in arena.error("backup", file, *at(backups))
+    assert "holds no arena" in arena.error("backup", file, *at(populated.data, f"sqlite:///{file}"))
+    assert "is a folder" in arena.error("backup", backups, *source)
     assert "no folder" in arena.error("backup", file / "file", *source)
-    assert "not a backup" in arena.error("backup", stocked.data / "organiser.token", *source)
-    bundle = next(stocked.data.glob("bundles/*"))
+    assert "not a backup" in arena.error("backup", populated.data / "organiser.token", *source)
+    bundle = next(populated.data.glob("bundles/*"))
     bundle.write_bytes(b"rotten")
     assert f"{bundle.name} is damaged" in arena.error("backup", file, *source)
     bundle.unlink()
     assert "lacks 1 of the database's bundles" in arena.error("backup", file, *source)
-    assert not list(vault.iterdir())
+    assert not list(backups.iterdir())
     assert arena.json("backup", file, *source, "--allow-missing")["bundles"] == 0
 
 
 @pytest.mark.postgres
 def test_a_backup_under_load_moves_the_arena_to_postgres_and_back(
-    arena, start_server, postgres, vault, monkeypatch
+    arena, start_server, postgres, backups, monkeypatch
 ):
     def results(server, *cups):
         client = server.organiser
         for team in uploaders:
-            server.client(team.team.token).download_version("bot@1", vault / "bundle")
-            yield (vault / "bundle").read_bytes()
+            server.client(team.team.token).download_version("bot@1", backups / "bundle")
+            yield (backups / "bundle").read_bytes()
         yield client.ratings("automatic"), client.rating_history(HOUSE[0])[0], client.teams()
         yield from ((client.standings(cup), list(client.log(cup))) for cup in cups)
 
     first = start_server("--sandbox", "process")
-    uploaders, go_on = [Uploader(first), Uploader(first)], vault / "go-on"
+    uploaders, go_on = [Uploader(first), Uploader(first)], backups / "go-on"
     # One bot keeps its job in play until the backup is taken, on a machine of any speed.
     lingering = only_in_tournaments(f"while not os.path.exists({str(go_on)!r}): time.sleep(0.01)")
     for uploader, source in zip(uploaders, (lingering, LAST), strict=True):
@@ -251,7 +255,7 @@ def test_a_backup_under_load_moves_the_arena_to_postgres_and_back(
     commitment = first.organiser.tournament(running).commitment
     load = first.begin(*HOUSE, boards=5000, **settings)
     stored_before = wait_until(lambda: first.organiser.tournament(load).matches_played)
-    saved = arena.json("backup", vault / "first", *at(first.data))["matches"]
+    saved = arena.json("backup", backups / "first", *at(first.data))["matches"]
     assert 8 + stored_before <= saved < 10_000
     expected = list(results(first, done))
     first.stop()
@@ -259,41 +263,41 @@ def test_a_backup_under_load_moves_the_arena_to_postgres_and_back(
 
     url = postgres.database()
     monkeypatch.setenv("ARENA_DATABASE", url)
-    arena("restore", vault / "first", *at(vault / "second"))
-    second = start_server("--sandbox", "process", "--database", url, data=vault / "second")
+    arena("restore", backups / "first", *at(backups / "second"))
+    second = start_server("--sandbox", "process", "--database", url, data=backups / "second")
     assert second.organiser_token == first.organiser_token
     second.organiser.cancel(load)
     matches = second.matches(running)
     assert len({(m["round"], m["pairing"], m["board"], m["half"]) for m in matches}) == 60
     assert len(matches) == 60
     assert not any(line.faults for line in second.organiser.standings(running))
-    second.organiser.download_log(vault / "log.jsonl", running)
-    assert verify_log(vault / "log.jsonl", commitment).unchecked == []
+    second.organiser.download_log(backups / "log.jsonl", running)
+    assert verify_log(backups / "log.jsonl", commitment).unchecked == []
     assert list(results(second, done)) == expected
 
-    arena("backup", vault / "last", *at(second.data))
+    arena("backup", backups / "last", *at(second.data))
     monkeypatch.delenv("ARENA_DATABASE")
-    arena("restore", vault / "last", *at(vault / "third"))
-    third = start_server(data=vault / "third")
+    arena("restore", backups / "last", *at(backups / "third"))
+    third = start_server(data=backups / "third")
     assert list(results(third, done, running)) == list(results(second, done, running))
 
 
 @only_sqlite
 def test_backup_restore_and_doctor_follow_the_servers_settings_file(
-    arena, stocked, vault, monkeypatch
+    arena, populated, backups, monkeypatch
 ):
     monkeypatch.delenv("ARENA_DATA")
-    old, new = vault / "old.toml", vault / "new" / "arena.toml"
-    old.write_text(f"data = '{stocked.data}'\nport = 1\n[limits]\nfiles = 9")
+    old, new = backups / "old.toml", backups / "new" / "arena.toml"
+    old.write_text(f"data = '{populated.data}'\nport = 1\n[limits]\nfiles = 9")
     new.parent.mkdir()
-    new.write_text(f"data = '.'\ndatabase = 'sqlite:///{vault}/other.db'\nsandbox = 'none'")
-    taken = arena.json("backup", vault / "file", "--settings", old)
-    assert arena.json("restore", vault / "file", "--settings", new) == taken
-    assert files_in(new.parent) == files_in(stocked.data)
-    assert arena.json("backup", vault / "file", "--settings", new)["matches"] == taken["matches"]
+    new.write_text(f"data = '.'\ndatabase = 'sqlite:///{backups}/other.db'\nsandbox = 'none'")
+    taken = arena.json("backup", backups / "file", "--settings", old)
+    assert arena.json("restore", backups / "file", "--settings", new) == taken
+    assert files_in(new.parent) == files_in(populated.data)
+    assert arena.json("backup", backups / "file", "--settings", new)["matches"] == taken["matches"]
     said = arena("doctor", "--settings", new)
     assert "other.db answers" in said
     assert "Not needed with --sandbox none" in said
 
     old.write_text("databse = 'sqlite:///other.db'")
-    assert 'Did you mean "database"?' in arena.error("backup", vault / "file", "--settings", old)
+    assert 'Did you mean "database"?' in arena.error("backup", backups / "file", "--settings", old)

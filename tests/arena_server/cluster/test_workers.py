@@ -44,7 +44,7 @@ def backlog(temporal, server):
     return sum(q["approximateBacklogCount"] for q in queues if q["taskQueueType"] == "activity")
 
 
-def sound(server, name, folder, matches):
+def assert_complete(server, name, folder, matches):
     """Every planned match is there once, nobody was charged, and the log verifies."""
     played = server.matches(name)
     assert len({(m["round"], m["pairing"], m["board"], m["half"]) for m in played}) == matches
@@ -76,7 +76,7 @@ def test_tournament_outlives_a_killed_worker_and_a_restarted_server(
     server.kill()
     server.start()
 
-    header = sound(server, name, tmp_path, 8)
+    header = assert_complete(server, name, tmp_path, 8)
     assert [gone["cause"] for gone in header["discarded"]] == ["its worker was lost"]
     assert "thinking" in teams[0].output(name)
     assert all(p["duplicate"] and not p["on_honour"] for p in header["pairings"])
@@ -95,7 +95,7 @@ def test_frozen_worker_cannot_store_beside_its_successor_and_temporal_learns_no_
     before = server.matches(name)
     frozen.process.send_signal(signal.SIGCONT)
     wait_until(lambda: "no longer wanted" in frozen.log())
-    sound(server, name, tmp_path, 2)
+    assert_complete(server, name, tmp_path, 2)
     assert server.matches(name) == before
     assert {match["attempt"] for match in before} == {2}
 
@@ -135,7 +135,7 @@ def test_worker_shows_its_table_live_and_finishes_it_on_sigterm(
 
     worker.process.terminate()
     assert worker.process.wait(60) == 0
-    assert sound(server, name, tmp_path, 2)["discarded"] == []
+    assert assert_complete(server, name, tmp_path, 2)["discarded"] == []
     assert len(server.organiser.status().workers) == 1
 
     remote = RawBot(server, script=RawBot.answer)
@@ -161,7 +161,7 @@ def test_server_replays_what_comes_back_and_three_failures_hold_the_pairing(star
     with endpoint.channel() as channel:
         stub, auth = WorkerServiceStub(channel), {"metadata": endpoint.metadata}
 
-        def hand_in(attempt):
+        def return_job(attempt):
             invented = pack(Outcome((11, 0), 0, False, (False, False), (True, True), ()))
             messages = [pb.ReturnJobRequest(job_id=1, attempt=attempt, outcome=invented)] * 2
             return stub.ReturnJob(iter([*messages, pb.ReturnJobRequest(last=True)]), **auth)
@@ -171,10 +171,10 @@ def test_server_replays_what_comes_back_and_three_failures_hold_the_pairing(star
 
         first = claim()
         with pytest.raises(grpc.RpcError, match="doesn't replay"):
-            hand_in(1)
+            return_job(1)
         second, third = claim(), claim()
         assert len({each.job.matches[0].seed for each in (first, second, third)}) == 3
-        assert not hand_in(2).stored
+        assert not return_job(2).stored
         assert not claim().HasField("job")
     assert server.organiser.pairings(name)[0].state == "held"
     with OPENER.open(f"{server.web}/metrics") as metrics:

@@ -6,14 +6,14 @@ import signal
 import subprocess
 import sys
 
-from arena_server.demo import FIELD
+from arena_server.demo import DEMO_BOTS
 from tests.support.server import wait_until
 
 RESIZED = """
 import sys
 import arena_cli
 from arena_server import demo
-demo.FIELD, demo._ROUNDS, demo._BOARDS = demo.FIELD[:{bots}], {rounds}, {boards}
+demo.DEMO_BOTS, demo._ROUNDS, demo._BOARDS = demo.DEMO_BOTS[:{bots}], {rounds}, {boards}
 sys.exit(arena_cli.main())
 """
 
@@ -49,7 +49,7 @@ def test_the_demo_cleans_up_when_terminated_and_then_runs_in_the_same_folder(cli
         assert (demo.wait(), demo.stderr.read().strip()) == (130, "")
     assert_nothing_is_left(demo)
 
-    with start_demo(tmp_path, "--json", bots=len(FIELD), rounds=2, boards=1) as demo:
+    with start_demo(tmp_path, "--json", bots=len(DEMO_BOTS), rounds=2, boards=1) as demo:
         out, err = demo.communicate()
     assert demo.returncode == 0, err
     assert_nothing_is_left(demo)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena_server.doctor.containers import check_images, check_sdk, installed_sdk, judge_limits
-from arena_server.doctor.storage import room
+from arena_server.doctor.storage import check_free_space
 from arena_server.sandbox.docker.confinement import Confinement
 from arena_server.store.database import open_store
 from tests.arena_cli.commands.conftest import Command
@@ -72,7 +72,7 @@ def test_a_lost_bundle_an_open_folder_and_a_damaged_file_are_found(doctor, books
 def test_a_folder_that_cannot_be_written_or_is_nearly_full_is_found(doctor, tmp_path):
     (tmp_path / "file").touch()
     assert "Nothing can be written" in doctor(tmp_path / "file")["disk", "broken"]
-    statuses = [room("disk", Path(), mb << 20).status for mb in (50, 500, 5000)]
+    statuses = [check_free_space("disk", Path(), mb << 20).status for mb in (50, 500, 5000)]
     assert statuses == ["broken", "warning", "ok"]
 
 

@@ -13,76 +13,78 @@ from arena_core.referee.seat import HostError
 pytestmark = pytest.mark.docker
 
 
-def failure(bench, build, **limits):
-    bot = bench.program("true", build=build)
+def failure(sandboxes, build, **limits):
+    bot = sandboxes.program("true", build=build)
     with pytest.raises(BuildError) as raised:
-        bench.wait(bench.sandbox(**limits).build(bot, 0))
-    assert not bench.containers()
-    assert not bench.images(bot)
+        sandboxes.wait(sandboxes.sandbox(**limits).build(bot, 0))
+    assert not sandboxes.containers()
+    assert not sandboxes.images(bot)
     return str(raised.value)
 
 
 @pytest.mark.parametrize("example", ["simple", "javascript", "java", "cpp", "go", "rust"])
-def test_example_builds_and_says_that_it_is_ready(bench, tmp_path, example):
+def test_example_builds_and_says_that_it_is_ready(sandboxes, tmp_path, example):
     bundle = tmp_path / "bot.tar.gz"
     packed = pack(shipped(f"examples/bots/{example}"), bundle)
-    _, output = bench.start(bench.sandbox(), Program(packed.sha256, bundle, packed.manifest))
-    assert "ready" in json.loads(bench.wait(output.line()))
+    _, output = sandboxes.start(
+        sandboxes.sandbox(), Program(packed.sha256, bundle, packed.manifest)
+    )
+    assert "ready" in json.loads(sandboxes.wait(output.line()))
 
 
-def test_build_runs_once_until_its_image_is_lost(bench, docker_api):
-    bot = bench.program("cat stamp", build="cat /proc/sys/kernel/random/uuid > stamp")
-    box = bench.sandbox()
+def test_build_runs_once_until_its_image_is_lost(sandboxes, docker_api):
+    bot = sandboxes.program("cat stamp", build="cat /proc/sys/kernel/random/uuid > stamp")
+    box = sandboxes.sandbox()
 
     async def ask_twice():
         await asyncio.gather(box.build(bot, 0), box.build(bot, 0))
 
-    bench.wait(ask_twice())
-    (image,) = bench.images(bot)
-    first = bench.finish(box, bot)
-    assert bench.finish(bench.sandbox(), bot) == first
+    sandboxes.wait(ask_twice())
+    (image,) = sandboxes.images(bot)
+    first = sandboxes.finish(box, bot)
+    assert sandboxes.finish(sandboxes.sandbox(), bot) == first
     docker_api.remove_image(image)
-    status, stamp = bench.finish(box, bot)
+    status, stamp = sandboxes.finish(box, bot)
     assert status == "it exited with status 0"
     assert stamp != first[1]
 
 
-def test_size_of_a_build_counts_its_folders_as_well_as_its_files(bench):
-    bot = bench.program("true", build="head -c 1000000 /dev/zero > big && mkdir $(seq 250)")
-    box = bench.sandbox()
-    assert bench.wait(box.built_size(bot)) == 0
-    bench.wait(box.build(bot, 0))
-    assert bench.wait(box.built_size(bot)) == pytest.approx(1_000_000 + 250 * 4096, rel=0.02)
+def test_size_of_a_build_counts_its_folders_as_well_as_its_files(sandboxes):
+    bot = sandboxes.program("true", build="head -c 1000000 /dev/zero > big && mkdir $(seq 250)")
+    box = sandboxes.sandbox()
+    assert sandboxes.wait(box.built_size(bot)) == 0
+    sandboxes.wait(box.build(bot, 0))
+    assert sandboxes.wait(box.built_size(bot)) == pytest.approx(1_000_000 + 250 * 4096, rel=0.02)
 
 
-def test_build_has_no_network_and_keeps_links_and_run_bits(bench):
+def test_build_has_no_network_and_keeps_links_and_run_bits(sandboxes):
     build = (
         "mkdir -m 700 out && ls /sys/class/net > out/net && echo 'cat out/net' > out/show"
         " && chmod 700 out/show && ln out/show out/hard && ln -s out/hard soft"
     )
-    bot = bench.program("./soft && out/show", build=build)
-    assert bench.finish(bench.sandbox(), bot) == ("it exited with status 0", "lo\nlo\n")
+    bot = sandboxes.program("./soft && out/show", build=build)
+    assert sandboxes.finish(sandboxes.sandbox(), bot) == ("it exited with status 0", "lo\nlo\n")
 
 
-def test_bundle_larger_than_any_pipe_reaches_its_build_whole(bench):
+def test_bundle_larger_than_any_pipe_reaches_its_build_whole(sandboxes):
     text = random.Random(1).randbytes(3_000_000).hex()
-    bot = bench.program("cat sum", build="sha256sum < big > sum", files={"big": text})
-    printed = bench.finish(bench.sandbox(), bot)[1]
+    bot = sandboxes.program("cat sum", build="sha256sum < big > sum", files={"big": text})
+    printed = sandboxes.finish(sandboxes.sandbox(), bot)[1]
     assert printed.split()[0] == hashlib.sha256(text.encode()).hexdigest()
 
 
-def test_go_build_compiles_only_the_bot(bench):
+def test_go_build_compiles_only_the_bot(sandboxes):
     source = 'package main\nimport "encoding/json"\nfunc main() { json.Valid(nil) }\n'
     build = "go build -v -o bot main.go 2> compiled"
-    bot = bench.program("cat compiled", runtime="go", build=build, files={"main.go": source})
-    assert bench.finish(bench.sandbox(), bot)[1].split() == ["command-line-arguments"]
+    bot = sandboxes.program("cat compiled", runtime="go", build=build, files={"main.go": source})
+    assert sandboxes.finish(sandboxes.sandbox(), bot)[1].split() == ["command-line-arguments"]
 
 
-def test_failed_build_gives_the_compilers_words(bench):
+def test_failed_build_gives_the_compilers_words(sandboxes):
     files = {"bot.c": "int main() { return oops; }"}
-    bot = bench.program("./a.out", runtime="cpp", build="gcc bot.c", files=files)
+    bot = sandboxes.program("./a.out", runtime="cpp", build="gcc bot.c", files=files)
     with pytest.raises(BuildError, match=r"(?s)status 1\.\n.*bot\.c:1:21: error: .oops."):
-        bench.wait(bench.sandbox().build(bot, 0))
+        sandboxes.wait(sandboxes.sandbox().build(bot, 0))
 
 
 @pytest.mark.parametrize(
@@ -98,30 +100,30 @@ def test_failed_build_gives_the_compilers_words(bench):
         ("yes", {}, "it printed more than 16 MB"),
     ],
 )
-def test_build_past_a_limit_is_refused_by_name(bench, build, limits, cause):
-    message = failure(bench, build, **limits)
+def test_build_past_a_limit_is_refused_by_name(sandboxes, build, limits, cause):
+    message = failure(sandboxes, build, **limits)
     assert cause in message
     assert len(message) < 20_000
 
 
-def test_unknown_runtime_is_named_with_those_that_exist(bench):
-    box, bot = bench.sandbox(), bench.program("true", runtime="cobol")
+def test_unknown_runtime_is_named_with_those_that_exist(sandboxes):
+    box, bot = sandboxes.sandbox(), sandboxes.program("true", runtime="cobol")
     with pytest.raises(BuildError, match=r"no runtime 'cobol'\. It has: .*cpp, .*python"):
-        bench.wait(box.build(bot, 0))
+        sandboxes.wait(box.build(bot, 0))
     with pytest.raises(HostError, match="has its runtime changed"):  # which is no bot's fault
-        bench.finish(box, bot)
+        sandboxes.finish(box, bot)
 
 
-def test_close_ends_a_build(bench):
-    box, bot = bench.sandbox(), bench.program("true", build="sleep 600")
+def test_close_ends_a_build(sandboxes):
+    box, bot = sandboxes.sandbox(), sandboxes.program("true", build="sleep 600")
 
     async def close_during_it():
         building = asyncio.create_task(box.build(bot, 0))
-        while not bench.containers():
+        while not sandboxes.containers():
             await asyncio.sleep(0.05)
         await box.close()
         await building
 
     with pytest.raises(HostError, match="closed during a build"):
-        bench.wait(close_during_it())
-    assert not bench.containers()
+        sandboxes.wait(close_during_it())
+    assert not sandboxes.containers()

@@ -22,8 +22,8 @@ def name(docker_api):
             docker_api.remove_image(image, force=True)
 
 
-def offered(bench):
-    return {runtime.name: runtime for runtime in bench.wait(bench.sandbox().runtimes())}
+def offered(sandboxes):
+    return {runtime.name: runtime for runtime in sandboxes.wait(sandboxes.sandbox().runtimes())}
 
 
 def test_python_ml_is_built_only_when_named_and_after_python():
@@ -31,8 +31,8 @@ def test_python_ml_is_built_only_when_named_and_after_python():
     assert build_order(["C++", "python-ml"]) == ["python", "python-ml", "cpp"]
 
 
-def test_runtimes_state_their_versions_packages_and_limits(bench):
-    runtimes = offered(bench)
+def test_runtimes_state_their_versions_packages_and_limits(sandboxes):
+    runtimes = offered(sandboxes)
     tools = {"python": "Python", "node": "Node.js", "java": "Java", "cpp": "GCC", "go": "Go"}
     for runtime, tool in {**tools, "rust": "Rust", "executable": "glibc"}.items():
         assert dict(map(str.split, runtimes[runtime].versions))[tool][0].isdigit()
@@ -43,7 +43,7 @@ def test_runtimes_state_their_versions_packages_and_limits(bench):
     assert python.architecture.startswith("linux/")
 
 
-def test_numeric_libraries_work_on_one_thread(bench):
+def test_numeric_libraries_work_on_one_thread(sandboxes):
     source = """
 import os, numba, numpy, onnxruntime
 from onnxruntime.datasets import get_example
@@ -52,19 +52,19 @@ session.run(None, {"x": numpy.zeros((3, 4, 5), numpy.float32)})
 square = numpy.ones((200, 200))
 print(numba.njit(lambda x: x.sum())(square @ square), len(os.listdir("/proc/self/task")))
 """
-    bot = bench.program("python main.py", runtime="python-ml", files={"main.py": source})
-    assert bench.finish(bench.sandbox(), bot)[1] == "8000000.0 1\n"
+    bot = sandboxes.program("python main.py", runtime="python-ml", files={"main.py": source})
+    assert sandboxes.finish(sandboxes.sandbox(), bot)[1] == "8000000.0 1\n"
 
 
 @pytest.mark.install
-def test_added_runtime_has_its_packages_and_memory(name, bench):
+def test_added_runtime_has_its_packages_and_memory(name, sandboxes):
     packages = ["--pip", "six", "iniconfig>=2", "--apt", "hello"]
     flags = ["--from", "python", *packages, "--memory-mb", "600", "--network", "host"]
     assert main(["runtime", "add", name, *flags]) == 0
-    listed = {package.split()[0] for package in offered(bench)[name].packages}
+    listed = {package.split()[0] for package in offered(sandboxes)[name].packages}
     assert {"six", "iniconfig", "hello", "numpy"} <= listed
     run = "python -c 'import six, iniconfig' && hello && tail /dev/zero"
-    assert bench.finish(bench.sandbox(), bench.program(run, runtime=name)) == (
+    assert sandboxes.finish(sandboxes.sandbox(), sandboxes.program(run, runtime=name)) == (
         "it ran out of memory (600 MB)",
         "Hello, world!\n",
     )
@@ -76,22 +76,25 @@ def make_image(docker_api, name, step):
     assert "error" not in events[-1]
 
 
-def test_any_image_can_be_a_runtime_whatever_its_entrypoint(name, bench, docker_api, capsys):
+def test_any_image_can_be_a_runtime_whatever_its_entrypoint(name, sandboxes, docker_api, capsys):
     make_image(docker_api, name, 'ENTRYPOINT ["false"]')
     assert main(["runtime", "add", name.upper(), "--image", name, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["name"] == name
-    assert bench.finish(bench.sandbox(), bench.program("echo hi", runtime=name))[1] == "hi\n"
+    assert (
+        sandboxes.finish(sandboxes.sandbox(), sandboxes.program("echo hi", runtime=name))[1]
+        == "hi\n"
+    )
 
 
 @pytest.mark.parametrize(
     ("step", "cause"),
     [("VOLUME /data", "declares a volume (/data)"), ("RUN rm /bin/tar", "needs /bin/sh, head")],
 )
-def test_unfit_image_is_refused(name, bench, docker_api, capsys, step, cause):
+def test_unfit_image_is_refused(name, sandboxes, docker_api, capsys, step, cause):
     make_image(docker_api, name, step)
     assert main(["runtime", "add", name, "--image", name]) == 1
     assert cause in capsys.readouterr().err
-    assert name not in offered(bench)
+    assert name not in offered(sandboxes)
 
 
 @pytest.mark.parametrize(

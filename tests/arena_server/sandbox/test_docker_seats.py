@@ -34,26 +34,26 @@ signal.pause()
 """
 
 
-def python(bench, source):
-    return bench.program("python main.py", runtime="python", files={"main.py": source})
+def python(sandboxes, source):
+    return sandboxes.program("python main.py", runtime="python", files={"main.py": source})
 
 
-def test_seat_answers_on_stdout_and_stops_without_complaint(bench):
-    bot = bench.program('echo hello >&2; while read -r line; do echo "got $line"; done')
-    process, output = bench.start(bench.sandbox(), bot)
+def test_seat_answers_on_stdout_and_stops_without_complaint(sandboxes):
+    bot = sandboxes.program('echo hello >&2; while read -r line; do echo "got $line"; done')
+    process, output = sandboxes.start(sandboxes.sandbox(), bot)
     for number in range(50):
         process.write(b"%d\n" % number)
-        assert bench.wait(output.line()) == f"got {number}"
-    assert [bench.wait(process.stop()), bench.wait(process.stop())] == [None, None]
+        assert sandboxes.wait(output.line()) == f"got {number}"
+    assert [sandboxes.wait(process.stop()), sandboxes.wait(process.stop())] == [None, None]
     process.write(b"too late\n")
     assert output.err == b"hello\n"
     assert output.over.is_set()
-    assert not bench.containers()
+    assert not sandboxes.containers()
 
 
-def test_seat_has_no_network_no_privilege_and_nothing_of_the_server(bench, monkeypatch):
+def test_seat_has_no_network_no_privilege_and_nothing_of_the_server(sandboxes, monkeypatch):
     monkeypatch.setenv("ARENA_TOKEN", "hush-hush")
-    _, printed = bench.finish(bench.sandbox(), python(bench, LOOK_AROUND))
+    _, printed = sandboxes.finish(sandboxes.sandbox(), python(sandboxes, LOOK_AROUND))
     seen = json.loads(printed)
     assert "hush-hush" not in printed
     assert seen["interfaces"] == ["lo"]
@@ -64,25 +64,28 @@ def test_seat_has_no_network_no_privilege_and_nothing_of_the_server(bench, monke
     assert seen["environment"]["OMP_NUM_THREADS"] == "1"
 
 
-def test_partners_share_no_files_locks_or_user(bench, docker_api):
-    bot = bench.program(
+def test_partners_share_no_files_locks_or_user(sandboxes, docker_api):
+    bot = sandboxes.program(
         "exec 9< id.txt; flock -n 9 && echo locked $(ls /tmp /dev/shm); id -u;"
         "touch /tmp/note /dev/shm/note; echo done; cat"
     )
-    box, users = bench.sandbox(), set()
+    box, users = sandboxes.sandbox(), set()
     for _ in range(2):
-        _, output = bench.start(box, bot)
-        assert bench.wait(output.line()) == "locked /dev/shm: /tmp:"
-        users.add(bench.wait(output.line()))
-        assert bench.wait(output.line()) == "done"
+        _, output = sandboxes.start(box, bot)
+        assert sandboxes.wait(output.line()) == "locked /dev/shm: /tmp:"
+        users.add(sandboxes.wait(output.line()))
+        assert sandboxes.wait(output.line()) == "done"
     assert len(users) == 2
-    assert [docker_api.inspect_container(one)["Mounts"] for one in bench.containers()] == [[], []]
+    assert [docker_api.inspect_container(one)["Mounts"] for one in sandboxes.containers()] == [
+        [],
+        [],
+    ]
 
 
-def test_each_side_is_pinned_to_its_own_cpu_of_the_table(bench):
-    box, bot = bench.sandbox(), bench.program("grep Cpus_allowed_list /proc/self/status")
+def test_each_side_is_pinned_to_its_own_cpu_of_the_table(sandboxes):
+    box, bot = sandboxes.sandbox(), sandboxes.program("grep Cpus_allowed_list /proc/self/status")
     seats = [(0, 0), (0, 1), (1, 1)]
-    pinned = [bench.finish(box, bot, *seat)[1].split()[1] for seat in seats]
+    pinned = [sandboxes.finish(box, bot, *seat)[1].split()[1] for seat in seats]
     assert pinned == [str(cpu % box.cpus) for cpu in (0, 1, 3)]
 
 
@@ -101,49 +104,53 @@ def test_each_side_is_pinned_to_its_own_cpu_of_the_table(bench):
         ("cat /dev/zero > /tmp/all", "it filled its scratch space (4 MB)"),
     ],
 )
-def test_team_is_told_how_its_bot_ended(bench, command, diagnosis):
-    box = bench.sandbox(memory_mb=64, processes=20, scratch_mb=4)
-    assert bench.finish(box, bench.program(command))[0] == diagnosis
-    assert not bench.containers()
+def test_team_is_told_how_its_bot_ended(sandboxes, command, diagnosis):
+    box = sandboxes.sandbox(memory_mb=64, processes=20, scratch_mb=4)
+    assert sandboxes.finish(box, sandboxes.program(command))[0] == diagnosis
+    assert not sandboxes.containers()
 
 
-def test_bot_that_hangs_at_its_process_limit_is_told_so(bench):
-    process, output = bench.start(bench.sandbox(), python(bench, FORK_TO_THE_LIMIT))
-    assert bench.wait(output.line()) == "full"
-    assert bench.wait(process.stop()) == "it reached the limit of 128 processes and threads"
+def test_bot_that_hangs_at_its_process_limit_is_told_so(sandboxes):
+    process, output = sandboxes.start(sandboxes.sandbox(), python(sandboxes, FORK_TO_THE_LIMIT))
+    assert sandboxes.wait(output.line()) == "full"
+    assert sandboxes.wait(process.stop()) == "it reached the limit of 128 processes and threads"
 
 
 @pytest.mark.parametrize(
     "misdeed",
     ["trap '' TERM; echo now", "kill -STOP $PPID; echo now", "echo now; exec <&- >&- 2>&-"],
 )
-def test_bot_that_freezes_and_reads_nothing_is_stopped_with_no_host_failure(bench, misdeed):
-    process, output = bench.start(bench.sandbox(), bench.program(f"{misdeed}; sleep 600"))
-    assert bench.wait(output.line()) == "now"
+def test_bot_that_freezes_and_reads_nothing_is_stopped_with_no_host_failure(sandboxes, misdeed):
+    process, output = sandboxes.start(
+        sandboxes.sandbox(), sandboxes.program(f"{misdeed}; sleep 600")
+    )
+    assert sandboxes.wait(output.line()) == "now"
 
     async def write_much():
         for _ in range(200):
             process.write(b"x" * 65535 + b"\n")
             await asyncio.sleep(0)
 
-    bench.wait(write_much())
-    assert bench.wait(process.stop()) is None
-    assert not bench.containers()
+    sandboxes.wait(write_much())
+    assert sandboxes.wait(process.stop()) is None
+    assert not sandboxes.containers()
 
 
-def test_bot_that_exits_with_its_input_unread_is_no_host_failure(bench):
-    process, output = bench.start(bench.sandbox(), bench.program("read -r line; exit 4"))
+def test_bot_that_exits_with_its_input_unread_is_no_host_failure(sandboxes):
+    process, output = sandboxes.start(
+        sandboxes.sandbox(), sandboxes.program("read -r line; exit 4")
+    )
 
     async def write_until_it_ends():
         while not output.over.is_set():
             process.write(b"x" * 65535 + b"\n")
             await asyncio.sleep(0)
 
-    bench.wait(write_until_it_ends())
-    assert bench.wait(process.stop()) == "it exited with status 4"
+    sandboxes.wait(write_until_it_ends())
+    assert sandboxes.wait(process.stop()) == "it exited with status 4"
 
 
-def test_flood_arrives_in_small_pieces_while_another_seat_plays(bench):
+def test_flood_arrives_in_small_pieces_while_another_seat_plays(sandboxes):
     class Counter(Output):
         total = largest = 0
 
@@ -151,23 +158,23 @@ def test_flood_arrives_in_small_pieces_while_another_seat_plays(bench):
             self.total += len(data)
             self.largest = max(self.largest, len(data))
 
-    box, flood = bench.sandbox(), Counter()
-    flooder = bench.wait(box.start(bench.program("cat /dev/zero"), 0, 0, flood))
-    player, output = bench.start(box, bench.program("cat"), side=1)
+    box, flood = sandboxes.sandbox(), Counter()
+    flooder = sandboxes.wait(box.start(sandboxes.program("cat /dev/zero"), 0, 0, flood))
+    player, output = sandboxes.start(box, sandboxes.program("cat"), side=1)
     while flood.total < 20_000_000:
         player.write(b"ping\n")
-        assert bench.wait(output.line()) == "ping"
+        assert sandboxes.wait(output.line()) == "ping"
     assert flood.largest <= 65536
-    assert bench.wait(flooder.stop()) is None
+    assert sandboxes.wait(flooder.stop()) is None
 
 
-def test_cancelled_start_and_stop_leave_no_container(bench):
-    box, bot = bench.sandbox(), bench.program("cat")
-    process, _ = bench.start(box, bot)
+def test_cancelled_start_and_stop_leave_no_container(sandboxes):
+    box, bot = sandboxes.sandbox(), sandboxes.program("cat")
+    process, _ = sandboxes.start(box, bot)
 
     async def cancel_both():
         starting = asyncio.create_task(box.start(bot, 0, 1, Output()))
-        while len(await asyncio.to_thread(bench.containers)) < 2:
+        while len(await asyncio.to_thread(sandboxes.containers)) < 2:
             pass
         starting.cancel()
         stopping = asyncio.create_task(process.stop())
@@ -175,8 +182,8 @@ def test_cancelled_start_and_stop_leave_no_container(bench):
         stopping.cancel()
         with suppress(asyncio.CancelledError):
             await (await starting).stop()
-        while await asyncio.to_thread(bench.containers):
+        while await asyncio.to_thread(sandboxes.containers):
             await asyncio.sleep(0.05)
 
-    bench.wait(cancel_both())
-    assert bench.wait(process.stop()) is None
+    sandboxes.wait(cancel_both())
+    assert sandboxes.wait(process.stop()) is None

@@ -11,17 +11,17 @@ def hosting_server(folder, *flags):
 
 
 @pytest.fixture(scope="session")
-def trusting(tmp_path_factory):
+def process_server(tmp_path_factory):
     """A server that runs uploads as plain processes."""
     flags = ["--sandbox", "process", "--limit", "upload_mb=1", "--tables", 4]
-    server = hosting_server(tmp_path_factory.mktemp("trusting"), *flags)
+    server = hosting_server(tmp_path_factory.mktemp("process_server"), *flags)
     yield server
     server.close()
 
 
 @pytest.fixture(scope="session")
-def confining(tmp_path_factory, docker_api):  # noqa: F811
+def docker_server(tmp_path_factory, docker_api):  # noqa: F811
     """A server that runs uploads in Docker."""
-    server = hosting_server(tmp_path_factory.mktemp("confining"), "--sandbox", "docker")
+    server = hosting_server(tmp_path_factory.mktemp("docker_server"), "--sandbox", "docker")
     yield server
     server.close()

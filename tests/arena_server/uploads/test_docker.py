@@ -21,25 +21,27 @@ def containers(docker_api, server):
     return containers_of(docker_api, (server.data / "sandbox.id").read_text().split()[-1])
 
 
-def test_bots_in_six_languages_finish_a_swiss_with_a_remote_bot(confining, docker_api, tmp_path):
+def test_bots_in_six_languages_finish_a_swiss_with_a_remote_bot(
+    docker_server, docker_api, tmp_path
+):
     def submit(example):
-        team = Uploader(confining)
+        team = Uploader(docker_server)
         team.client.submit(shipped(f"examples/bots/{example}"), name="bot")
         return team.bot
 
     with ThreadPoolExecutor() as pool:
         bots = list(pool.map(submit, ["counter", "javascript", "java", "cpp", "go", "rust"]))
-    remote = RawBot(confining, script=RawBot.answer)
-    name = confining.begin(*bots, remote.name, "house/greedy", rounds=2, rules="traditional")
-    matches = confining.matches(name)
+    remote = RawBot(docker_server, script=RawBot.answer)
+    name = docker_server.begin(*bots, remote.name, "house/greedy", rounds=2, rules="traditional")
+    matches = docker_server.matches(name)
     assert len(matches) == 16
-    assert [line.faults for line in confining.organiser.standings(name)] == [0] * 8
+    assert [line.faults for line in docker_server.organiser.standings(name)] == [0] * 8
     assert all(m["duplicate"] == (remote.name not in m["entrants"]) for m in matches)
     assert not any(m["forfeit"] for m in matches)
-    confining.organiser.download_log(tmp_path / "log", name)
-    commitment = confining.organiser.tournament(name).commitment
+    docker_server.organiser.download_log(tmp_path / "log", name)
+    commitment = docker_server.organiser.tournament(name).commitment
     assert verify_log(tmp_path / "log", commitment).unchecked == []
-    assert containers(docker_api, confining) == set()
+    assert containers(docker_api, docker_server) == set()
 
 
 SNOOP = """
@@ -67,12 +69,12 @@ SNOOP = """
 """
 
 
-def test_seat_finds_no_network_token_other_bot_partner_or_first_half(confining):
-    snoop, rival = Uploader(confining), Uploader(confining)
+def test_seat_finds_no_network_token_other_bot_partner_or_first_half(docker_server):
+    snoop, rival = Uploader(docker_server), Uploader(docker_server)
     snoop.submit(only_in_tournaments("pass", before=SNOOP))
     rival.submit({"bot.py": only_in_tournaments("pass"), "plans.txt": "win"})
-    name = confining.begin(snoop.bot, rival.bot, target=1)
-    confining.organiser.wait(name)
+    name = docker_server.begin(snoop.bot, rival.bot, target=1)
+    docker_server.organiser.wait(name)
     outputs = list(snoop.client.output("bot", name))
     assert len(outputs) == 4
     for output in outputs:
@@ -82,14 +84,16 @@ def test_seat_finds_no_network_token_other_bot_partner_or_first_half(confining):
         assert found["cpus"] == [output.seat % 2]
         assert "HOME" in found["environment"]
         assert "arena_" not in found["environment"].lower()
-    [pairing] = confining.organiser.pairings(name)
+    [pairing] = docker_server.organiser.pairings(name)
     assert (pairing.on_honour, pairing.shared_cpus) == (False, False)
 
 
-def test_bot_that_takes_twelve_seconds_to_load_plays_one_second_moves(confining):
-    team = Uploader(confining)
+def test_bot_that_takes_twelve_seconds_to_load_plays_one_second_moves(docker_server):
+    team = Uploader(docker_server)
     bot = str(team.submit(only_in_tournaments("pass", before="time.sleep(12)")))
-    matches = confining.matches(confining.begin(team.bot, "house/random", target=1, bank_ms=0))
+    matches = docker_server.matches(
+        docker_server.begin(team.bot, "house/random", target=1, bank_ms=0)
+    )
     assert faults_of(matches, bot) == []
     assert not any(match["forfeit"] for match in matches)
 
@@ -103,19 +107,19 @@ MISDEEDS = {
 
 
 @pytest.mark.parametrize("misdeed", MISDEEDS)
-def test_bot_past_a_limit_hurts_only_itself_and_is_told_which(confining, docker_api, misdeed):
+def test_bot_past_a_limit_hurts_only_itself_and_is_told_which(docker_server, docker_api, misdeed):
     code, told = MISDEEDS[misdeed]
-    team, rival = Uploader(confining), Uploader(confining)
+    team, rival = Uploader(docker_server), Uploader(docker_server)
     team.submit(only_in_tournaments(code))
     innocent = str(rival.submit())
-    name = confining.begin(team.bot, rival.bot, target=1)
-    matches = confining.matches(name)
+    name = docker_server.begin(team.bot, rival.bot, target=1)
+    matches = docker_server.matches(name)
     assert [(m["entrants"][m["winner"]], m["forfeit"], m["attempt"]) for m in matches] == [
         (innocent, True, 1)
     ] * 2
     assert faults_of(matches, innocent) == []
     assert told in team.output(name)
-    assert containers(docker_api, confining) == set()
+    assert containers(docker_api, docker_server) == set()
 
 
 def stalled_tournament(server, docker_api):
@@ -129,20 +133,20 @@ def stalled_tournament(server, docker_api):
 
 
 def test_restart_after_kill_removes_this_servers_containers_and_no_others(
-    confining, start_server, docker_api
+    docker_server, start_server, docker_api
 ):
     server = start_server("--sandbox", "docker")
     name, remote, _ = stalled_tournament(server, docker_api)
-    other, *_ = stalled_tournament(confining, docker_api)
-    left, others = containers(docker_api, server), containers(docker_api, confining)
+    other, *_ = stalled_tournament(docker_server, docker_api)
+    left, others = containers(docker_api, server), containers(docker_api, docker_server)
     server.kill()
     server.start()
     assert not left & containers(docker_api, server)
-    assert others == containers(docker_api, confining)
-    confining.organiser.cancel(other)
+    assert others == containers(docker_api, docker_server)
+    docker_server.organiser.cancel(other)
     RawBot(server, remote.team, script=RawBot.answer)
     assert [(m["attempt"], m["forfeit"]) for m in server.matches(name)] == [(2, False)] * 2
-    wait_until(lambda: not containers(docker_api, confining))
+    wait_until(lambda: not containers(docker_api, docker_server))
 
 
 def test_jobs_wait_while_docker_is_away_and_nobody_forfeits(start_server, docker_api, monkeypatch):
@@ -163,9 +167,9 @@ def test_jobs_wait_while_docker_is_away_and_nobody_forfeits(start_server, docker
         assert server.stop() == 0
 
 
-def test_upload_that_fails_its_trial_leaves_no_image(confining, docker_api):
-    team = Uploader(confining)
+def test_upload_that_fails_its_trial_leaves_no_image(docker_server, docker_api):
+    team = Uploader(docker_server)
     with pytest.raises(arena.RejectedError, match="ZeroDivisionError"):
-        team.submit(f"# {confining.data}\ndef play(view): 1 / 0")
+        team.submit(f"# {docker_server.data}\ndef play(view): 1 / 0")
     [failed] = team.client.versions("bot")
     assert docker_api.images(filters={"label": f"{BOT_LABEL}={failed.sha256}"}) == []

@@ -11,7 +11,7 @@ from arena_server.uploads.receiver import UploadHeader
 from tests.support.uploads import FIRST
 
 
-def test_bundle_gets_its_version_even_if_the_sender_hangs_up_as_it_is_shelved(tmp_path):
+def test_bundle_gets_its_version_even_if_the_sender_hangs_up_as_it_is_stored(tmp_path):
     source, shelved, hung_up = FIRST.encode(), threading.Event(), threading.Event()
     upload = UploadHeader("bot", "bot.py", len(source), hashlib.sha256(source).hexdigest())
 

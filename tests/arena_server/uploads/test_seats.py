@@ -8,7 +8,7 @@ from tests.support.server import wait_until
 from tests.support.uploads import Uploader, only_in_tournaments
 
 
-@pytest.fixture(params=["trusting", pytest.param("confining", marks=pytest.mark.docker)])
+@pytest.fixture(params=["process_server", pytest.param("docker_server", marks=pytest.mark.docker)])
 def host(request):
     return request.getfixturevalue(request.param)
 
@@ -85,27 +85,27 @@ def test_floods_of_output_neither_block_the_bot_nor_grow_the_server(host):
     assert len(outputs) == 4
 
 
-def test_output_stays_secret_until_the_pairing_has_ended(trusting):
+def test_output_stays_secret_until_the_pairing_has_ended(process_server):
     def all_but_the_second_job(bot, turn):
         held.append(turn) if turn.match_id.split("-")[3] == "5" else bot.answer(turn)
 
-    team, held = Uploader(trusting), []
+    team, held = Uploader(process_server), []
     team.submit(only_in_tournaments("print(view.hand)"))
-    remote = RawBot(trusting, capacity=2, script=all_but_the_second_job)
-    name = trusting.begin(team.bot, remote.name, target=1, boards=6, move_ms=60_000)
-    wait_until(lambda: held and trusting.organiser.tournament(name).matches_played == 10)
+    remote = RawBot(process_server, capacity=2, script=all_but_the_second_job)
+    name = process_server.begin(team.bot, remote.name, target=1, boards=6, move_ms=60_000)
+    wait_until(lambda: held and process_server.organiser.tournament(name).matches_played == 10)
     assert team.output(name) == ""
     remote.play_on()
     remote.answer(held[0])
-    assert not any(match["duplicate"] for match in trusting.matches(name))
-    assert len(list(trusting.organiser.output(team.bot, name))) == 8
+    assert not any(match["duplicate"] for match in process_server.matches(name))
+    assert len(list(process_server.organiser.output(team.bot, name))) == 8
 
 
-def test_bot_that_can_no_longer_start_forfeits_its_matches_at_once(trusting, tmp_path):
-    team, fuse = Uploader(trusting), tmp_path / "fuse"
-    team.submit(only_in_tournaments("pass", before=f"assert not os.path.exists({str(fuse)!r})"))
-    fuse.touch()
-    name = trusting.begin(team.bot, "house/random", boards=5)
-    assert [(m["forfeit"], m["deals"]) for m in trusting.matches(name)] == [(True, [])] * 10
+def test_bot_that_can_no_longer_start_forfeits_its_matches_at_once(process_server, tmp_path):
+    team, broken = Uploader(process_server), tmp_path / "broken"
+    team.submit(only_in_tournaments("pass", before=f"assert not os.path.exists({str(broken)!r})"))
+    broken.touch()
+    name = process_server.begin(team.bot, "house/random", boards=5)
+    assert [(m["forfeit"], m["deals"]) for m in process_server.matches(name)] == [(True, [])] * 10
     assert team.output(name).count("AssertionError") <= 2
     assert "it didn't start" in team.output(name)

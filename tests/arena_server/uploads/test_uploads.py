@@ -20,8 +20,8 @@ from tests.support.uploads import FIRST, LAST, Uploader, gated
 BROKEN = "def play(view):\n    return 1 / 0\n"
 
 
-def test_upload_is_built_tried_and_stored_under_its_hash(trusting, tmp_path):
-    team, stages = Uploader(trusting), []
+def test_upload_is_built_tried_and_stored_under_its_hash(process_server, tmp_path):
+    team, stages = Uploader(process_server), []
 
     def on_change(version):
         stages.append(version.state)
@@ -39,8 +39,8 @@ def test_upload_is_built_tried_and_stored_under_its_hash(trusting, tmp_path):
     assert (bot.kind, bot.version, bot.online) == ("hosted", 1, True)
 
 
-def test_failed_upload_never_replaces_a_working_one_and_a_team_can_go_back(trusting):
-    team = Uploader(trusting)
+def test_failed_upload_never_replaces_a_working_one_and_a_team_can_go_back(process_server):
+    team = Uploader(process_server)
 
     def current():
         return [version.number for version in team.client.versions("bot") if version.current]
@@ -58,7 +58,7 @@ def test_failed_upload_never_replaces_a_working_one_and_a_team_can_go_back(trust
     with pytest.raises(arena.NotFoundError, match="its latest is 3"):
         team.client.use_version("bot@4")
 
-    other = Uploader(trusting).client
+    other = Uploader(process_server).client
     for call in (
         lambda: other.versions(team.bot),
         lambda: other.use_version(f"{team.bot}@2"),
@@ -71,7 +71,7 @@ def test_failed_upload_never_replaces_a_working_one_and_a_team_can_go_back(trust
             call()
 
 
-def test_each_failed_trial_says_what_to_mend(trusting):
+def test_each_failed_trial_says_what_to_mend(process_server):
     def shell(run, build=None):
         toml = f"runtime = 'executable'\nrun = '''{run}'''\n"
         return {"bot.toml": toml + (f"build = '{build}'" if build else ""), "data": "x"}
@@ -90,7 +90,7 @@ def test_each_failed_trial_says_what_to_mend(trusting):
 
     def diagnosis(files):
         with pytest.raises(arena.RejectedError) as rejected:
-            Uploader(trusting).submit(files)
+            Uploader(process_server).submit(files)
         return str(rejected.value)
 
     with ThreadPoolExecutor(len(cases)) as pool:
@@ -101,44 +101,44 @@ def test_each_failed_trial_says_what_to_mend(trusting):
 
 
 def test_version_is_frozen_when_entries_close_and_one_on_trial_then_still_counts(
-    trusting, tmp_path
+    process_server, tmp_path
 ):
-    early, late, doomed = (Uploader(trusting) for _ in range(3))
+    early, late, doomed = (Uploader(process_server) for _ in range(3))
     early.submit(FIRST)
     late.submit(FIRST)
     in_time = early.submit(gated(tmp_path / "gate", LAST), wait=False)
     doomed.submit(gated(tmp_path / "gate", BROKEN), wait=False)
-    name = trusting.begin(early.bot, late.bot, doomed.bot, target=1, hosted_only=True)
+    name = process_server.begin(early.bot, late.bot, doomed.bot, target=1, hosted_only=True)
     late.submit(LAST)
-    waiting = wait_until(lambda: (t := trusting.organiser.tournament(name)).reason and t)
+    waiting = wait_until(lambda: (t := process_server.organiser.tournament(name)).reason and t)
     assert (waiting.round, "trial" in waiting.reason) == (0, True)
 
     (tmp_path / "gate").touch()
-    matches = trusting.matches(name)
+    matches = process_server.matches(name)
     assert set(matches[0]["entrants"]) == {f"{early.bot}@2", f"{late.bot}@1"}
-    details = trusting.organiser.details(name)
+    details = process_server.organiser.details(name)
     assert in_time.sha256 in {entrant.sha256 for entrant in details.entrants}
     assert [(act.kind, act.subject) for act in details.acts] == [("withdraw", doomed.bot)]
-    assert f"{early.bot}@2" in {rating.bot for rating in trusting.organiser.ratings()}
+    assert f"{early.bot}@2" in {rating.bot for rating in process_server.organiser.ratings()}
     with pytest.raises(arena.RefusedError, match="none of its uploads has passed"):
-        trusting.begin(doomed.bot, "house/random")
+        process_server.begin(doomed.bot, "house/random")
 
 
-def test_upload_after_the_closing_time_does_not_count(trusting):
-    team, name = Uploader(trusting), unique("cup")
+def test_upload_after_the_closing_time_does_not_count(process_server):
+    team, name = Uploader(process_server), unique("cup")
     team.submit(FIRST)
     closes_at = datetime.now(UTC) + timedelta(seconds=0.3)
-    trusting.organiser.create_tournament(name, closes_at=closes_at)
-    trusting.organiser.enter(name, team.bot)
-    wait_until(lambda: trusting.organiser.details(name).entrants[0].sha256)
+    process_server.organiser.create_tournament(name, closes_at=closes_at)
+    process_server.organiser.enter(name, team.bot)
+    wait_until(lambda: process_server.organiser.details(name).entrants[0].sha256)
     team.submit(LAST)
-    assert trusting.organiser.details(name).entrants[0].bot == f"{team.bot}@1"
+    assert process_server.organiser.details(name).entrants[0].bot == f"{team.bot}@1"
 
 
-def test_connection_under_a_hosted_name_is_told_that_the_upload_plays(trusting):
-    team = Uploader(trusting)
+def test_connection_under_a_hosted_name_is_told_that_the_upload_plays(process_server):
+    team = Uploader(process_server)
     team.submit()
-    assert f"{team.bot}@1 plays" in RawBot(trusting, team.team).all("welcome")[0].note
+    assert f"{team.bot}@1 plays" in RawBot(process_server, team.team).all("welcome")[0].note
 
 
 def send_by_hand(server, team, data, **stated):
@@ -156,8 +156,8 @@ def zipped(files):
     return buffer.getvalue()
 
 
-def test_server_packs_whatever_it_is_sent_and_trusts_none_of_it(trusting):
-    team = Uploader(trusting)
+def test_server_packs_whatever_it_is_sent_and_trusts_none_of_it(process_server):
+    team = Uploader(process_server)
     good = zipped({"mine/bot.py": FIRST, "__MACOSX/._bot.py": "junk"})
     for data, stated, code, said in [
         (good, {"size": len(good) + 1}, "INVALID_ARGUMENT", "stopped at"),
@@ -168,11 +168,11 @@ def test_server_packs_whatever_it_is_sent_and_trusts_none_of_it(trusting):
         (zipped({"bot.toml": "runtime='pyton'\nrun='x'"}), {}, "FAILED_PRECONDITION", "python"),
     ]:
         with pytest.raises(grpc.RpcError) as refused:
-            send_by_hand(trusting, team, data, **stated)
+            send_by_hand(process_server, team, data, **stated)
         assert (refused.value.code().name, said in refused.value.details()) == (code, True)
     assert team.client.bots(team.team.name) == []
-    assert send_by_hand(trusting, team, good).version.sha256 == team.submit(FIRST).sha256
-    assert not list((trusting.data / "bundles/incoming").iterdir())
+    assert send_by_hand(process_server, team, good).version.sha256 == team.submit(FIRST).sha256
+    assert not list((process_server.data / "bundles/incoming").iterdir())
 
 
 def test_uploads_are_refused_without_a_sandbox_and_auto_never_falls_back(
@@ -185,13 +185,13 @@ def test_uploads_are_refused_without_a_sandbox_and_auto_never_falls_back(
         Uploader(start_server("--sandbox", "auto")).submit()
 
 
-def test_commands_show_stages_versions_and_what_was_left_out(trusting, tmp_path, capsys):
+def test_commands_show_progress_versions_and_what_was_left_out(process_server, tmp_path, capsys):
     def arena_command(*words):
-        access = ["--server", trusting.address, "--token", team.team.token]
+        access = ["--server", process_server.address, "--token", team.team.token]
         assert main([*access, *map(str, words)]) == 0
         return capsys.readouterr().out
 
-    team = Uploader(trusting)
+    team = Uploader(process_server)
     (tmp_path / "mine/.git").mkdir(parents=True)
     (tmp_path / "mine/.git/HEAD").write_text("x")
     (tmp_path / "mine/bot.py").write_text("print('\\x1b[2Jhello')\n" + FIRST)
@@ -202,18 +202,18 @@ def test_commands_show_stages_versions_and_what_was_left_out(trusting, tmp_path,
     assert "@1" in arena_command("bot", "use", "bot@1")
     arena_command("bot", "download", "bot@1", "-o", tmp_path / "got.tar.gz")
     assert tarfile.is_tarfile(tmp_path / "got.tar.gz")
-    name = trusting.begin(team.bot, "house/random", target=1)
-    trusting.organiser.wait(name)
+    name = process_server.begin(team.bot, "house/random", target=1)
+    process_server.organiser.wait(name)
     assert "\\x1b[2Jhello" in arena_command("bot", "output", "bot", name)
     assert team.client.versions("bot")[0].sha256[:12] in arena_command("tournament", "show", name)
 
 
-def test_failed_trial_discards_its_build_unless_a_passed_version_has_it(trusting, tmp_path):
-    team, builds = Uploader(trusting), trusting.data / "processes/builds"
+def test_failed_trial_discards_its_build_unless_a_passed_version_has_it(process_server, tmp_path):
+    team, builds = Uploader(process_server), process_server.data / "processes/builds"
     moody = f"import os\nassert not os.path.exists({str(tmp_path / 'sulk')!r})\n{FIRST}"
     passed = team.submit(moody)
     (tmp_path / "sulk").touch()
-    twin = Uploader(trusting)
+    twin = Uploader(process_server)
     for source in (moody, f"{moody}# changed\n"):
         with pytest.raises(arena.RejectedError):
             twin.submit(source)

@@ -47,9 +47,9 @@ def page(browser):
 
 
 @pytest.fixture(scope="session")
-def gallery(tmp_path_factory):
+def populated_server(tmp_path_factory):
     """A server on which ODD_BOTS and two house bots have played ODD_CUP, and house bots ".."."""
-    server = Server(tmp_path_factory.mktemp("gallery") / "data")
+    server = Server(tmp_path_factory.mktemp("populated_server") / "data")
     organiser = server.organiser
     with playing(server, ODD_BOTS[0]), playing(server, ODD_BOTS[1]), playing(server, ODD_BOTS[2]):
         organiser.create_tournament(ODD_CUP, rounds=2, boards=1, per_team=2)
@@ -66,5 +66,5 @@ def gallery(tmp_path_factory):
 
 
 @pytest.fixture
-def visitor(gallery):
-    return Visitor(gallery)
+def visitor(populated_server):
+    return Visitor(populated_server)

@@ -43,15 +43,15 @@ def test_every_link_works_and_no_name_becomes_markup(visitor):
     assert len([path for path in pages if path.startswith("/matches/")]) >= 10
 
 
-def test_command_to_enter_is_one_that_a_shell_splits_rightly(gallery, visitor):
+def test_command_to_enter_is_one_that_a_shell_splits_rightly(populated_server, visitor):
     name = "-rossi's cup"
-    gallery.organiser.create_tournament(name)
+    populated_server.organiser.create_tournament(name)
     for path in ("/", urls.tournament(name)):
         [shown] = re.findall(r"arena .*enter .* mine", Document(visitor.get(path).text).text)
         assert shlex.split(shown) == ["arena", "tournament", "enter", "--", name, "mine"]
 
 
-def test_pages_of_json_add_up_to_what_grpc_says(gallery, visitor):
+def test_pages_of_json_add_up_to_what_grpc_says(populated_server, visitor):
     def every(path):
         items, path = [], f"{path}?page_size=2"
         while path:
@@ -61,7 +61,7 @@ def test_pages_of_json_add_up_to_what_grpc_says(gallery, visitor):
         assert len(items) == page["total"]
         return items
 
-    spectator = gallery.client()
+    spectator = populated_server.client()
     details = spectator.details(ODD_CUP)
     assert every(f"{CUP}/standings") == to_plain(spectator.standings(ODD_CUP))
     assert every(f"{CUP}/entrants") == to_plain(details.entrants)
@@ -91,9 +91,9 @@ def test_protos_come_in_the_folders_that_their_imports_name(visitor):
         assert "arena/v1/game.proto" in archive.namelist()
 
 
-def test_career_agrees_with_the_log_even_after_a_replayed_round(gallery, visitor):
-    bot, organiser = "house/random", gallery.organiser
-    name = gallery.begin(bot, "house/greedy", boards=2)
+def test_career_agrees_with_the_log_even_after_a_replayed_round(populated_server, visitor):
+    bot, organiser = "house/random", populated_server.organiser
+    name = populated_server.begin(bot, "house/greedy", boards=2)
     organiser.wait(name)
     organiser.replay_round(name, "once more")
     organiser.wait(name)
@@ -115,12 +115,12 @@ def test_career_agrees_with_the_log_even_after_a_replayed_round(gallery, visitor
     assert sum(each["won"] for each in opponents) == logged["won"]
 
 
-def test_standings_that_were_kept_give_way_to_a_disqualification(gallery, visitor):
-    name = gallery.begin("house/greedy", "house/random")
-    gallery.organiser.wait(name)
+def test_standings_that_were_kept_give_way_to_a_disqualification(populated_server, visitor):
+    name = populated_server.begin("house/greedy", "house/random")
+    populated_server.organiser.wait(name)
     path = f"/api/v1/tournaments/{name}/standings"
     leader = visitor.json(path)["items"][0]["bot"]
-    gallery.organiser.disqualify(name, leader, "peeking")
+    populated_server.organiser.disqualify(name, leader, "peeking")
     assert visitor.json(path)["items"][-1]["bot"] == leader
 
 

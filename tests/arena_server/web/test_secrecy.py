@@ -11,9 +11,9 @@ OUTLINE = re.compile(r' d="[^"]*"')  # in SVG, where "5C" is part of a curve
 PATHS = [path for routes in ROUTES for path in routes.handlers]
 
 
-def test_no_route_or_event_gives_away_a_running_pairing(gallery, visitor):
-    organiser = gallery.organiser
-    with held_tournament(gallery, boards=2) as (name, bot), ExitStack() as streams:
+def test_no_route_or_event_gives_away_a_running_pairing(populated_server, visitor):
+    organiser = populated_server.organiser
+    with held_tournament(populated_server, boards=2) as (name, bot), ExitStack() as streams:
         # One board is stored by now, and the other is in mid-deal.
         wait_until(lambda: organiser.details(name).tournament.matches_played == 2)
         number = next(iter(organiser.log(name)))["id"]
@@ -48,7 +48,7 @@ def test_no_route_or_event_gives_away_a_running_pairing(gallery, visitor):
         shown = said[table] + json.dumps(later)
         assert not re.search(r'"(hands|seed|ms)"', shown)
 
-    matches = gallery.matches(name)
+    matches = populated_server.matches(name)
     assert sorted(match["id"] for match in matches) == ids
     secrets = [organiser.details(name).tournament.secret, *(match["seed"] for match in matches)]
     assert not [each for each in secrets if each in "".join(said.values()) + shown]

@@ -89,11 +89,11 @@ def playing(server, bot, play=lambda view: view.legal[0], capacity=1):
         stop.set()
 
 
-class Ponderer:
+class PausingBot:
     """A bot that stops once, in its third turn of a deal, until it is told to go on."""
 
     def __init__(self):
-        self.name = f"{unique('ponderer')}/bot"
+        self.name = f"{unique('pausing')}/bot"
         self.view = None
         self.stopped, self.go_on = threading.Event(), threading.Event()
         self._once = threading.Lock()
@@ -109,7 +109,7 @@ class Ponderer:
 @contextmanager
 def held_tournament(server, boards=1):
     """Gives the name of a tournament whose one pairing is held in mid-deal, and who holds it."""
-    bot = Ponderer()
+    bot = PausingBot()
     with playing(server, bot.name, bot, capacity=2):
         name = server.begin(bot.name, "house/greedy", boards=boards, move_ms=100_000)
         assert bot.stopped.wait(30)

@@ -68,7 +68,7 @@ class ImageBuild:
         self._program = program
         self._runtime_image = runtime_image
         self._limits = limits
-        self._printed = _Printed()
+        self._output = _BuildOutput()
         self.abandoned = False
         """Set from any thread to end the build early."""
 
@@ -88,20 +88,20 @@ class ImageBuild:
         daemon, size = self._daemon, self._program.bundle.stat().st_size
         name = daemon.create(confinement.config(self._runtime_image, _BUILD, str(size), command))
         try:
-            with daemon.start(name) as link:
-                self._exchange(link, result)
+            with daemon.start(name) as sock:
+                self._exchange(sock, result)
             state = daemon.last_state(name)
         finally:
             daemon.remove(name)
         if state["ExitCode"]:
             raise self._failure(confinement.diagnosis(state))
 
-    def _exchange(self, link: socket.socket, result: IO[bytes]) -> None:
+    def _exchange(self, sock: socket.socket, result: IO[bytes]) -> None:
         """Sends the bundle and takes what comes back, until the container ends."""
         deadline, frames = time.monotonic() + self._limits.build_s, FrameParser()
-        link.setblocking(False)
+        sock.setblocking(False)
         with self._program.bundle.open("rb") as bundle, selectors.DefaultSelector() as selector:
-            selector.register(link, selectors.EVENT_READ | selectors.EVENT_WRITE)
+            selector.register(sock, selectors.EVENT_READ | selectors.EVENT_WRITE)
             unsent = b""
             while True:
                 if self.abandoned:
@@ -110,16 +110,16 @@ class ImageBuild:
                     raise self._failure(f"it took more than {self._limits.build_s:g} s")
                 events = sum(ready for _, ready in selector.select(_POLL_S))
                 if events & selectors.EVENT_READ:
-                    if not (data := _receive(link)):
+                    if not (data := _receive(sock)):
                         return
                     for stream, piece in frames.split(data):
                         self._take(stream, piece, result)
                 elif events & selectors.EVENT_WRITE:
                     if unsent := unsent or bundle.read(READ_BYTES):
                         with suppress(ConnectionError):
-                            unsent = unsent[link.send(unsent) :]
+                            unsent = unsent[sock.send(unsent) :]
                     else:
-                        selector.modify(link, selectors.EVENT_READ)
+                        selector.modify(sock, selectors.EVENT_READ)
 
     def _take(self, stream: int, piece: bytes, result: IO[bytes]) -> None:
         if stream == STDOUT:
@@ -128,8 +128,8 @@ class ImageBuild:
             if result.tell() > 2 * self._limits.unpacked_mb * _MB:
                 raise too_large(self._limits)
         else:
-            self._printed.add(piece)
-            if self._printed.size > _PRINTED_MB * _MB:
+            self._output.add(piece)
+            if self._output.size > _PRINTED_MB * _MB:
                 raise self._failure(f"it printed more than {_PRINTED_MB} MB")
 
     def _commit(self, layer: IO[bytes], size: int) -> None:
@@ -150,10 +150,10 @@ class ImageBuild:
             daemon.remove(name)
 
     def _failure(self, cause: str) -> BuildError:
-        return BuildError(f"the build failed: {cause}.\n{self._printed}".rstrip())
+        return BuildError(f"the build failed: {cause}.\n{self._output}".rstrip())
 
 
-class _Printed:
+class _BuildOutput:
     """The start and the end of a build's output: where the first error and the summary are."""
 
     def __init__(self) -> None:
@@ -172,9 +172,9 @@ class _Printed:
         return (self._head + gap + self._tail).decode(errors="replace").replace("\0", "\ufffd")
 
 
-def _receive(link: socket.socket) -> bytes:
-    """A container that ends before it has read its input resets the link, which is just an end."""
+def _receive(sock: socket.socket) -> bytes:
+    """A container that exits with unread input resets the connection, which counts as EOF."""
     try:
-        return link.recv(READ_BYTES)
+        return sock.recv(READ_BYTES)
     except ConnectionError:
         return b""

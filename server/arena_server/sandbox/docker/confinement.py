@@ -108,7 +108,7 @@ class Confinement:
             "User": f"{user}:{user}",
             "Hostname": "bot",
             "Env": _ENVIRONMENT,
-            # Stdin outlives the link, so a lost link can't look like a bot that chose to exit.
+            # Stdin stays open on detach, so a lost socket can't look like a bot that exited.
             "OpenStdin": True,
             "StdinOnce": False,
             "Healthcheck": {"Test": ["NONE"]},
@@ -160,7 +160,7 @@ class Confinement:
                 return f"it exited with status {status}"
 
 
-def shortcoming(info: Mapping[str, Any], oci_runtime: str | None) -> str | None:
+def missing_support(info: Mapping[str, Any], oci_runtime: str | None) -> str | None:
     """Why the host that `docker info` describes can't confine a bot, if it can't."""
     if info.get("OSType") != "linux":
         return "Docker isn't running Linux containers. Switch it to them."

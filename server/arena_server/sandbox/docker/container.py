@@ -11,7 +11,7 @@ from arena_server.sandbox.docker.confinement import Confinement, SupervisorExit
 from arena_server.sandbox.docker.daemon import DockerDaemon
 from arena_server.sandbox.docker.streams import AttachedStreams
 
-_VERDICT_S = 3
+_TERMINATE_S = 3
 # The second is SIGTERM itself, for a supervisor that was stopped before it had set its trap.
 _STOPPED = (SupervisorExit.STOPPED, 128 + 15)
 
@@ -30,56 +30,56 @@ class Container:
         loop = asyncio.get_running_loop()
         self._daemon = daemon
         self._confinement = confinement
-        self._link = AttachedStreams(sink)
+        self._streams = AttachedStreams(sink)
         self._running: asyncio.Future[None] = loop.create_future()
-        self._unwanted: asyncio.Future[None] = loop.create_future()
-        self.life = loop.create_task(self._live(confinement.config(image, command)))
+        self._stop_requested: asyncio.Future[None] = loop.create_future()
+        self.task = loop.create_task(self._run(confinement.config(image, command)))
 
     async def started(self) -> None:
         try:
-            await _either(self._running, self.life)
+            await _either(self._running, self.task)
         except asyncio.CancelledError:
-            self.dismiss()
+            self.request_stop()
             raise
         if not self._running.done():
-            self.life.result()
+            self.task.result()
 
     def write(self, data: bytes) -> None:
-        self._link.write(data)
+        self._streams.write(data)
 
-    def dismiss(self) -> None:
-        if not self._unwanted.done():
-            self._unwanted.set_result(None)
+    def request_stop(self) -> None:
+        if not self._stop_requested.done():
+            self._stop_requested.set_result(None)
 
     async def stop(self) -> str | None:
-        self.dismiss()
-        return await asyncio.shield(self.life)
+        self.request_stop()
+        return await asyncio.shield(self.task)
 
-    async def _live(self, config: dict[str, Any]) -> str | None:
-        daemon, link = self._daemon, self._link
+    async def _run(self, config: dict[str, Any]) -> str | None:
+        daemon, streams = self._daemon, self._streams
         name = await daemon.call(daemon.create, config)
         try:
             attached = await daemon.call(daemon.start, name)
-            await asyncio.get_running_loop().create_connection(lambda: link, sock=attached)
+            await asyncio.get_running_loop().create_connection(lambda: streams, sock=attached)
             self._running.set_result(None)
             try:
-                await _either(link.ended, self._unwanted)
-                if not link.ended.done():
+                await _either(streams.ended, self._stop_requested)
+                if not streams.ended.done():
                     return await self._end(name)
                 return self._confinement.diagnosis(await daemon.call(daemon.last_state, name))
             finally:
-                link.close()
+                streams.close()
         finally:
             await daemon.call(daemon.remove, name)
 
     async def _end(self, name: str) -> str | None:
-        await self._daemon.call(self._ask_for_verdict, name)
-        await asyncio.wait([self._link.ended], timeout=_VERDICT_S)
+        await self._daemon.call(self._terminate, name)
+        await asyncio.wait([self._streams.ended], timeout=_TERMINATE_S)
         state = await self._daemon.call(self._daemon.state, name)
-        sound = state["Running"] or state["ExitCode"] in _STOPPED
-        return None if sound and not state["OOMKilled"] else self._confinement.diagnosis(state)
+        clean = state["Running"] or state["ExitCode"] in _STOPPED
+        return None if clean and not state["OOMKilled"] else self._confinement.diagnosis(state)
 
-    def _ask_for_verdict(self, name: str) -> None:
+    def _terminate(self, name: str) -> None:
         # Docker refuses if the bot has just exited by itself, which its state will show.
         with suppress(APIError):
             self._daemon.api.kill(name, "SIGTERM")

@@ -66,7 +66,7 @@ class DockerDaemon:
         self._connecting = threading.Lock()
         self._api: APIClient | None = None
         self._in_use = set[str]()
-        self.untidy = True
+        self.needs_sweep = True
         """Whether containers may have been left behind since the last sweep."""
 
     async def call(self, work: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
@@ -76,7 +76,7 @@ class DockerDaemon:
                 loop = asyncio.get_running_loop()
                 return await loop.run_in_executor(self._threads, partial(work, *args, **kwargs))
         except HostError:
-            self.untidy = True
+            self.needs_sweep = True
             raise
 
     @property
@@ -114,22 +114,22 @@ class DockerDaemon:
         attached: Any = self.api.attach_socket(name, streams)
         # The HTTP response owns the socket, and would close it when collected.
         with attached._response:
-            link = socket.socket(fileno=os.dup(attached.fileno()))
+            sock = socket.socket(fileno=os.dup(attached.fileno()))
         try:
             self.api.start(name)
         except BaseException:
-            link.close()
+            sock.close()
             raise
-        return link
+        return sock
 
     def state(self, name: str) -> dict[str, Any]:
         state: dict[str, Any] = self.api.inspect_container(name)["State"]
         return state
 
     def last_state(self, name: str) -> dict[str, Any]:
-        """The state of a container whose link has ended.
+        """The state of a container whose attached socket has closed.
 
-        Docker ends the link when the container exits, which it may record a moment later, and
+        Docker closes it when the container exits, which it may record a moment later, and
         never because a bot closed its pipes. So if the container runs on, the fault is the host's.
         """
         for pause_s in _SETTLING_S:
@@ -145,13 +145,13 @@ class DockerDaemon:
         except NotFound:
             pass
         except (DockerException, HTTPError, OSError, HostError):
-            self.untidy = True
+            self.needs_sweep = True
         finally:
             self._in_use.discard(name)
 
     def sweep(self) -> None:
         """Removes this server's containers that nothing is using."""
-        self.untidy = False
+        self.needs_sweep = False
         ours = {"label": f"{SERVER_LABEL}={self._server_id}"}
         for container in self.api.containers(all=True, filters=ours):
             if not any(name.lstrip("/") in self._in_use for name in container["Names"] or ()):

@@ -20,7 +20,7 @@ _HEADER_BYTES = 1024 * 1024
 _ENTRIES_PER_FILE = 4
 
 
-class _Archive(io.BufferedReader):
+class _BoundedReader(io.BufferedReader):
     """`tarfile` reads an extended header in one piece, whatever size it claims."""
 
     def read(self, size: int | None = -1, /) -> bytes:
@@ -43,7 +43,7 @@ def write_layer(archive: Path, layer: IO[bytes], limits: Limits) -> int:
     """
     try:
         with (
-            _Archive(io.FileIO(archive)) as raw,
+            _BoundedReader(io.FileIO(archive)) as raw,
             tarfile.open(fileobj=raw) as source,
             tarfile.open(fileobj=layer, mode="w") as target,
         ):
@@ -67,16 +67,16 @@ def _copy(source: tarfile.TarFile, target: tarfile.TarFile, limits: Limits) -> N
     for count, member in enumerate(source, 1):
         if max(count, len(kinds)) > most_entries:
             raise BuildError(f"the build leaves more than {most_entries} files and folders.")
-        path = _place(member.name)
+        path = _path_in_layer(member.name)
         for folder in reversed((path / "_" if member.isdir() else path).parents[:-1]):
             if folder not in kinds:
                 target.addfile(add(folder, tarfile.DIRTYPE))
             elif kinds[folder] != tarfile.DIRTYPE:
-                raise _unfit(member.name)
+                raise _bad_path(member.name)
         if member.isdir():
             continue
         if path in kinds:
-            raise _unfit(member.name)
+            raise _bad_path(member.name)
         if member.isreg():
             if member.size < 0 or (room := room - member.size) < 0:
                 raise too_large(limits)
@@ -87,21 +87,21 @@ def _copy(source: tarfile.TarFile, target: tarfile.TarFile, limits: Limits) -> N
         elif member.issym():
             target.addfile(add(path, tarfile.SYMTYPE, link=member.linkname))
         elif member.islnk():
-            original = _place(member.linkname)
+            original = _path_in_layer(member.linkname)
             if kinds.get(original) != tarfile.REGTYPE:
-                raise _unfit(member.name)
+                raise _bad_path(member.name)
             mode = 0o755 if member.mode & 0o111 else 0o644
             target.addfile(add(path, tarfile.LNKTYPE, mode, str(original)))
 
 
-def _place(name: str) -> PurePosixPath:
+def _path_in_layer(name: str) -> PurePosixPath:
     path = PurePosixPath(name)
     # In a layer, a name that starts with ".wh." is an order to delete a file.
     odd = any(part == ".." or part.startswith(".wh.") for part in path.parts)
     if odd or path.is_absolute() or len(name.encode(errors="replace")) > _PATH_BYTES:
-        raise _unfit(name)
+        raise _bad_path(name)
     return _TOP / path
 
 
-def _unfit(name: str) -> BuildError:
+def _bad_path(name: str) -> BuildError:
     return BuildError(f"an image can't hold the path {name[:200]!r}. Rename or remove it.")

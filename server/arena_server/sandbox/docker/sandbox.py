@@ -18,7 +18,7 @@ from arena_server.sandbox.docker.builds import (
     is_built,
     remove_image,
 )
-from arena_server.sandbox.docker.confinement import BOT_FOLDER, Confinement, shortcoming
+from arena_server.sandbox.docker.confinement import BOT_FOLDER, Confinement, missing_support
 from arena_server.sandbox.docker.container import Container
 from arena_server.sandbox.docker.daemon import DockerDaemon
 from arena_server.sandbox.docker.runtimes import RuntimeImage, find_runtime, runtime_names
@@ -54,7 +54,7 @@ class DockerSandbox:
         try:
             await self._check_host()
             async with self._sweeping:
-                if daemon.untidy:
+                if daemon.needs_sweep:
                     await daemon.call(daemon.sweep)
             if not await daemon.call(lambda: runtime_names(daemon.api)):
                 return "Docker has none of the arena's runtimes. Run: arena runtime build"
@@ -103,16 +103,16 @@ class DockerSandbox:
         )
         container = Container(self._daemon, confinement, image, program.manifest.run, sink)
         self._containers.add(container)
-        container.life.add_done_callback(ignore_failure)
-        container.life.add_done_callback(lambda _: self._containers.discard(container))
+        container.task.add_done_callback(ignore_failure)
+        container.task.add_done_callback(lambda _: self._containers.discard(container))
         await container.started()
         return container
 
     async def close(self) -> None:
         work: list[asyncio.Task[Any]] = []
         for container in self._containers:
-            container.dismiss()
-            work.append(container.life)
+            container.request_stop()
+            work.append(container.task)
         for build, task in self._builds.values():
             build.abandoned = True
             work.append(task)
@@ -122,8 +122,8 @@ class DockerSandbox:
 
     async def _check_host(self) -> None:
         info = await self._daemon.call(lambda: self._daemon.api.info())
-        if lack := shortcoming(info, self._oci_runtime):
-            raise HostError(lack)
+        if problem := missing_support(info, self._oci_runtime):
+            raise HostError(problem)
         self._cpus = info["NCPU"]
 
     def _cpu(self, table: int, side: int) -> int:

@@ -11,7 +11,7 @@ READ_BYTES = 64 * 1024
 
 _HEADER = struct.Struct(">BxxxI")
 _UNREAD_BYTES = 1024 * 1024
-# Past its share of a tick, a bot's output waits in its own pipe, on its own clock. A frame counts
+# Backpressure: past a tick's bytes, output waits in the bot's pipe, on its clock. A frame counts
 # as so many bytes, or a flood of tiny writes would cost the server more than one of large writes.
 _TICK_S = 0.01
 _TICK_BYTES = 512 * 1024

@@ -139,5 +139,5 @@ async def _paged(site: Site, request: Request, page: Page[Any], **more: object) 
 
 
 async def _json(site: Site, value: object) -> Response:
-    text = await site.aside(lambda: json.dumps(to_plain(value), separators=(",", ":")))
+    text = await site.in_thread(lambda: json.dumps(to_plain(value), separators=(",", ":")))
     return Response(text + "\n", media_type="application/json")

@@ -48,7 +48,7 @@ async def match_log(site: Site, request: Request) -> Response:
 @routes.get(urls.API + TOURNAMENT + "/standings.csv")
 async def standings_csv(site: Site, request: Request) -> Response:
     row = await site.find(request)
-    data = await site.aside(_csv, await site.standings(row))
+    data = await site.in_thread(_csv, await site.standings(row))
     return Response(data, media_type="text/csv", headers=_saved_as(f"{row.name}-standings.csv"))
 
 
@@ -56,18 +56,18 @@ async def standings_csv(site: Site, request: Request) -> Response:
 async def proto_file(site: Site, request: Request) -> Response:
     if (path := PROTOS.get(request.path_params["file"])) is None:
         raise NotFoundError(f"there is no such file. The protocol is in: {', '.join(PROTOS)}.")
-    return Response(await site.aside(path.read_bytes), media_type="text/plain")
+    return Response(await site.in_thread(path.read_bytes), media_type="text/plain")
 
 
 @routes.get("/proto.zip")
 async def proto_archive(site: Site, request: Request) -> Response:
-    data = await site.aside(_zipped_protos)
+    data = await site.in_thread(_zipped_protos)
     return Response(data, media_type="application/zip", headers=_saved_as("arena-proto.zip"))
 
 
 def _log(site: Site, title: str, tournament: str | None, selection: LogSelection) -> Response:
     async def pieces() -> AsyncGenerator[bytes]:
-        log = export(site.arena.store, site.arena.compute, tournament, selection)
+        log = export(site.services.store, site.services.compute, tournament, selection)
         async with aclosing(log) as chunks:
             while True:
                 async with site.exporting:

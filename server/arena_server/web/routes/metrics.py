@@ -12,5 +12,5 @@ routes = Routes()
 
 @routes.get("/metrics")
 async def metrics(site: Site, request: Request) -> Response:
-    exposition = site.arena.metrics.exposition(await site.arena.status())
+    exposition = site.services.metrics.exposition(await site.services.status())
     return Response(exposition, media_type=CONTENT_TYPE_LATEST)

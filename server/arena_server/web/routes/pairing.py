@@ -49,7 +49,7 @@ async def table_events(site: Site, request: Request) -> Response:
 @routes.get(MATCH)
 async def replay(site: Site, request: Request) -> Response:
     line = await site.read(match_line, request.path_params["match"])
-    data = await site.aside(replay_data, line)
+    data = await site.in_thread(replay_data, line)
     return await site.page(request, "replay.html", match=line, data=data)
 
 

@@ -17,7 +17,7 @@ from arena_server.web.site import Site
 
 routes = Routes()
 
-_LINES = 50
+_PAGE_SIZE = 50
 _PAIRINGS_BESIDE_STANDINGS = 8
 _LARGEST_GRID = 16
 _ROUND_COLUMNS = 14
@@ -25,7 +25,7 @@ _ROUND_COLUMNS = 14
 
 @routes.get(TOURNAMENT)
 async def standings(site: Site, request: Request) -> Response:
-    row, window = await site.find(request), urls.window(request, _LINES)
+    row, window = await site.find(request), urls.window(request, _PAGE_SIZE)
     shown = await _standings(site, row, window, await site.describe(row))
     events = f"{urls.tournament(row.name)}/events?page={window.number}"
     return await site.page(request, "live.html", part="standings.html", events=events, **shown)
@@ -33,15 +33,15 @@ async def standings(site: Site, request: Request) -> Response:
 
 @routes.get(TOURNAMENT + "/events")
 async def standings_events(site: Site, request: Request) -> Response:
-    row, window = await site.find(request), urls.window(request, _LINES)
-    look = partial(_standings, site, row, window)
-    source = partial(live.page_events, site, row, "standings.html", look)
+    row, window = await site.find(request), urls.window(request, _PAGE_SIZE)
+    load_context = partial(_standings, site, row, window)
+    source = partial(live.page_events, site, row, "standings.html", load_context)
     return live.stream(site, ("standings", row.id, window), source)
 
 
 @routes.get(ROUND)
 async def round_page(site: Site, request: Request) -> Response:
-    row, window = await site.find(request), urls.window(request, _LINES)
+    row, window = await site.find(request), urls.window(request, _PAGE_SIZE)
     number = urls.path_number(request, "round")
     shown = await _round(site, row, number, window, await site.describe(row))
     events = f"{urls.round(row.name, number)}/events?page={window.number}"
@@ -50,27 +50,27 @@ async def round_page(site: Site, request: Request) -> Response:
 
 @routes.get(ROUND + "/events")
 async def round_events(site: Site, request: Request) -> Response:
-    row, window = await site.find(request), urls.window(request, _LINES)
+    row, window = await site.find(request), urls.window(request, _PAGE_SIZE)
     number = urls.path_number(request, "round")
     results.check_round(row, number)
-    look = partial(_round, site, row, number, window)
-    source = partial(live.page_events, site, row, "round.html", look)
+    load_context = partial(_round, site, row, number, window)
+    source = partial(live.page_events, site, row, "round.html", load_context)
     return live.stream(site, ("round", row.id, number, window), source)
 
 
 @routes.get(TOURNAMENT + "/crosstable")
 async def crosstable_page(site: Site, request: Request) -> Response:
     row = await site.find(request)
-    page = cut(await site.standings(row), urls.window(request, _LINES))
+    page = cut(await site.standings(row), urls.window(request, _PAGE_SIZE))
     rounds = cut(range(1, row.round + 1), urls.window(request, _ROUND_COLUMNS, "rounds"))
     grid = page.total <= _LARGEST_GRID and rounds.total <= _LARGEST_GRID
     columns = range(1, row.round + 1) if grid else rounds.items
-    bots = [line.bot for line in page.items]
+    bots = [standing.bot for standing in page.items]
     pairings = await site.read(browsing.pairings_of, row, bots, columns)
     if grid:
-        lines = await site.aside(crosstable.by_opponent, page.items, pairings)
+        lines = await site.in_thread(crosstable.by_opponent, page.items, pairings)
     else:
-        lines = await site.aside(crosstable.by_round, page.items, pairings, columns)
+        lines = await site.in_thread(crosstable.by_round, page.items, pairings, columns)
     shown = {"page": page, "rounds": rounds, "grid": grid, "lines": lines}
     return await site.page(request, "crosstable.html", t=await site.describe(row), **shown)
 
@@ -83,7 +83,7 @@ async def about(site: Site, request: Request) -> Response:
         "about.html",
         t=await site.describe(row),
         fair=await site.read(browsing.fair_play, row),
-        acts=await site.read(browsing.acts, row, urls.window(request, _LINES)),
+        acts=await site.read(browsing.acts, row, urls.window(request, _PAGE_SIZE)),
     )
 
 

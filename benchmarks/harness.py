@@ -61,7 +61,7 @@ class Run:
         return self.moves / self.seconds
 
 
-class Rig:
+class MeasuredServer:
     def __init__(
         self,
         stack: ExitStack,
@@ -137,7 +137,9 @@ class Rig:
 
 
 @contextmanager
-def rig(*flags: object, data: Path | None = None, program: tuple[object, ...] = ARENA) -> Iterator[Rig]:
+def measured_server(
+    *flags: object, data: Path | None = None, program: tuple[object, ...] = ARENA
+) -> Iterator[MeasuredServer]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arena-bench-")))
-        yield Rig(stack, folder, data or folder / "data", flags, program)
+        yield MeasuredServer(stack, folder, data or folder / "data", flags, program)
