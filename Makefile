@@ -1,6 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STUBS ?= sdk
+# Stubs need a grpcio and a protobuf at least as new as their generator, so this sets those floors.
+# It is the last one whose stubs print no warning under a later major version of protobuf.
+GRPCIO_TOOLS := 1.64.3
+GENERATOR := .venv/grpcio-tools-$(GRPCIO_TOOLS)
+STUBS_PYTHON ?= $(BIN)/python
 FUZZ_S ?= 60
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -27,7 +32,7 @@ bench: .venv/installed-dev
 soak: .venv/installed-dev
 	$(BIN)/python -m benchmarks.soak $(MINUTES)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev $(GENERATOR)/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -46,8 +51,8 @@ format: .venv/installed-dev
 	$(BIN)/ruff format
 	$(BIN)/buf format --write
 
-stubs: .venv/installed-dev
-	$(BIN)/python -m grpc_tools.protoc -I proto \
+stubs: .venv/installed-dev $(GENERATOR)/installed
+	$(GENERATOR)/bin/python -m grpc_tools.protoc -I proto \
 	  --plugin=$(BIN)/protoc-gen-mypy --plugin=$(BIN)/protoc-gen-mypy_grpc \
 	  --python_out=$(STUBS) --grpc_python_out=$(STUBS) \
 	  --mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/arena/v1/*.proto
@@ -62,6 +67,13 @@ release-data: .venv/installed-dev
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+$(GENERATOR)/installed: | $(BIN)/pip
+	$(STUBS_PYTHON) -m venv --clear --without-pip $(GENERATOR)
+	$(BIN)/pip --python $(GENERATOR)/bin/python install --quiet --no-deps --only-binary :all: \
+	  grpcio-tools==$(GRPCIO_TOOLS) || \
+	  { echo "The stub generator has wheels for Python 3.11 and 3.12: add STUBS_PYTHON=python3.12"; exit 1; }
+	touch $@
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .

@@ -1,6 +1,7 @@
 """The arena's values as protobuf messages, and back. Fields are matched by name."""
 
 import dataclasses
+from collections.abc import MutableSequence
 from datetime import UTC, datetime
 from enum import Enum
 from typing import Any, TypeVar, get_args, get_origin
@@ -52,13 +53,15 @@ def _fill(message: Any, values: dict[str, Any]) -> None:
         if value is None:
             continue
         field = message.DESCRIPTOR.fields_by_name[name]
+        # Descriptors say so with `label` up to protobuf 6, and with `is_repeated` from then on.
+        repeated = isinstance(getattr(message, name), MutableSequence)
         try:
             if field.enum_type:
                 setattr(message, name, _enum_numbers(field)[value])
-            elif field.is_repeated and field.message_type:
+            elif repeated and field.message_type:
                 for item in value:
                     _fill(getattr(message, name).add(), _fields(item))
-            elif field.is_repeated:
+            elif repeated:
                 getattr(message, name).extend(value)
             elif isinstance(value, datetime):
                 if value.tzinfo is None:
