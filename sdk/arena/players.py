@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Final, Protocol, Self, TypeAlias
 
 from arena.errors import InvalidError
+from arena.printable import printable
 from arena.results import DealResult, Fault, MatchResult, SeatNews
 from scopone import Card, Cards, Move, Player, View
 
@@ -61,8 +62,7 @@ Answer: TypeAlias = Move | Card | Crash
 
 def to_stderr(text: str) -> None:
     """Prints in one write, so that threads don't interleave, with control characters escaped."""
-    shown = "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
-    print(shown + "\n", end="", file=sys.stderr, flush=True)
+    print(printable(text, keep="\n\t") + "\n", end="", file=sys.stderr, flush=True)
 
 
 def check_bot(bot: Any) -> None:

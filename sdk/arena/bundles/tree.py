@@ -10,6 +10,7 @@ from typing import IO, TypeAlias
 from arena.bundles.limits import BundleLimits
 from arena.bundles.manifest import decode_text
 from arena.errors import InvalidError
+from arena.printable import printable
 
 PATH_BYTES = 512
 PATH_DEPTH = 32
@@ -59,7 +60,7 @@ DEVICE = Special("a device, pipe or socket")
 def shown(name: str) -> str:
     """A name that is safe, and short enough, to print."""
     short = name if len(name) <= 120 else f"{name[:60]}…{name[-59:]}"
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in short)
+    return printable(short, keep="")
 
 
 def composed(name: str) -> str:

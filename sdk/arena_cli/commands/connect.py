@@ -7,10 +7,10 @@ from typing import Annotated, Final
 import typer
 
 from arena.errors import InvalidError
+from arena.printable import printable
 from arena_cli.commands.options import LocalBot
 from arena_cli.commands.server_options import ServerOptions
 from arena_cli.terminal.output import say
-from arena_core.base.printable import printable
 
 _BATCH_CAPACITY: Final = 64
 

@@ -125,8 +125,8 @@ def _print(parts: Iterable["RenderableType"]) -> None:
 
 def _list_matches(log: Path, as_json: bool) -> None:
     """Prints each as it is read, so that a log of any size can be listed."""
+    from arena.printable import printable
     from arena_cli.replay.log_search import logged_matches
-    from arena_cli.terminal.game_text import one_line
 
     summaries = (found.summary() for found in logged_matches(log))
     if as_json:
@@ -139,5 +139,5 @@ def _list_matches(log: Path, as_json: bool) -> None:
         notes = ["forfeit"] * each.forfeit + [count(each.faults, "fault")] * bool(each.faults)
         sides = " v ".join(each.entrants) + (f"  ({', '.join(notes)})" if notes else "")
         score = f"{each.score[0]:2}-{each.score[1]:<2}"
-        print(one_line(f"{each.number:4}  {each.id:16} {score}  {sides}"))
+        print(printable(f"{each.number:4}  {each.id:16} {score}  {sides}", keep=""))
     say(f"\nChoose one by its number or id: {command('replay', str(log), flags=['--match', '1'])}")

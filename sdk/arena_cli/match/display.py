@@ -8,6 +8,7 @@ from typing import Final
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
+from arena.printable import printable
 from arena_cli.local.seat import FaultReport
 from arena_cli.match.head_to_head import HeadToHead
 from arena_cli.match.match_pool import Board
@@ -21,7 +22,6 @@ from arena_cli.match.report import (
 from arena_cli.terminal.output import errors, narrate, remark, say, warn
 from arena_cli.terminal.render import print_facts, print_table
 from arena_core.base.phrases import command, count, duration
-from arena_core.base.printable import printable
 from arena_core.ratings.sprt import Sprt, SprtVerdict
 from arena_core.referee.seat import FaultKind
 

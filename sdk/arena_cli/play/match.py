@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.text import Text
 
+from arena.printable import printable
 from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import FaultReport, LocalSeat
 from arena_cli.play.human_seat import HumanSeat
-from arena_cli.terminal.game_text import one_line, side_name
+from arena_cli.terminal.game_text import side_name
 from arena_core.referee.match import Match
 from arena_core.referee.plan import MatchPlan, Timing
 from arena_core.referee.record import MatchRecord
@@ -63,7 +64,9 @@ async def _play(
             await seat.get_ready(plan.seats[number], plan.id)
 
         table: list[Seat] = [
-            _Announced(seats[n], f"seat {n} ({one_line(name)})", console) if n in seats else person
+            _Announced(seats[n], f"seat {n} ({printable(name, keep='')})", console)
+            if n in seats
+            else person
             for n, name in enumerate(plan.seats)
         ]
         # asyncio's own handler would only ask the task to stop, which `input` doesn't notice.

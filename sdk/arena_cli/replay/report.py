@@ -7,12 +7,12 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from arena.plain import to_plain
+from arena.printable import printable
 from arena_cli.replay.steps import BotAnswer, Replay, ReplayedDeal, ReplayStep
 from arena_cli.terminal.card_table import draw_score
 from arena_cli.terminal.game_text import (
     cards_text,
     move_text,
-    one_line,
     play_text,
     result_text,
     short,
@@ -23,7 +23,7 @@ from scopone import Cards, Move
 
 def whole_match(replay: Replay) -> Iterator[RenderableType]:
     plan, outcome = replay.record.plan, replay.record.outcome
-    yield Text(f"Match {one_line(plan.id)}, rules: {plan.rules}", "bold")
+    yield Text(f"Match {printable(plan.id, keep='')}, rules: {plan.rules}", "bold")
     for number, deal in enumerate(replay.deals, 1):
         start = deal.start
         yield Text(f"\nDeal {number}, dealt by seat {start.dealer}", "bold")
@@ -59,7 +59,9 @@ def differences(replay: Replay) -> Iterator[Text]:
     turns = [(step, step.opinion) for step in replay.steps if step.opinion]
     differing = [(step, opinion) for step, opinion in turns if step.differs]
     of_turns = f"{len(differing)} of seat {replay.seat}'s {count(len(turns), 'turn')}"
-    yield Text(f"{one_line(replay.bot)} differs on {of_turns}{':' if differing else '.'}", "bold")
+    yield Text(
+        f"{printable(replay.bot, keep='')} differs on {of_turns}{':' if differing else '.'}", "bold"
+    )
     for step, opinion in differing:
         logged = f" (after a fault: {step.fault})" if step.fault else ""
         place = f"  deal {step.deal}, play {step.number:2}: logged "
@@ -92,7 +94,7 @@ def as_data(replay: Replay) -> dict[str, Any]:
 
 def _opinion_text(opinion: BotAnswer) -> Text:
     if opinion.move is None:
-        return Text(f"faults ({opinion.fault}): {one_line(opinion.detail)}")
+        return Text(f"faults ({opinion.fault}): {printable(opinion.detail, keep='')}")
     return Text("plays ") + move_text(opinion.move)
 
 

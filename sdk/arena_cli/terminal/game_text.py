@@ -5,21 +5,16 @@ from typing import Final
 
 from rich.text import Text
 
-from arena_core.base.printable import printable
+from arena.printable import printable
 from scopone import SETTEBELLO, Card, Move, Play
 
 _SUIT_STYLES: Final = {"D": "yellow", "C": "red", "S": "cyan", "B": "green"}
 _NAME_WIDTH: Final = 20
 
 
-def one_line(name: str) -> str:
-    """A name from a log or a command line, fit for a terminal."""
-    return printable(name).replace("\n", r"\n")
-
-
 def short(name: str, width: int = _NAME_WIDTH) -> str:
     """A name in at most `width` columns. Its end is kept: that tells paths and versions apart."""
-    text = one_line(name)
+    text = printable(name, keep="")
     if Text(text).cell_len <= width:
         return text
     text = text[-width:]
@@ -64,5 +59,5 @@ def result_text(
     if winner is None:
         return Text("Both sides were absent, and nobody wins.", "bold")
     how = " by forfeit" if forfeit else ""
-    who = f"Side {winner} ({one_line(side_name(winner, names))})"
+    who = printable(f"Side {winner} ({side_name(winner, names)})", keep="")
     return Text(f"{who} wins{how}, {score[winner]}-{score[1 - winner]}.", "bold")

@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 
 from arena.plain import to_plain
-from arena_core.base.printable import printable
+from arena.printable import printable
 
 console = Console(markup=False, emoji=False, highlight=False)
 errors = Console(markup=False, emoji=False, highlight=False, stderr=True)

@@ -7,6 +7,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from arena.printable import printable
 from arena.settings import SWITCHES
 from arena.values import (
     Act,
@@ -22,7 +23,6 @@ from arena.values import (
 from arena_cli.terminal.output import console, narrate, say
 from arena_cli.terminal.summary import status
 from arena_core.base.phrases import command
-from arena_core.base.printable import printable
 from scopone import RULE_SETS
 
 _UNBOUNDED = 10_000

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from arena import spelling
 from arena.errors import InvalidError
+from arena.printable import UNPRINTABLE
 from arena.values import BotKind
 
 HOUSE_TEAM = "house"
@@ -15,9 +16,6 @@ NEEDS_NUMBA = (
     "pip install 'scopone-arena[fast]' and start the server again"
 )
 
-# Control characters, line breaks, surrogates, and the marks that reverse the text around them.
-_UNPRINTABLE_CATEGORIES = frozenset({"Cc", "Cs", "Zl", "Zp"})
-_BIDI_CONTROLS = frozenset(map(chr, (*range(0x202A, 0x202F), *range(0x2066, 0x206A))))
 _REASON_CHARS = 500
 
 
@@ -32,7 +30,7 @@ def checked_name(text: str, what: str, longest: int) -> str:
             f"{len(name)}."
         )
     for character in name:
-        if character in "/@" or _unprintable(character):
+        if character in "/@" or UNPRINTABLE.match(character):
             raise InvalidError(f"a {what}'s name can't hold {character!r}, as {name!r} does.")
     return name
 
@@ -52,9 +50,8 @@ def kind_of(entrant: str) -> BotKind:
 
 
 def one_line(text: str) -> str:
-    """Free text, such as a reason, made safe to show."""
-    printable = "".join(" " if _unprintable(c) else c for c in text[:_REASON_CHARS])
-    return printable.strip()
+    """Free text, such as a reason, cut short and with spaces for unprintable characters."""
+    return UNPRINTABLE.sub(" ", text[:_REASON_CHARS]).strip()
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
@@ -65,7 +62,3 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 def quoted(name: str) -> str:
     """A name from a request, for an error message."""
     return f'"{one_line(name[:140])}"'
-
-
-def _unprintable(character: str) -> bool:
-    return unicodedata.category(character) in _UNPRINTABLE_CATEGORIES or character in _BIDI_CONTROLS

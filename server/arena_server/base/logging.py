@@ -6,9 +6,10 @@ import re
 from datetime import UTC, datetime
 from enum import StrEnum
 
+from arena.printable import printable
+
 # Nothing should log a secret in the first place. This is for what a library might.
 _SECRETS = re.compile(r"\barena_[0-9a-f]{48}\b|(?<=://)[^/\s:@]*:[^/\s]*(?=@)|(?<=password=)\S+")
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 
@@ -37,7 +38,7 @@ class _Text(logging.Formatter):
         super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
 
     def format(self, record: logging.LogRecord) -> str:
-        return _CONTROLS.sub("?", _redacted(super().format(record)))
+        return printable(_redacted(super().format(record)), keep="\n\t")
 
 
 class _Json(logging.Formatter):

@@ -8,9 +8,9 @@ import typer
 from typer.core import TyperCommand
 
 from arena.errors import InvalidError
+from arena.printable import printable
 from arena_cli.commands.server_options import refuse_access
 from arena_cli.terminal.output import JsonFlag, errors, print_json, say
-from arena_core.base.printable import printable
 
 if TYPE_CHECKING:
     from arena_server.sandbox.docker.runtime_builder import RuntimeBuilder
