@@ -17,7 +17,7 @@ from arena.v1 import game_pb2 as arena_dot_v1_dot_game__pb2
 from arena.v1 import status_pb2 as arena_dot_v1_dot_status__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/workers.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/bots.proto\x1a\x13\x61rena/v1/game.proto\x1a\x15\x61rena/v1/status.proto\"T\n\x0e\x43heckInRequest\x12 \n\x06worker\x18\x01 \x01(\x0b\x32\x10.arena.v1.Worker\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0f\n\x07leaving\x18\x03 \x01(\x08\"5\n\x0f\x43heckInResponse\x12\x12\n\ntask_queue\x18\x01 \x01(\t\x12\x0e\n\x06limits\x18\x02 \x03(\t\"\xdb\x01\n\tMatchPlan\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\ntournament\x18\x02 \x01(\t\x12\r\n\x05round\x18\x03 \x01(\r\x12\x0f\n\x07pairing\x18\x04 \x01(\r\x12\r\n\x05\x62oard\x18\x05 \x01(\r\x12\x0c\n\x04half\x18\x06 \x01(\r\x12\x0f\n\x07\x61ttempt\x18\x07 \x01(\r\x12\x11\n\tduplicate\x18\x08 \x01(\x08\x12\x10\n\x08\x65ntrants\x18\t \x03(\t\x12\r\n\x05seats\x18\n \x03(\t\x12\x1e\n\x05rules\x18\x0b \x01(\x0b\x32\x0f.arena.v1.Rules\x12\x0c\n\x04seed\x18\x0c \x01(\x0c\">\n\x06Timing\x12\x0f\n\x07move_ms\x18\x01 \x01(\r\x12\x0f\n\x07\x62\x61nk_ms\x18\x02 \x01(\r\x12\x12\n\nfixed_pace\x18\x03 \x01(\x08\"M\n\x03Job\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.arena.v1.MatchPlan\x12 \n\x06timing\x18\x02 \x01(\x0b\x32\x10.arena.v1.Timing\"0\n\x0f\x43laimJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x04\x12\r\n\x05retry\x18\x02 \x01(\x08\"\xbf\x01\n\x10\x43laimJobResponse\x12\x1a\n\x03job\x18\x01 \x01(\x0b\x32\r.arena.v1.Job\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\r\x12\x14\n\x0c\x64isqualified\x18\x03 \x03(\t\x12\x38\n\x07\x62undles\x18\x04 \x03(\x0b\x32\'.arena.v1.ClaimJobResponse.BundlesEntry\x1a.\n\x0c\x42undlesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"$\n\x12\x46\x65tchBundleRequest\x12\x0e\n\x06sha256\x18\x01 \x01(\t\"#\n\x13\x46\x65tchBundleResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"Z\n\nPublicDeal\x12\x0e\n\x06\x64\x65\x61ler\x18\x01 \x01(\r\x12\r\n\x05table\x18\x02 \x03(\t\x12\x1d\n\x05plays\x18\x03 \x03(\x0b\x32\x0e.arena.v1.Play\x12\x0e\n\x06\x66\x61ults\x18\x04 \x03(\t\"N\n\x0cPublicResult\x12\r\n\x05score\x18\x01 \x03(\r\x12\x13\n\x06winner\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x66orfeit\x18\x03 \x01(\x08\x42\t\n\x07_winner\"f\n\x0bPublicMatch\x12\n\n\x02id\x18\x01 \x01(\t\x12#\n\x05\x64\x65\x61ls\x18\x02 \x03(\x0b\x32\x14.arena.v1.PublicDeal\x12&\n\x06result\x18\x03 \x01(\x0b\x32\x16.arena.v1.PublicResult\"Y\n\x0eShowJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x04\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\r\x12&\n\x07matches\x18\x03 \x03(\x0b\x32\x15.arena.v1.PublicMatch\"!\n\x0fShowJobResponse\x12\x0e\n\x06wanted\x18\x01 \x01(\x08\"7\n\x0bOutputPiece\x12\x0c\n\x04half\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xb1\x01\n\x10ReturnJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x04\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\r\x12\x0e\n\x06worker\x18\x03 \x01(\t\x12\x11\n\ton_honour\x18\x04 \x01(\x08\x12\x13\n\x0bshared_cpus\x18\x05 \x01(\x08\x12\x0f\n\x07outcome\x18\x06 \x01(\x0c\x12%\n\x06output\x18\x07 \x01(\x0b\x32\x15.arena.v1.OutputPiece\x12\x0c\n\x04last\x18\x08 \x01(\x08\"#\n\x11ReturnJobResponse\x12\x0e\n\x06stored\x18\x01 \x01(\x08\"@\n\x0e\x46\x61ilJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x04\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\r\x12\r\n\x05\x63\x61use\x18\x03 \x01(\t\"\x11\n\x0f\x46\x61ilJobResponse\"s\n\x12ReportTrialRequest\x12\x12\n\nversion_id\x18\x01 \x01(\x04\x12%\n\x05state\x18\x02 \x01(\x0e\x32\x16.arena.v1.VersionState\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x12\n\nbuilt_size\x18\x04 \x01(\x04\"\x15\n\x13ReportTrialResponse2\xf4\x03\n\rWorkerService\x12>\n\x07\x43heckIn\x12\x18.arena.v1.CheckInRequest\x1a\x19.arena.v1.CheckInResponse\x12\x41\n\x08\x43laimJob\x12\x19.arena.v1.ClaimJobRequest\x1a\x1a.arena.v1.ClaimJobResponse\x12L\n\x0b\x46\x65tchBundle\x12\x1c.arena.v1.FetchBundleRequest\x1a\x1d.arena.v1.FetchBundleResponse0\x01\x12>\n\x07ShowJob\x12\x18.arena.v1.ShowJobRequest\x1a\x19.arena.v1.ShowJobResponse\x12\x46\n\tReturnJob\x12\x1a.arena.v1.ReturnJobRequest\x1a\x1b.arena.v1.ReturnJobResponse(\x01\x12>\n\x07\x46\x61ilJob\x12\x18.arena.v1.FailJobRequest\x1a\x19.arena.v1.FailJobResponse\x12J\n\x0bReportTrial\x12\x1c.arena.v1.ReportTrialRequest\x1a\x1d.arena.v1.ReportTrialResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/workers.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/bots.proto\x1a\x13\x61rena/v1/game.proto\x1a\x15\x61rena/v1/status.proto\"T\n\x0e\x43heckInRequest\x12 \n\x06worker\x18\x01 \x01(\x0b\x32\x10.arena.v1.Worker\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0f\n\x07leaving\x18\x03 \x01(\x08\"5\n\x0f\x43heckInResponse\x12\x12\n\ntask_queue\x18\x01 \x01(\t\x12\x0e\n\x06limits\x18\x02 \x03(\t\"\xdb\x01\n\tMatchPlan\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\ntournament\x18\x02 \x01(\t\x12\r\n\x05round\x18\x03 \x01(\r\x12\x0f\n\x07pairing\x18\x04 \x01(\r\x12\r\n\x05\x62oard\x18\x05 \x01(\r\x12\x0c\n\x04half\x18\x06 \x01(\r\x12\x0f\n\x07\x61ttempt\x18\x07 \x01(\r\x12\x11\n\tduplicate\x18\x08 \x01(\x08\x12\x10\n\x08\x65ntrants\x18\t \x03(\t\x12\r\n\x05seats\x18\n \x03(\t\x12\x1e\n\x05rules\x18\x0b \x01(\x0b\x32\x0f.arena.v1.Rules\x12\x0c\n\x04seed\x18\x0c \x01(\x0c\">\n\x06Timing\x12\x0f\n\x07move_ms\x18\x01 \x01(\r\x12\x0f\n\x07\x62\x61nk_ms\x18\x02 \x01(\r\x12\x12\n\nfixed_pace\x18\x03 \x01(\x08\"M\n\x03Job\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.arena.v1.MatchPlan\x12 \n\x06timing\x18\x02 \x01(\x0b\x32\x10.arena.v1.Timing\"0\n\x0f\x43laimJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x04\x12\r\n\x05retry\x18\x02 \x01(\x08\"\xbc\x02\n\x10\x43laimJobResponse\x12\x1a\n\x03job\x18\x01 \x01(\x0b\x32\r.arena.v1.Job\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\r\x12\x14\n\x0c\x64isqualified\x18\x03 \x03(\t\x12\x38\n\x07\x62undles\x18\x04 \x03(\x0b\x32\'.arena.v1.ClaimJobResponse.BundlesEntry\x12\x45\n\x0estart_failures\x18\x05 \x03(\x0b\x32-.arena.v1.ClaimJobResponse.StartFailuresEntry\x1a.\n\x0c\x42undlesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x34\n\x12StartFailuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"$\n\x12\x46\x65tchBundleRequest\x12\x0e\n\x06sha256\x18\x01 \x01(\t\"#\n\x13\x46\x65tchBundleResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"Z\n\nPublicDeal\x12\x0e\n\x06\x64\x65\x61ler\x18\x01 \x01(\r\x12\r\n\x05table\x18\x02 \x03(\t\x12\x1d\n\x05plays\x18\x03 \x03(\x0b\x32\x0e.arena.v1.Play\x12\x0e\n\x06\x66\x61ults\x18\x04 \x03(\t\"N\n\x0cPublicResult\x12\r\n\x05score\x18\x01 \x03(\r\x12\x13\n\x06winner\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x66orfeit\x18\x03 \x01(\x08\x42\t\n\x07_winner\"f\n\x0bPublicMatch\x12\n\n\x02id\x18\x01 \x01(\t\x12#\n\x05\x64\x65\x61ls\x18\x02 \x03(\x0b\x32\x14.arena.v1.PublicDeal\x12&\n\x06result\x18\x03 \x01(\x0b\x32\x16.arena.v1.PublicResult\"Y\n\x0eShowJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x04\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\r\x12&\n\x07matches\x18\x03 \x03(\x0b\x32\x15.arena.v1.PublicMatch\"!\n\x0fShowJobResponse\x12\x0e\n\x06wanted\x18\x01 \x01(\x08\"7\n\x0bOutputPiece\x12\x0c\n\x04half\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xae\x02\n\x10ReturnJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x04\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\r\x12\x0e\n\x06worker\x18\x03 \x01(\t\x12\x11\n\ton_honour\x18\x04 \x01(\x08\x12\x13\n\x0bshared_cpus\x18\x05 \x01(\x08\x12\x0f\n\x07outcome\x18\x06 \x01(\x0c\x12%\n\x06output\x18\x07 \x01(\x0b\x32\x15.arena.v1.OutputPiece\x12\x0c\n\x04last\x18\x08 \x01(\x08\x12\x45\n\x0estart_failures\x18\t \x03(\x0b\x32-.arena.v1.ReturnJobRequest.StartFailuresEntry\x1a\x34\n\x12StartFailuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"#\n\x11ReturnJobResponse\x12\x0e\n\x06stored\x18\x01 \x01(\x08\"@\n\x0e\x46\x61ilJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x04\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\r\x12\r\n\x05\x63\x61use\x18\x03 \x01(\t\"\x11\n\x0f\x46\x61ilJobResponse\"s\n\x12ReportTrialRequest\x12\x12\n\nversion_id\x18\x01 \x01(\x04\x12%\n\x05state\x18\x02 \x01(\x0e\x32\x16.arena.v1.VersionState\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x12\n\nbuilt_size\x18\x04 \x01(\x04\"\x15\n\x13ReportTrialResponse2\xf4\x03\n\rWorkerService\x12>\n\x07\x43heckIn\x12\x18.arena.v1.CheckInRequest\x1a\x19.arena.v1.CheckInResponse\x12\x41\n\x08\x43laimJob\x12\x19.arena.v1.ClaimJobRequest\x1a\x1a.arena.v1.ClaimJobResponse\x12L\n\x0b\x46\x65tchBundle\x12\x1c.arena.v1.FetchBundleRequest\x1a\x1d.arena.v1.FetchBundleResponse0\x01\x12>\n\x07ShowJob\x12\x18.arena.v1.ShowJobRequest\x1a\x19.arena.v1.ShowJobResponse\x12\x46\n\tReturnJob\x12\x1a.arena.v1.ReturnJobRequest\x1a\x1b.arena.v1.ReturnJobResponse(\x01\x12>\n\x07\x46\x61ilJob\x12\x18.arena.v1.FailJobRequest\x1a\x19.arena.v1.FailJobResponse\x12J\n\x0bReportTrial\x12\x1c.arena.v1.ReportTrialRequest\x1a\x1d.arena.v1.ReportTrialResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -26,6 +26,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CLAIMJOBRESPONSE_BUNDLESENTRY']._loaded_options = None
   _globals['_CLAIMJOBRESPONSE_BUNDLESENTRY']._serialized_options = b'8\001'
+  _globals['_CLAIMJOBRESPONSE_STARTFAILURESENTRY']._loaded_options = None
+  _globals['_CLAIMJOBRESPONSE_STARTFAILURESENTRY']._serialized_options = b'8\001'
+  _globals['_RETURNJOBREQUEST_STARTFAILURESENTRY']._loaded_options = None
+  _globals['_RETURNJOBREQUEST_STARTFAILURESENTRY']._serialized_options = b'8\001'
   _globals['_CHECKINREQUEST']._serialized_start=101
   _globals['_CHECKINREQUEST']._serialized_end=185
   _globals['_CHECKINRESPONSE']._serialized_start=187
@@ -39,37 +43,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLAIMJOBREQUEST']._serialized_start=607
   _globals['_CLAIMJOBREQUEST']._serialized_end=655
   _globals['_CLAIMJOBRESPONSE']._serialized_start=658
-  _globals['_CLAIMJOBRESPONSE']._serialized_end=849
-  _globals['_CLAIMJOBRESPONSE_BUNDLESENTRY']._serialized_start=803
-  _globals['_CLAIMJOBRESPONSE_BUNDLESENTRY']._serialized_end=849
-  _globals['_FETCHBUNDLEREQUEST']._serialized_start=851
-  _globals['_FETCHBUNDLEREQUEST']._serialized_end=887
-  _globals['_FETCHBUNDLERESPONSE']._serialized_start=889
-  _globals['_FETCHBUNDLERESPONSE']._serialized_end=924
-  _globals['_PUBLICDEAL']._serialized_start=926
-  _globals['_PUBLICDEAL']._serialized_end=1016
-  _globals['_PUBLICRESULT']._serialized_start=1018
-  _globals['_PUBLICRESULT']._serialized_end=1096
-  _globals['_PUBLICMATCH']._serialized_start=1098
-  _globals['_PUBLICMATCH']._serialized_end=1200
-  _globals['_SHOWJOBREQUEST']._serialized_start=1202
-  _globals['_SHOWJOBREQUEST']._serialized_end=1291
-  _globals['_SHOWJOBRESPONSE']._serialized_start=1293
-  _globals['_SHOWJOBRESPONSE']._serialized_end=1326
-  _globals['_OUTPUTPIECE']._serialized_start=1328
-  _globals['_OUTPUTPIECE']._serialized_end=1383
-  _globals['_RETURNJOBREQUEST']._serialized_start=1386
-  _globals['_RETURNJOBREQUEST']._serialized_end=1563
-  _globals['_RETURNJOBRESPONSE']._serialized_start=1565
-  _globals['_RETURNJOBRESPONSE']._serialized_end=1600
-  _globals['_FAILJOBREQUEST']._serialized_start=1602
-  _globals['_FAILJOBREQUEST']._serialized_end=1666
-  _globals['_FAILJOBRESPONSE']._serialized_start=1668
-  _globals['_FAILJOBRESPONSE']._serialized_end=1685
-  _globals['_REPORTTRIALREQUEST']._serialized_start=1687
-  _globals['_REPORTTRIALREQUEST']._serialized_end=1802
-  _globals['_REPORTTRIALRESPONSE']._serialized_start=1804
-  _globals['_REPORTTRIALRESPONSE']._serialized_end=1825
-  _globals['_WORKERSERVICE']._serialized_start=1828
-  _globals['_WORKERSERVICE']._serialized_end=2328
+  _globals['_CLAIMJOBRESPONSE']._serialized_end=974
+  _globals['_CLAIMJOBRESPONSE_BUNDLESENTRY']._serialized_start=874
+  _globals['_CLAIMJOBRESPONSE_BUNDLESENTRY']._serialized_end=920
+  _globals['_CLAIMJOBRESPONSE_STARTFAILURESENTRY']._serialized_start=922
+  _globals['_CLAIMJOBRESPONSE_STARTFAILURESENTRY']._serialized_end=974
+  _globals['_FETCHBUNDLEREQUEST']._serialized_start=976
+  _globals['_FETCHBUNDLEREQUEST']._serialized_end=1012
+  _globals['_FETCHBUNDLERESPONSE']._serialized_start=1014
+  _globals['_FETCHBUNDLERESPONSE']._serialized_end=1049
+  _globals['_PUBLICDEAL']._serialized_start=1051
+  _globals['_PUBLICDEAL']._serialized_end=1141
+  _globals['_PUBLICRESULT']._serialized_start=1143
+  _globals['_PUBLICRESULT']._serialized_end=1221
+  _globals['_PUBLICMATCH']._serialized_start=1223
+  _globals['_PUBLICMATCH']._serialized_end=1325
+  _globals['_SHOWJOBREQUEST']._serialized_start=1327
+  _globals['_SHOWJOBREQUEST']._serialized_end=1416
+  _globals['_SHOWJOBRESPONSE']._serialized_start=1418
+  _globals['_SHOWJOBRESPONSE']._serialized_end=1451
+  _globals['_OUTPUTPIECE']._serialized_start=1453
+  _globals['_OUTPUTPIECE']._serialized_end=1508
+  _globals['_RETURNJOBREQUEST']._serialized_start=1511
+  _globals['_RETURNJOBREQUEST']._serialized_end=1813
+  _globals['_RETURNJOBREQUEST_STARTFAILURESENTRY']._serialized_start=922
+  _globals['_RETURNJOBREQUEST_STARTFAILURESENTRY']._serialized_end=974
+  _globals['_RETURNJOBRESPONSE']._serialized_start=1815
+  _globals['_RETURNJOBRESPONSE']._serialized_end=1850
+  _globals['_FAILJOBREQUEST']._serialized_start=1852
+  _globals['_FAILJOBREQUEST']._serialized_end=1916
+  _globals['_FAILJOBRESPONSE']._serialized_start=1918
+  _globals['_FAILJOBRESPONSE']._serialized_end=1935
+  _globals['_REPORTTRIALREQUEST']._serialized_start=1937
+  _globals['_REPORTTRIALREQUEST']._serialized_end=2052
+  _globals['_REPORTTRIALRESPONSE']._serialized_start=2054
+  _globals['_REPORTTRIALRESPONSE']._serialized_end=2075
+  _globals['_WORKERSERVICE']._serialized_start=2078
+  _globals['_WORKERSERVICE']._serialized_end=2578
 # @@protoc_insertion_point(module_scope)

@@ -259,10 +259,31 @@ class ClaimJobResponse(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class StartFailuresEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     JOB_FIELD_NUMBER: _builtins.int
     ATTEMPT_FIELD_NUMBER: _builtins.int
     DISQUALIFIED_FIELD_NUMBER: _builtins.int
     BUNDLES_FIELD_NUMBER: _builtins.int
+    START_FAILURES_FIELD_NUMBER: _builtins.int
     attempt: _builtins.int
     """From 1."""
     @_builtins.property
@@ -277,6 +298,10 @@ class ClaimJobResponse(_message.Message):
     def bundles(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The bundle's SHA-256, in hex, for each hosted entrant."""
 
+    @_builtins.property
+    def start_failures(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Why each of these bots failed to start earlier in the pairing. They forfeit without a new try."""
+
     def __init__(
         self,
         *,
@@ -284,10 +309,11 @@ class ClaimJobResponse(_message.Message):
         attempt: _builtins.int = ...,
         disqualified: _abc.Iterable[_builtins.str] | None = ...,
         bundles: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        start_failures: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "bundles", b"bundles", "disqualified", b"disqualified", "job", b"job"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "bundles", b"bundles", "disqualified", b"disqualified", "job", b"job", "start_failures", b"start_failures"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -527,6 +553,26 @@ class ReturnJobRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class StartFailuresEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     JOB_ID_FIELD_NUMBER: _builtins.int
     ATTEMPT_FIELD_NUMBER: _builtins.int
     WORKER_FIELD_NUMBER: _builtins.int
@@ -535,6 +581,7 @@ class ReturnJobRequest(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
+    START_FAILURES_FIELD_NUMBER: _builtins.int
     job_id: _builtins.int
     """The job."""
     attempt: _builtins.int
@@ -553,6 +600,10 @@ class ReturnJobRequest(_message.Message):
     def output(self) -> Global___OutputPiece:
         """What a seat printed."""
 
+    @_builtins.property
+    def start_failures(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Why each of these bots failed to start."""
+
     def __init__(
         self,
         *,
@@ -564,10 +615,11 @@ class ReturnJobRequest(_message.Message):
         outcome: _builtins.bytes = ...,
         output: Global___OutputPiece | None = ...,
         last: _builtins.bool = ...,
+        start_failures: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["output", b"output"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "job_id", b"job_id", "last", b"last", "on_honour", b"on_honour", "outcome", b"outcome", "output", b"output", "shared_cpus", b"shared_cpus", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "job_id", b"job_id", "last", b"last", "on_honour", b"on_honour", "outcome", b"outcome", "output", b"output", "shared_cpus", b"shared_cpus", "start_failures", b"start_failures", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

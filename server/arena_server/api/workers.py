@@ -91,7 +91,11 @@ async def return_job(call: Call) -> None:
             first.worker
         )
         result = JobResult(
-            records, _outputs(messages), first.on_honour, first.shared_cpus or oversubscribed
+            records,
+            _outputs(messages),
+            first.on_honour,
+            first.shared_cpus or oversubscribed,
+            dict(first.start_failures),
         )
         stored = await services.attempts.store(claim, result)
     await call.write(pb.ReturnJobResponse(stored=stored))

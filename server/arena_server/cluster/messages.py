@@ -21,6 +21,7 @@ def write_claim(claim: JobClaim | None) -> pb.ClaimJobResponse:
         pb.ClaimJobResponse, job=claim.job, attempt=claim.attempt, disqualified=claim.disqualified
     )
     message.bundles.update(claim.bundles)
+    message.start_failures.update(claim.start_failures)
     return message
 
 
@@ -28,7 +29,9 @@ def read_claim(job_id: int, message: pb.ClaimJobResponse) -> JobClaim | None:
     if not message.HasField("job"):
         return None
     job, out = from_message(Job, message.job), frozenset(message.disqualified)
-    return JobClaim(job_id, message.attempt, job, out, dict(message.bundles))
+    return JobClaim(
+        job_id, message.attempt, job, out, dict(message.bundles), dict(message.start_failures)
+    )
 
 
 def write_public(match_id: str, match: PublicMatch) -> pb.PublicMatch:
@@ -65,6 +68,7 @@ def write_result(claim: JobClaim, result: JobResult, worker: str) -> Iterator[pb
         worker=worker,
         on_honour=result.on_honour,
         shared_cpus=result.shared_cpus,
+        start_failures=result.start_failures,
     )
     for record in result.records:
         yield pb.ReturnJobRequest(outcome=pack(record.outcome))

@@ -1,7 +1,7 @@
 """A job at each step: waiting, claimed, and played."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from arena_core.referee.plan import Job
 from arena_core.referee.record import MatchRecord
@@ -29,6 +29,8 @@ class JobClaim:
     disqualified: frozenset[str]
     bundles: Mapping[str, str]
     """The hash of each hosted entrant that is to play."""
+    start_failures: Mapping[str, str] = field(default_factory=dict)
+    """By bot, why it failed to start earlier in the pairing. It forfeits without a new try."""
 
 
 @dataclass(frozen=True)
@@ -48,3 +50,4 @@ class JobResult:
     outputs: Sequence[CapturedOutput] = ()
     on_honour: bool = False
     shared_cpus: bool = False
+    start_failures: Mapping[str, str] = field(default_factory=dict)

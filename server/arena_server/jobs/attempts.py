@@ -1,7 +1,9 @@
 """Where every attempt at a job begins and ends, whichever process plays it."""
 
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from arena_core.base.limits import Limits
 from arena_server.base.metrics import JobCounts
@@ -20,12 +22,25 @@ class JobAttempts:
         self.counts = JobCounts()
         self._store = store
         self._limits = limits
+        self._start_failures: dict[int, dict[str, str]] = {}
+
+    @contextmanager
+    def sharing(self, job_id: int, start_failures: dict[str, str]) -> Iterator[None]:
+        """A claim on the job carries its pairing's `start_failures`, and a result adds to them."""
+        self._start_failures[job_id] = start_failures
+        try:
+            yield
+        finally:
+            del self._start_failures[job_id]
 
     async def claim(self, job_id: int) -> JobClaim | None:
         await self._store.untroubled()  # or finished jobs would pile up in memory
-        return await self._store.insist(queries.claim, job_id)
+        claim = await self._store.insist(queries.claim, job_id)
+        return claim and replace(claim, start_failures=dict(self._start_failures.get(job_id, {})))
 
     async def store(self, claim: JobClaim, result: JobResult) -> bool:
+        # Before the write, during which the pairing's next job may be claimed.
+        self._start_failures.get(claim.job_id, {}).update(result.start_failures)
         stored = await self._store.insist(queries.store, claim.job_id, claim.attempt, result)
         for record in result.records if stored else ():
             self.counts.matches += 1

@@ -10,11 +10,10 @@ from arena_core.base.limits import Limits
 from arena_core.base.names import SEARCH, kind_of
 from arena_core.referee.seat import Seat
 from arena_core.seats.house import HouseBots
-from arena_core.seats.stdio import StartFailure
 from arena_server.cluster.cluster import Cluster
 from arena_server.execution.claim import WaitingJob
 from arena_server.execution.host import BotHost
-from arena_server.execution.job import JobExecution, cause_of
+from arena_server.execution.job import cause_of, run_job
 from arena_server.execution.live_matches import LiveMatches
 from arena_server.execution.table_pool import Priority, TablePool
 from arena_server.jobs import queries
@@ -32,9 +31,7 @@ class _PairingState:
     """What the jobs of one pairing share, by bot."""
 
     allowances: dict[str, AbsenceAllowance] = field(default_factory=dict)
-    start_failures: defaultdict[str, StartFailure] = field(
-        default_factory=lambda: defaultdict(StartFailure)
-    )
+    start_failures: dict[str, str] = field(default_factory=dict)
 
 
 class JobRunner:
@@ -60,55 +57,50 @@ class JobRunner:
         self._house_tables = TablePool(_HOUSE_TABLES)
         self._pairings: dict[int, defaultdict[int, _PairingState]] = {}
 
-    async def run(self, waiting_job: WaitingJob, *, resumed: bool) -> bool:
+    async def run(self, job: WaitingJob, *, resumed: bool) -> bool:
         """Makes one attempt at a job, and returns whether its matches are now stored.
 
         `resumed` says that the tournament was created under an earlier server.
         """
-        priority = Priority.PRACTICE if waiting_job.practice else Priority.TOURNAMENT
-        # A remote bot is connected to this process, so its jobs can't go to a worker.
-        if self._cluster.in_use and BotKind.REMOTE not in map(kind_of, waiting_job.bots):
-            await self._cluster.play(waiting_job.job_id, priority)
-            return await self._store.read(queries.is_stored, waiting_job.job_id)
-        async with self._table_for(waiting_job, priority) as number:
-            claim = await self.attempts.claim(waiting_job.job_id)
-            if claim is None:
-                return False
-            pairings = self._pairings.setdefault(
-                waiting_job.tournament_id, defaultdict(_PairingState)
-            )
-            state = pairings[waiting_job.pairing_id]
-            remote_seat = partial(self._remote_seat, waiting_job, state, resumed)
-            execution = JobExecution(
-                self._host, self._house, number, remote_seat, state.start_failures
-            )
-            try:
-                with self._live_matches.table() as show:
-                    result = await execution.play(claim, show)
-            except Exception as error:
-                await self.attempts.fail(claim.job_id, claim.attempt, cause_of(error))
-                return False
-        return await self.attempts.store(claim, result)
+        pairings = self._pairings.setdefault(job.tournament_id, defaultdict(_PairingState))
+        pairing = pairings[job.pairing_id]
+        priority = Priority.PRACTICE if job.practice else Priority.TOURNAMENT
+        with self.attempts.sharing(job.job_id, pairing.start_failures):
+            # A remote bot is connected to this process, so its jobs can't go to a worker.
+            if self._cluster.in_use and BotKind.REMOTE not in map(kind_of, job.bots):
+                await self._cluster.play(job.job_id, priority)
+                return await self._store.read(queries.is_stored, job.job_id)
+            remote_seat = partial(self._remote_seat, job, pairing, resumed)
+            async with self._table_for(job, priority) as table:
+                if (claim := await self.attempts.claim(job.job_id)) is None:
+                    return False
+                try:
+                    with self._live_matches.table() as show:
+                        result = await run_job(
+                            self._host, self._house, table, claim, show, remote_seat
+                        )
+                except Exception as error:
+                    await self.attempts.fail(claim.job_id, claim.attempt, cause_of(error))
+                    return False
+            return await self.attempts.store(claim, result)
 
     def forget(self, tournament_id: int) -> None:
         """Drops what was kept for the pairings of a round that is over."""
         self._pairings.pop(tournament_id, None)
 
-    def _table_for(
-        self, waiting_job: WaitingJob, priority: Priority
-    ) -> AbstractAsyncContextManager[int]:
-        kinds = set(map(kind_of, waiting_job.bots))
+    def _table_for(self, job: WaitingJob, priority: Priority) -> AbstractAsyncContextManager[int]:
+        kinds = set(map(kind_of, job.bots))
         if BotKind.HOSTED in kinds:
             return self._host.table(priority)
-        on_the_loop = kinds == {BotKind.HOUSE} and SEARCH not in waiting_job.bots
-        never_waits = on_the_loop and not waiting_job.fixed_pace
+        on_the_loop = kinds == {BotKind.HOUSE} and SEARCH not in job.bots
+        never_waits = on_the_loop and not job.fixed_pace
         return (self._house_tables if never_waits else self._open_tables).take(priority)
 
     def _remote_seat(
-        self, waiting_job: WaitingJob, state: _PairingState, resumed: bool, bot: str, number: int
+        self, job: WaitingJob, pairing: _PairingState, resumed: bool, bot: str, number: int
     ) -> Seat:
-        if bot not in state.allowances:
+        if bot not in pairing.allowances:
             grace_s = self._remote_bots.restart_grace_s() if resumed else 0.0
             remote, clock = self._remote_bots.bot(bot), self._host.clock
-            state.allowances[bot] = AbsenceAllowance(remote, clock, self._limits.away_s, grace_s)
-        return RemoteSeat(state.allowances[bot], number, practice=waiting_job.practice)
+            pairing.allowances[bot] = AbsenceAllowance(remote, clock, self._limits.away_s, grace_s)
+        return RemoteSeat(pairing.allowances[bot], number, practice=job.practice)

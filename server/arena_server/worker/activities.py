@@ -17,7 +17,7 @@ from arena_server.cluster.messages import write_public
 from arena_server.cluster.workflows import ACTIVITY, HEARTBEAT_S, WorkerTask
 from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.execution.host import BotHost
-from arena_server.execution.job import JobExecution, cause_of
+from arena_server.execution.job import cause_of, run_job
 from arena_server.execution.table_pool import Priority
 from arena_server.execution.trial import run_trial
 from arena_server.worker.server_client import ServerClient
@@ -85,8 +85,7 @@ class WorkerActivities:
 
     async def _play_while_wanted(self, claim: JobClaim, table: int) -> JobResult | None:
         unsent: list[ObservableMatch] = []
-        execution = JobExecution(self._host, self._house, table)
-        playing = asyncio.create_task(execution.play(claim, unsent.append))
+        playing = asyncio.create_task(run_job(self._host, self._house, table, claim, unsent.append))
         try:
             while not playing.done():
                 await asyncio.wait([playing], timeout=_SHOW_S)

@@ -255,3 +255,21 @@ def test_teams_that_upload_in_turn_cannot_stop_a_tournament(
     wait_until(lambda: not server.organiser.status().trials)
     before_any_job = worker.log().partition("Playing job")[0]
     assert before_any_job.count("Trying upload") == 3
+
+
+@pytest.mark.parametrize("on_a_worker", [False, True])
+def test_failed_start_forfeits_the_pairings_later_jobs_without_a_new_try(
+    start_server, start_worker, temporal, tmp_path, on_a_worker
+):
+    if on_a_worker:
+        start_worker(server := start_server("--temporal", temporal.address))
+    else:
+        server = start_server("--sandbox", "process", "--tables", 1)
+    broken = tmp_path / "broken"
+    check = f"assert not os.path.exists({str(broken)!r})"
+    team = upload(server, only_in_tournaments("pass", before=check))
+    broken.touch()
+    name = server.begin(team.bot, "house/random", boards=15)
+    assert [(m["forfeit"], m["deals"]) for m in server.matches(name)] == [(True, [])] * 30
+    tried = [each for each in team.client.output("bot", name) if "AssertionError" in each.text]
+    assert len(tried) == 2, "one try at each of its two seats, in the first of three jobs"
