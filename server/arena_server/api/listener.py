@@ -1,9 +1,7 @@
 """The gRPC port."""
 
-import errno
 import ipaddress
 import math
-import socket
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,6 +14,7 @@ from arena_core.base.phrases import host_and_port
 from arena_server.api import bots, play, results, standard, status, teams, tournaments, workers
 from arena_server.api.throttle import Throttle
 from arena_server.base.config import Config
+from arena_server.base.ports import bind
 from arena_server.base.tuning import descriptors
 from arena_server.services import Services
 
@@ -42,7 +41,9 @@ class GrpcListener:
     def __init__(self, config: Config) -> None:
         host = config.host.strip("[]")
         credentials = _credentials(config)
-        ip = _free_address(host, config.port)
+        # Tried first, since gRPC prints its failure to bind, and then raises one with no cause.
+        with bind(host, config.port, "--port") as probe:
+            ip = ipaddress.ip_address(probe.getsockname()[0])
         if not (ip.is_loopback or credentials or config.insecure):
             raise RefusedError(
                 f"on {host}, tokens and cards would cross the network unencrypted. "
@@ -82,22 +83,6 @@ def _connection_limits(limits: Limits) -> list[tuple[str, int]]:
         ("grpc.server_handshake_timeout_ms", patience_ms),
         ("grpc.max_connection_idle_ms", _IDLE_MS),
     ]
-
-
-def _free_address(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
-    """Tries the port first, since gRPC prints its failure and then raises one with no cause."""
-    try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        with socket.create_server((str(address[0]), port), family=family):
-            return ipaddress.ip_address(address[0])
-    except (OSError, UnicodeError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            fix = "Stop what is using it, or choose another --port"
-            raise RefusedError(f"port {port} on {host} is in use. {fix}.") from None
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise RefusedError(
-            f"can't listen on {host_and_port(host, port)}: {cause}. Check --host and --port."
-        ) from None
 
 
 def _credentials(config: Config) -> grpc.ServerCredentials | None:

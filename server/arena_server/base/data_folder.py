@@ -1,7 +1,6 @@
 """The lock that gives a data folder to one process at a time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import filelock
@@ -11,17 +10,19 @@ from arena.errors import InvalidError, RefusedError
 LOCK_FILE = "server.lock"
 
 
-@contextmanager
-def sole_use_of(data: Path) -> Iterator[None]:
+def sole_use_of(data: Path) -> AbstractContextManager[object]:
     """Makes the folder if need be; privately, as it holds the secrets of running tournaments."""
     if data.exists() and not data.is_dir():
         raise InvalidError(f"{data} is a file. Give --data a folder.")
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return lock(
+        data / LOCK_FILE, f"another server is using {data}. Stop it, or give another --data."
+    )
+
+
+def lock(file: Path, refusal: str) -> AbstractContextManager[object]:
+    """Takes a lock file without waiting, until the block that it is given to ends."""
     try:
-        held = filelock.FileLock(data / LOCK_FILE).acquire(blocking=False)
+        return filelock.FileLock(file).acquire(blocking=False)
     except filelock.Timeout:
-        raise RefusedError(
-            f"another server is using {data}. Stop it, or give another --data."
-        ) from None
-    with held:
-        yield
+        raise RefusedError(refusal) from None

@@ -7,13 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from arena.client import Client
 from arena.endpoint import Endpoint, local_endpoint
 from arena.errors import RefusedError
 from arena.values import Tournament
 from arena_core.base.shipped import shipped
+from arena_server.base.data_folder import lock
 from arena_server.demo.processes import ChildProcesses, children
 
 _ROUNDS = 4
@@ -87,21 +86,12 @@ def demo_arena(data: Path, web_port: int | None = None) -> Iterator[DemoArena]:
     if (data / "organiser.token").exists() and not (data / _OUTPUT).exists():
         raise RefusedError(f"{data} holds a real arena. Give the demo another folder with --data.")
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with _alone_in(data), children(data / _OUTPUT) as processes:
+    in_use = f"a demo is running in {data}. Use another folder: --data DIR"
+    with lock(data / "demo.lock", in_use), children(data / _OUTPUT) as processes:
         endpoint = _start_server(data, processes, web_port)
         site = json.loads((data / "server.json").read_bytes())["web"]
         with Client(endpoint.address, endpoint.token, tls=False) as client:
             yield DemoArena(client, processes, site)
-
-
-@contextmanager
-def _alone_in(data: Path) -> Iterator[None]:
-    try:
-        held = FileLock(data / "demo.lock").acquire(blocking=False)
-    except Timeout:
-        raise RefusedError(f"a demo is running in {data}. Use another folder: --data DIR") from None
-    with held:
-        yield
 
 
 def _start_server(data: Path, processes: ChildProcesses, web_port: int | None) -> Endpoint:

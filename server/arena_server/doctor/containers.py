@@ -5,9 +5,8 @@ import secrets
 import shutil
 import tarfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from docker.errors import NotFound
 
@@ -18,7 +17,7 @@ from arena_server.doctor.storage import check_free_space
 from arena_server.sandbox.docker.confinement import Confinement, missing_support
 from arena_server.sandbox.docker.daemon import DockerDaemon, failures_as
 from arena_server.sandbox.docker.runtime_recipes import STANDARD, sdk_files
-from arena_server.sandbox.docker.runtimes import RuntimeImage, find_runtime, runtime_names
+from arena_server.sandbox.docker.runtimes import RuntimeImage, all_runtimes
 
 _PROBE_S = 30
 # Prints what the kernel says of the container, under either version of cgroups.
@@ -60,8 +59,7 @@ def _checks(daemon: DockerDaemon, oci_runtime: str | None) -> Iterator[Diagnosis
         root = Path(info["DockerRootDir"])
         yield check_free_space("docker", root, shutil.disk_usage(root).free)
 
-    found = (find_runtime(daemon.api, name) for name in runtime_names(daemon.api))
-    runtimes = [runtime for runtime in found if runtime]
+    runtimes = all_runtimes(daemon.api)
     if problem := missing_support(info, oci_runtime):
         yield broken_by("limits", problem)
     elif runtimes:
@@ -87,7 +85,7 @@ def _check_limits(daemon: DockerDaemon, image: str, cpu: int, oci_runtime: str |
     config = confinement.config(image, _PROBE)
     config["HostConfig"]["LogConfig"] = {"Type": "json-file"}
     try:
-        with failures_as(HostError), _container(daemon, config) as name:
+        with failures_as(HostError), daemon.container(config) as name:
             daemon.api.start(name)
             daemon.api.wait(name, timeout=_PROBE_S)
             report = daemon.api.logs(name, stderr=False).decode(errors="replace")
@@ -152,7 +150,7 @@ def installed_sdk() -> dict[str, bytes]:
 
 def sdk_in(daemon: DockerDaemon, runtime: RuntimeImage) -> dict[str, bytes]:
     """Empty for a runtime that has no copy. The container is only read, never started."""
-    with _container(daemon, {"Image": runtime.image, "Entrypoint": ["/bin/sh"]}) as name:
+    with daemon.container({"Image": runtime.image, "Entrypoint": ["/bin/sh"]}) as name:
         try:
             chunks, _ = daemon.api.get_archive(name, "/opt/sdk")
         except NotFound:
@@ -160,12 +158,3 @@ def sdk_in(daemon: DockerDaemon, runtime: RuntimeImage) -> dict[str, bytes]:
         with tarfile.open(fileobj=io.BytesIO(b"".join(chunks))) as archive:
             sources = (each for each in archive if each.name.endswith(".py"))
             return {e.name: file.read() for e in sources if (file := archive.extractfile(e))}
-
-
-@contextmanager
-def _container(daemon: DockerDaemon, config: Mapping[str, Any]) -> Iterator[str]:
-    name = daemon.create(config)
-    try:
-        yield name
-    finally:
-        daemon.remove(name)

@@ -1,7 +1,6 @@
 """The site's port: uvicorn on the server's own event loop."""
 
 import asyncio
-import errno
 import ipaddress
 import logging
 import socket
@@ -10,9 +9,9 @@ from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 
-from arena.errors import RefusedError
 from arena_core.base.phrases import host_and_port
 from arena_server.base.config import Config
+from arena_server.base.ports import bind
 from arena_server.services import Services
 from arena_server.web.app import build_app
 from arena_server.web.connection import connection_class
@@ -61,7 +60,9 @@ async def listening(
     )
     host, server = config.host.strip("[]"), _EmbeddedServer(settings)
     # uvicorn would exit the process if it failed to take the port itself.
-    with _bound(host, config.web_port) as port:
+    with bind(host, config.web_port, "--web-port") as port:
+        # Connections inherit this. Without it, a body waits for its headers to be acknowledged.
+        port.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = _url(host, port, tls=config.tls_cert is not None)
         serving = asyncio.create_task(server.serve([port]))
         try:
@@ -69,22 +70,6 @@ async def listening(
         finally:
             server.should_exit = True
             await serving
-
-
-def _bound(host: str, port: int) -> socket.socket:
-    try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        both = address[0] == "::" and socket.has_dualstack_ipv6()
-        bound = socket.create_server((str(address[0]), port), family=family, dualstack_ipv6=both)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (while")[0]
-        trouble = "is in use" if error.errno == errno.EADDRINUSE else f"can't be used: {cause}"
-        raise RefusedError(
-            f"the site's port {port} on {host} {trouble}. Choose another --web-port."
-        ) from None
-    # Connections inherit this. Without it, an answer's body waits for its head to be acknowledged.
-    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return bound
 
 
 def _url(host: str, bound: socket.socket, tls: bool) -> str:

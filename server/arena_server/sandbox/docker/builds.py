@@ -86,13 +86,12 @@ class ImageBuild:
 
     def _compile(self, command: str, confinement: Confinement, result: IO[bytes]) -> None:
         daemon, size = self._daemon, self._program.bundle.stat().st_size
-        name = daemon.create(confinement.config(self._runtime_image, _BUILD, str(size), command))
-        try:
+        with daemon.container(
+            confinement.config(self._runtime_image, _BUILD, str(size), command)
+        ) as name:
             with daemon.start(name) as sock:
                 self._exchange(sock, result)
             state = daemon.last_state(name)
-        finally:
-            daemon.remove(name)
         if state["ExitCode"]:
             raise self._failure(confinement.diagnosis(state))
 
@@ -136,18 +135,16 @@ class ImageBuild:
         """Adds the files to the runtime through a container that is never started."""
         daemon = self._daemon
         repository, tag = image_name(self._program, self._runtime_image).split(":")
-        name = daemon.create({"Image": self._runtime_image, "Cmd": ["true"]})
-        try:
+        with daemon.container({"Image": self._runtime_image, "Cmd": ["true"]}) as name:
             try:
                 daemon.api.put_archive(name, "/", layer)
             except APIError as error:
+                # Docker gives a full disk no code of its own: it is a 500, as a bad file is.
                 if isinstance(error, NotFound) or "no space left" in str(error).lower():
                     raise
                 raise BuildError(f"an image can't hold these files: {error.explanation}") from None
             labels = {BOT_LABEL: self._program.sha256, SERVER_LABEL: "", _SIZE_LABEL: str(size)}
             daemon.api.commit(name, repository, tag, conf={"Labels": labels})
-        finally:
-            daemon.remove(name)
 
     def _failure(self, cause: str) -> BuildError:
         return BuildError(f"the build failed: {cause}.\n{self._output}".rstrip())

@@ -108,6 +108,15 @@ class DockerDaemon:
             raise
         return name
 
+    @contextmanager
+    def container(self, config: Mapping[str, Any]) -> Iterator[str]:
+        """A container's name. It is removed when the block ends."""
+        name = self.create(config)
+        try:
+            yield name
+        finally:
+            self.remove(name)
+
     def start(self, name: str) -> socket.socket:
         """Starts a container, and returns the socket of its stdin, stdout and stderr."""
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}

@@ -50,6 +50,10 @@ def runtime_names(api: APIClient) -> list[str]:
     return sorted(match[1] for match in found if match)
 
 
+def all_runtimes(api: APIClient) -> list[RuntimeImage]:
+    return [runtime for name in runtime_names(api) if (runtime := find_runtime(api, name))]
+
+
 def find_runtime(api: APIClient, name: str) -> RuntimeImage | None:
     if not NAME.fullmatch(name):
         return None

@@ -21,7 +21,12 @@ from arena_server.sandbox.docker.builds import (
 from arena_server.sandbox.docker.confinement import BOT_FOLDER, Confinement, missing_support
 from arena_server.sandbox.docker.container import Container
 from arena_server.sandbox.docker.daemon import DockerDaemon
-from arena_server.sandbox.docker.runtimes import RuntimeImage, find_runtime, runtime_names
+from arena_server.sandbox.docker.runtimes import (
+    RuntimeImage,
+    all_runtimes,
+    find_runtime,
+    runtime_names,
+)
 
 _BUILD_PROCESSES = 512
 
@@ -31,6 +36,8 @@ logger = logging.getLogger(__name__)
 class DockerSandbox:
     """Needs no Docker to be made: `trouble` says whether it is there."""
 
+    isolates = True
+
     def __init__(self, server_id: str, limits: Limits, oci_runtime: str | None = None) -> None:
         self._daemon = DockerDaemon(server_id)
         self._limits = limits
@@ -39,10 +46,6 @@ class DockerSandbox:
         self._sweeping = asyncio.Lock()
         self._containers = set[Container]()
         self._builds: dict[str, tuple[ImageBuild, asyncio.Task[None]]] = {}
-
-    @property
-    def isolates(self) -> bool:
-        return True
 
     @property
     def cpus(self) -> int:
@@ -63,12 +66,8 @@ class DockerSandbox:
         return None
 
     async def runtimes(self) -> Sequence[Runtime]:
-        def look() -> list[Runtime]:
-            api = self._daemon.api
-            found = (find_runtime(api, name) for name in runtime_names(api))
-            return [runtime.offered(self._limits) for runtime in found if runtime]
-
-        return await self._daemon.call(look)
+        found = await self._daemon.call(lambda: all_runtimes(self._daemon.api))
+        return [runtime.offered(self._limits) for runtime in found]
 
     async def is_built(self, program: Program) -> bool:
         image = await self._daemon.call(self._image, program)

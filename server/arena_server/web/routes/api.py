@@ -1,9 +1,12 @@
 """What the pages show, as JSON."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
+from sqlmodel import Session
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -11,6 +14,7 @@ from arena.plain import to_plain
 from arena.values import Pool
 from arena_server.results import bot_history, browsing
 from arena_server.store import bots, ratings, results, tournaments
+from arena_server.store.models import BotRow
 from arena_server.store.paging import Page, PageRequest, cut
 from arena_server.web import urls
 from arena_server.web.routes import downloads, home
@@ -103,26 +107,16 @@ async def history(site: Site, request: Request) -> Response:
     return await _paged(site, request, cut(points, _window(request)))
 
 
-@routes.get(BOT + "/versions")
-async def versions(site: Site, request: Request) -> Response:
+async def _bot_list(
+    query: Callable[[Session, BotRow, PageRequest], Page[Any]], site: Site, request: Request
+) -> Response:
     row = await site.read(bots.find, urls.path_bot(request))
-    return await _paged(site, request, await site.read(bot_history.versions, row, _window(request)))
+    return await _paged(site, request, await site.read(query, row, _window(request)))
 
 
-@routes.get(BOT + "/opponents")
-async def opponents(site: Site, request: Request) -> Response:
-    row = await site.read(bots.find, urls.path_bot(request))
-    return await _paged(
-        site, request, await site.read(bot_history.opponents, row, _window(request))
-    )
-
-
-@routes.get(BOT + "/pairings")
-async def appearances(site: Site, request: Request) -> Response:
-    row = await site.read(bots.find, urls.path_bot(request))
-    return await _paged(
-        site, request, await site.read(bot_history.appearances, row, _window(request))
-    )
+routes.get(BOT + "/versions")(partial(_bot_list, bot_history.versions))
+routes.get(BOT + "/opponents")(partial(_bot_list, bot_history.opponents))
+routes.get(BOT + "/pairings")(partial(_bot_list, bot_history.appearances))
 
 
 def _window(request: Request) -> PageRequest:
