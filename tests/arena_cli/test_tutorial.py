@@ -5,7 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from arena_server.base import compute
+from arena_core.base import process_pool
 from tests.arena_cli.local_bots import write
 from tests.support.paths import ROOT
 
@@ -20,7 +20,7 @@ def test_the_tutorial_leads_to_a_proven_bot_on_a_server(arena, start_server, tmp
     said = {}
     # Most of the time goes on starting the bots' processes. Each core would get its own, and in
     # each of them Numba would load SciPy, which a hosted bot does without.
-    monkeypatch.setattr(compute, "cores", lambda: 1)
+    monkeypatch.setattr(process_pool, "cores", lambda: 1)
     write("site/sitecustomize.py", "import sys; sys.modules['scipy'] = None")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
 

@@ -5,6 +5,7 @@ from typing import Final
 
 from scopone._worth import WORTH
 from scopone.capture import sweepers
+from scopone.deck import DECK, DENARI, SETTEBELLO, Card  # noqa: F401 (importable since 0.1.0)
 from scopone.move import Move
 from scopone.view import Player, View
 

@@ -76,7 +76,7 @@ def test_ctrl_c_is_quiet(server):
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys; from arena_server.cli import main; main(['--help']); print(*sys.modules)"
+    code = "import sys; from arena_cli import main; main(['--help']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "typer" in loaded
     assert not {"grpc", "numpy", "scipy", "sqlalchemy", "scopone"} & set(loaded)

@@ -21,7 +21,7 @@ FAMILY = "sleep 100 & a=$!; b=$(setsid sleep 100 >/dev/null 2>&1 & echo $!); ech
 SERVER = """
 import asyncio, sys
 from pathlib import Path
-from tests.sandbox.test_process import *
+from tests.arena_core.processes.test_sandbox import *
 
 async def main():
     folder = Path(sys.argv[1])
