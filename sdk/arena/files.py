@@ -1,10 +1,9 @@
-"""Files that are whole or absent, and text as people save it."""
+"""Writing files atomically, and reading text in the encodings that people save it in."""
 
-import codecs
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,7 +12,7 @@ from arena.errors import InvalidError
 
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends well."""
+    """A temporary file that is renamed to `path` only if the block raises nothing."""
     if path.exists() and not path.is_file():
         # Renaming would replace a pipe or a device, where the caller means to write to it.
         with path.open("wb") as device:
@@ -39,20 +38,27 @@ def create(path: Path, *, private: bool = False) -> BinaryIO:
     return open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode))
 
 
+def encoding_of(data: bytes, encodings: Sequence[str] = ("utf_16", "utf_8", "cp1252")) -> str:
+    """The first of `encodings` that decodes `data`, or else the last. UTF-16 needs its BOM."""
+    from charset_normalizer import from_bytes  # slow to import, and most commands read no text
+
+    match = from_bytes(
+        data + b" " * (len(data) % 2),  # a stray last byte must not rule out UTF-16
+        cp_isolation=list(encodings),
+        # Sample nothing, so that only validity counts: the statistics misjudge short files.
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,  # "coding: cp1252" in the text proves nothing
+    ).best()
+    return (match.encoding if match else encodings[-1]).replace("utf_8", "utf_8_sig")
+
+
 def read_text(path: Path) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
     data = path.read_bytes()
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif data.startswith(codecs.BOM_UTF8):
-        encodings = ["utf-8-sig"]
-    else:
-        encodings = ["utf-8", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
+    with suppress(UnicodeDecodeError):
+        text = data.decode(encoding_of(data))
+        # Windows-1252 also decodes most binary files, and damaged UTF-8 along with its BOM.
+        if "\0" not in text and not text.startswith("ï»¿"):
             return text
     raise InvalidError(f"{path} is not text that can be read. Save it as plain text in UTF-8.")

@@ -7,6 +7,7 @@ import shlex
 from dataclasses import dataclass
 
 from arena.errors import InvalidError, LimitError
+from arena.files import encoding_of
 from arena.spelling import did_you_mean
 from arena.toml import parse_toml
 
@@ -75,7 +76,7 @@ def parse_manifest(data: bytes) -> Manifest:
 
 
 def write_manifest(manifest: Manifest) -> bytes:
-    """The one spelling of a manifest that a packed bundle holds."""
+    """The canonical form of a manifest, which a packed bundle holds."""
     settings = {key: getattr(manifest, key) for key in _KEYS}
     # JSON's strings and lists are TOML too, once two more characters are escaped.
     text = "".join(
@@ -87,7 +88,7 @@ def write_manifest(manifest: Manifest) -> bytes:
 
 
 def runtime_name(typed: str) -> str:
-    """The arena's name for a runtime. An unknown one stands: the organiser may have added it."""
+    """The arena's name for a runtime. An unknown one is kept: the organiser may have added it."""
     name = typed.strip().lower().rstrip(".")
     name = _RUNTIME_OF_ALIAS.get(name, name)
     if not _PLAIN_NAME.fullmatch(name):
@@ -100,15 +101,9 @@ def runtime_name(typed: str) -> str:
 
 def decode_text(data: bytes) -> str:
     """A small text file, however an editor saved it, with plain line ends."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    elif b"\0" in data[:2]:
-        text = data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
+    if b"\0" in data[:2]:  # UTF-16 that lacks its BOM, and would pass for UTF-8
+        data = (codecs.BOM_UTF16_LE if data[0] else codecs.BOM_UTF16_BE) + data
+    text = data.decode(encoding_of(data), errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -1,6 +1,5 @@
 """Reads a log file, plain or gzip, a line at a time."""
 
-import codecs
 import gzip
 import io
 import json
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from arena.errors import InvalidError
+from arena.files import encoding_of
 from arena_core.match_log.lines import FORMAT
 
 _KNOWN_TYPES = ("tournament", "match")
@@ -43,10 +43,10 @@ def _opened(path: Path, stack: ExitStack) -> IO[str]:
     file: Any = stack.enter_context(path.open("rb"))
     if file.peek(2).startswith(b"\x1f\x8b"):
         file = stack.enter_context(gzip.open(file))  # noqa: SIM115
-    # PowerShell's `>` saves UTF-16.
-    wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # Only a BOM counts, so the log can stream. PowerShell's `>` saves UTF-16.
+    encoding = encoding_of(file.peek(2)[:2], ("utf_16", "utf_8"))
     # Text is decoded ahead of the line being read, so a decoding error would blame the wrong one.
-    return io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace")
+    return io.TextIOWrapper(file, encoding, errors="replace")
 
 
 def _parsed(path: Path, number: int, line: str) -> dict[str, Any] | None:
