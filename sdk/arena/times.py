@@ -1,11 +1,12 @@
 """Times, durations and zones as people type them."""
 
-import os
 import re
+import warnings
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
-from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
+
+import tzlocal
 
 from arena.errors import InvalidError
 
@@ -33,13 +34,12 @@ def find_zone(name: str) -> ZoneInfo:
 
 def local_zone() -> ZoneInfo | None:
     """This machine's zone, if it has a name that can be found."""
-    names = [os.environ.get("TZ", "").lstrip(":") or str(Path("/etc/localtime").resolve())]
-    if "TZ" not in os.environ:
-        with suppress(OSError):
-            names.append(Path("/etc/timezone").read_text(encoding="utf-8").strip())
-    for name in names:
-        with suppress(ValueError, KeyError, OSError):
-            return ZoneInfo(re.sub(r"^.*/zoneinfo[^/]*/|^Etc/(?=UTC$)", "", name))
+    # tzlocal warns where it has to guess, and a guess could start a tournament at the wrong hour.
+    with (
+        suppress(Warning, ValueError, KeyError, OSError, InvalidError),
+        warnings.catch_warnings(action="error", category=UserWarning),
+    ):
+        return find_zone(str(tzlocal.reload_localzone()).replace("Etc/UTC", "UTC"))
     return None
 
 

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -82,4 +83,16 @@ def test_the_local_zone_follows_tz(monkeypatch):
     monkeypatch.setenv("TZ", "Europe/Rome")
     assert local_zone() == ROME
     monkeypatch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+    assert local_zone() is None
+
+
+@pytest.mark.parametrize(("tz", "name"), [(":Europe/Rome", "Europe/Rome"), ("Etc/UTC", "UTC")])
+def test_the_local_zone_has_its_usual_name(monkeypatch, tz, name):
+    monkeypatch.setenv("TZ", tz)
+    assert local_zone().key == name
+
+
+def test_a_zone_file_of_unknown_name_is_no_local_zone(monkeypatch, tmp_path):
+    (tmp_path / "localtime").write_bytes((files("tzdata") / "zoneinfo/Europe/Rome").read_bytes())
+    monkeypatch.setenv("TZ", str(tmp_path / "localtime"))
     assert local_zone() is None
