@@ -16,6 +16,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from arena.files import replacing
+from scopone import capture
 
 _LRU_CACHE = type(cache(id))
 
@@ -35,6 +36,8 @@ def _clear_bounded_caches() -> None:
         for value in list(vars(module).values()):
             if type(value) is _LRU_CACHE and value.cache_info().maxsize is not None:
                 value.cache_clear()
+    for moves in (*capture._KNOWN[0], *capture._KNOWN[1]):
+        moves.clear()
     sys._clear_type_cache()
 
 
