@@ -10,7 +10,7 @@ from arena_server.doctor.storage import check_free_space
 from arena_server.sandbox.docker.confinement import Confinement
 from arena_server.store.database import open_store
 from tests.arena_cli.commands.conftest import Command
-from tests.arena_server.backup.test_backup import at, only_sqlite, shelve
+from tests.arena_server.backup.test_backup import at, only_sqlite, store_bundle
 from tests.arena_server.store.conftest import books, next_release
 from tests.support.docker import docker_api
 from tests.support.postgres import PASSWORD
@@ -54,7 +54,7 @@ def test_older_and_newer_databases_are_told_apart(doctor, books, next_release):
 @only_sqlite
 def test_a_lost_bundle_an_open_folder_and_a_damaged_file_are_found(doctor, books):
     (books.data / "bundles").mkdir()
-    shelve(books, b"a bundle")
+    store_bundle(books, b"a bundle")
     assert ("bundles", "ok") in doctor(books.data)
     next(books.data.glob("bundles/*")).unlink()
     books.data.chmod(0o755)
