@@ -64,8 +64,9 @@ async def _bridge(
 ) -> None:
     loop = asyncio.get_running_loop()
     _cancel_on_sigterm()
-    sandbox = ProcessSandbox(program.bundle.parent, Limits(), environment=own_environment())
-    pool = SeatProcessPool(partial(sandbox.start, program, 0, 0), sizing, status, show)
+    limits = Limits()
+    sandbox = ProcessSandbox(program.bundle.parent, limits, environment=own_environment())
+    pool = SeatProcessPool(partial(sandbox.start, program, 0, 0), limits, sizing, status, show)
 
     def relay() -> None:
         with closing(link.frames()) as frames:

@@ -17,7 +17,9 @@ from arena.players import Crash
 from arena.v1 import play_pb2
 from arena.views import read_fault
 from arena_cli.bridge.messages import news_line
-from arena_cli.bridge.process import BridgedProcess, OpenTurn, SeatKey, Start
+from arena_cli.bridge.process import BridgedProcess, OpenTurn, SeatKey
+from arena_core.base.limits import Limits
+from arena_core.processes.driver import Starter
 
 _LATE_S: Final = 2.0
 """How far past its deadline a process counts as frozen: before the server drops the stream."""
@@ -32,7 +34,6 @@ class PoolSize:
     warm: int
     """Processes kept ready for seats to come."""
     most: int
-    startup_s: float = 30
 
 
 class SeatProcessPool:
@@ -40,12 +41,14 @@ class SeatProcessPool:
 
     def __init__(
         self,
-        start: Start,
+        start: Starter,
+        limits: Limits,
         sizing: PoolSize,
         status: Callable[[str], None],
         show: Callable[[str], None],
     ) -> None:
         self._start = start
+        self._limits = limits
         self._sizing = sizing
         self._status = status
         self._show = show
@@ -94,7 +97,7 @@ class SeatProcessPool:
     ) -> None:
         seat = news.match_id, news.seat
         if worker := self._seated.get(seat):
-            worker.write(news_line(kind, news))
+            worker.driver.write(news_line(kind, news))
         if isinstance(news, play_pb2.Fault):
             self._status(str(read_fault(news)))
         elif isinstance(news, play_pb2.MatchResult):
@@ -141,7 +144,7 @@ class SeatProcessPool:
         idle.sort(key=lambda worker: worker.asked_at_s)
         if time.monotonic() - idle[0].asked_at_s > _ABANDONED_S:
             return idle[0]
-        startup_s = max(worker.startup_s or 0 for worker in idle)
+        startup_s = max(worker.driver.startup_s or 0 for worker in idle)
         if len(self._seated) >= self._sizing.most:
             cause = "the bot has more seats than processes (raise --processes)"
         elif 1000 * startup_s > (turn.move_ms + turn.bank_ms) / 2:
@@ -166,13 +169,13 @@ class SeatProcessPool:
         if not starting and not self._pause and len(free) < self._sizing.warm:
             needed = max(needed, 1)
         for _ in range(min(needed, room)):
-            worker = BridgedProcess(self._show, self._arrange)
+            worker = BridgedProcess(self._limits, self._show, self._arrange)
             self._workers[worker] = asyncio.create_task(self._run(worker))
         if not self._warmed.done() and not starting and min(needed, room) <= 0:
             self._warmed.set_result(None)
 
     async def _run(self, worker: BridgedProcess) -> None:
-        ending = await worker.run(self._start, self._sizing.startup_s)
+        ending = await worker.run(self._start)
         del self._workers[worker]
         self._unseat(worker.seat)
         if not self._warmed.done():
@@ -182,7 +185,7 @@ class SeatProcessPool:
         self._status(f"a process of the bot was lost, and will be replaced: {ending}")
         if worker.ask:
             worker.ask.answer(Crash.because(ending))
-        elif worker.startup_s is None and self._waiting:
+        elif worker.driver.startup_s is None and self._waiting:
             self._drop(self._waiting[0], ending)
         if not worker.has_answered and not self._pause:
             self._pause = self._loop.call_later(_RETRY_S, self._resume)

@@ -91,7 +91,7 @@ async def _one_turn(exam: TurnChecker, number: int = 0, **how: Any) -> float:
 
 
 async def _start_up(exam: TurnChecker) -> str:
-    return f"ready in {(await exam.sit(0)).probe.start_up_s:.1f} s"
+    return f"ready in {(await exam.sit(0)).probe.driver.startup_s:.1f} s"
 
 
 async def _first_turn(exam: TurnChecker) -> str:
@@ -139,7 +139,9 @@ async def _ids(exam: TurnChecker) -> str:
 async def _unknown_messages(exam: TurnChecker) -> str:
     sitting = await exam.sit(0)
     sitting.tell(Faulted(FaultKind.TIMEOUT, "this is only a check", 1))
-    sitting.probe.write(b'{"announcement":{"id":7,"text":"a kind of message from the future"}}\n')
+    sitting.probe.driver.write(
+        b'{"announcement":{"id":7,"text":"a kind of message from the future"}}\n'
+    )
     with _advising('Act on a message only if it has the key "turn", and pass over the rest.'):
         await sitting.ask(_opening())
     sitting.abandon(Rules())

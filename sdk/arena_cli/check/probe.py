@@ -9,8 +9,11 @@ from typing import Any, Final, NoReturn
 from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import Transcript, last_words
-from arena_core.processes.reply_reader import Ready, Reply, ReplyReader
+from arena_core.processes.driver import StdioDriver
+from arena_core.processes.interface import OutputSink
+from arena_core.processes.reply_reader import Reply
 from arena_core.processes.supervised import SupervisedProcess
+from arena_core.referee.seat import FaultKind
 
 _PATIENCE_S: Final = 1.0
 """How long a silence lasts before its cause is looked for."""
@@ -42,69 +45,48 @@ class CheckError(Exception):
 
 
 class Probe:
-    """The `Sink` of one process. Whatever waits for the bot raises `CheckError`."""
+    """Diagnoses one process. Whatever waits for the bot raises `CheckError`."""
 
     _process: SupervisedProcess
 
     def __init__(self, runner: LocalRunner, bot: PreparedBot) -> None:
-        self.start_up_s = 0.0
         self._runner = runner
         self._bot = bot
         self._stray = Transcript(runner.limits.output_kib * 1024)
         self._stderr = Transcript(runner.limits.output_kib * 1024)
-        self._reader = ReplyReader(self._stray, runner.limits.line_kib * 1024)
-        self._said_ready = False
         self._has_replied = False
-        self._settled = asyncio.Event()
         self._replies = asyncio.Queue[Reply | None]()
-
-    def stdout(self, data: bytes) -> None:
-        for message in self._reader.feed(data):
-            if isinstance(message, Ready):
-                self._said_ready = True
-                self._settled.set()
-            else:
-                self._replies.put_nowait(message)
-
-    def stderr(self, data: bytes) -> None:
-        self._stderr.add(data)
-
-    def ended(self) -> None:
-        self._settled.set()
-        self._replies.put_nowait(None)
+        self.driver: Final = StdioDriver(
+            runner.limits,
+            stdout=self._stray,
+            stderr=self._stderr,
+            on_reply=self._replies.put_nowait,
+            on_end=lambda: self._replies.put_nowait(None),
+        )
 
     async def start(self) -> None:
         """Returns once the bot has said that it is ready."""
-        limit_s, started_s = self._runner.limits.startup_s, time.monotonic()
-        self._process = await self._runner.start(self._bot, self)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(limit_s):
-                if not await self._settles(_PATIENCE_S):
-                    await self._compare_with_a_twin()
-                await self._settled.wait()
-        if self._said_ready:
-            self.start_up_s = time.monotonic() - started_s
-            return
-        if self._settled.is_set():
-            self.fail(f"It didn't start: {await self._process.stop()}.", self._how_to_start())
-        self._explain_bad_line("ready", _READY)
-        fix = f"Print {_READY} and flush it, as soon as the bot has loaded."
-        self.fail(f"It didn't say that it is ready within {limit_s:g} s.", fix)
-
-    def write(self, line: bytes) -> None:
-        self._process.write(line)
+        await self.driver.launch(self._spawn)
+        if not await self._settles(_PATIENCE_S):
+            await self._compare_with_a_twin()
+        if ending := await self.driver.wait_ready():
+            problem = f"It didn't start: {ending.cause}"
+            if ending.kind is FaultKind.CRASH:
+                self.fail(f"{problem}.", self._how_to_start())
+            self._explain_bad_line("ready", _READY)
+            self.fail(problem, f"Print {_READY} and flush it, as soon as the bot has loaded.")
 
     async def ask(self, line: bytes, turn_id: int, deadline_ms: int) -> tuple[Reply, float]:
         """The reply to a turn, and the milliseconds that it took."""
         started_s = time.perf_counter()
-        self.write(line)
+        self.driver.write(line)
         try:
             reply = await asyncio.wait_for(self._replies.get(), deadline_ms / 1000)
         except TimeoutError:
             await self._explain_silence(line, deadline_ms)
         if reply is None:
             self.fail(
-                f"It ended while it had a seat: {await self._process.stop()}.",
+                f"It ended while it had a seat: {(await self.driver.stop()).cause}.",
                 "Mend any error that it printed. Read stdin until it closes, over many matches, "
                 "and pass over every message and field that the bot doesn't know.",
             )
@@ -117,17 +99,18 @@ class Probe:
         self._has_replied = True
         return reply, (time.perf_counter() - started_s) * 1000
 
-    async def stop(self) -> None:
-        await self._process.stop()
-
     def fail(self, problem: str, fix: str) -> NoReturn:
         said = last_words(self._stray.text() + self._stderr.text())
         raise CheckError(CheckFailure(problem, fix, said))
 
+    async def _spawn(self, sink: OutputSink) -> SupervisedProcess:
+        self._process = await self._runner.start(self._bot, sink)
+        return self._process
+
     async def _settles(self, within_s: float) -> bool:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._settled.wait(), within_s)
-        return self._settled.is_set()
+            await asyncio.wait_for(self.driver.ready_or_ended.wait(), within_s)
+        return self.driver.ready_or_ended.is_set()
 
     async def _compare_with_a_twin(self) -> None:
         """Tells a slow start from a stuck one, without waiting out the whole allowance.
@@ -137,15 +120,15 @@ class Probe:
         """
         started_s = time.monotonic()
         twin = await self._twin(b"")
-        settled: asyncio.Future[Any] = asyncio.ensure_future(self._settled.wait())
+        settled: asyncio.Future[Any] = asyncio.ensure_future(self.driver.ready_or_ended.wait())
         try:
             await asyncio.wait([settled, twin._process.ended], return_when="FIRST_COMPLETED")
         finally:
             settled.cancel()
-            await twin.stop()
+            await twin.driver.stop()
         if await self._settles(max(_PATIENCE_S, time.monotonic() - started_s)):
             return
-        if twin._said_ready:
+        if twin.driver.startup_s is not None:
             self.fail(f"It prints {_READY}, but that stays in its buffer.", self._how_to_flush())
         self._explain_bad_line("ready", _READY)
         self.fail(
@@ -167,22 +150,23 @@ class Probe:
     async def _holds_back(self, line: bytes) -> bool:
         """Whether a twin answers this turn on its way out, while this process still hasn't."""
         twin = await self._twin(line)
-        await asyncio.wait([twin._process.ended], timeout=self.start_up_s + 2 * _PATIENCE_S)
-        await twin.stop()
+        wait_s = (self.driver.startup_s or 0) + 2 * _PATIENCE_S
+        await asyncio.wait([twin._process.ended], timeout=wait_s)
+        await twin.driver.stop()
         return twin._replies.get_nowait() is not None and self._replies.empty()
 
     async def _twin(self, only_input: bytes) -> "Probe":
         twin = Probe(self._runner, self._bot)
-        twin._process = await self._runner.start(self._bot, twin)
-        twin.write(only_input)
+        await twin.driver.launch(twin._spawn)
+        twin.driver.write(only_input)
         twin._process.close_stdin()
         return twin
 
     def _explain_bad_line(self, key: str, example: str) -> None:
         """Raises if the bot tried to send this kind of message, and got it wrong."""
-        whole_lines = self._stray.text()
-        self._reader.flush()
-        if key in self._stray.text().removeprefix(whole_lines):
+        self.driver.flush()
+        whole_lines, _, unterminated = self._stray.text().rpartition("\n")
+        if key in unterminated:
             self.fail(f"Its {key} line has no end.", "End every message with a newline.")
         if key in whole_lines:
             fix = f"Write JSON, with double quotes and nothing else on the line: {example}"

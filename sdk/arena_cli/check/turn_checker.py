@@ -41,7 +41,7 @@ class TurnChecker:
     async def clear(self) -> None:
         """Ends every process, since one that has gone wrong would spoil what follows."""
         while self._probes:
-            await self._probes.popitem()[1].stop()
+            await self._probes.popitem()[1].driver.stop()
 
 
 class CheckedSeat:
@@ -79,7 +79,7 @@ class CheckedSeat:
             raise CheckError(replace(error.finding, position=_described(deal))) from None
 
     def tell(self, notice: Notice) -> None:
-        self.probe.write(self._encoder().notice(notice))
+        self.probe.driver.write(self._encoder().notice(notice))
 
     def abandon(self, rules: Rules) -> None:
         """Ends the match in mid-deal, as when the other side forfeits."""

@@ -6,11 +6,12 @@ from typing import Final
 
 from arena.errors import InvalidError
 from arena_core.base.limits import Limits
+from arena_core.processes.driver import Starter
 from arena_core.processes.output import OutputBuffer
 from arena_core.processes.supervised import SupervisedProcess
 from arena_core.referee.clock import FairClock
 from arena_core.referee.seat import Faulted, FaultKind, Notice
-from arena_core.seats.stdio import Starter, StartFailure, StdioSeat
+from arena_core.seats.stdio import StartFailure, StdioSeat
 
 _TRACEBACK: Final = "Traceback (most recent call last):"
 _LAST_LINES: Final = 20
@@ -61,9 +62,10 @@ class LocalSeat(StdioSeat):
 
     async def get_ready(self, name: str, match_id: str) -> None:
         """Starts the bot, unless it is running. A tournament would forfeit where this raises."""
-        if start_failure := await self.attend(match_id, b""):
+        if await self.attend(match_id, b"") and self._driver:
+            cause = (await self._driver.stop()).cause
             said = last_words(self.output.text()) or "To find out why, give it to `arena check`."
-            raise InvalidError(f"{name} {start_failure.removeprefix('it ')}\n{said}")
+            raise InvalidError(f"{name} didn't start: {cause}\n{said}")
 
     def tell(self, notice: Notice) -> None:
         if isinstance(notice, Faulted):
@@ -74,7 +76,7 @@ class LocalSeat(StdioSeat):
 
     async def finish(self) -> None:
         """Ends the bot's stdin and lets it exit. `leave` would kill it with its result unread."""
-        if self._life and isinstance(process := self._life.process, SupervisedProcess):
+        if self._driver and isinstance(process := self._driver.process, SupervisedProcess):
             process.close_stdin()
             await asyncio.wait([process.ended], timeout=_FINISH_S)
 

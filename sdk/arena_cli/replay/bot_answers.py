@@ -7,6 +7,7 @@ import asyncio
 import re
 import shlex
 import sys
+from bdb import BdbQuit
 from collections import deque
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -107,7 +108,7 @@ def _arguments(arguments: list[str]) -> Iterator[None]:
 
 def _report(traceback: str) -> None:
     # Quitting the debugger raises inside the bot, and means "stop", as Ctrl-C does.
-    if traceback.endswith("bdb.BdbQuit"):
+    if isinstance(sys.exception(), BdbQuit):
         raise KeyboardInterrupt
     to_stderr(traceback)
 

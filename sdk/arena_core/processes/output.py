@@ -1,4 +1,13 @@
-"""What is kept of a seat's output."""
+"""Where a bot's output goes, other than its protocol messages."""
+
+from typing import Protocol
+
+
+class OutputLog(Protocol):
+    def add(self, data: bytes) -> None: ...
+
+    def note(self, text: str) -> None:
+        """Adds a line of the arena's own."""
 
 
 class OutputBuffer:
@@ -19,7 +28,6 @@ class OutputBuffer:
             self._dropped += excess
 
     def note(self, text: str) -> None:
-        """Adds a line of the arena's own."""
         fresh_line = (self._tail or self._head or b"\n").endswith(b"\n")
         self.add((b"" if fresh_line else b"\n") + f"[arena] {text}\n".encode(errors="replace"))
 

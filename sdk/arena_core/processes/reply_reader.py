@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from arena_core.processes.output import OutputBuffer
+from arena_core.processes.output import OutputLog
 
 _KEYWORD = re.compile(rb'"re(?:ady|ply)"')
 # More than any bot has reason to write at once; the rest of such a burst is not parsed.
@@ -26,7 +26,7 @@ class Reply(NamedTuple):
 class ReplyReader:
     """Whatever is no message goes to `output`. Memory stays bounded, whatever the bot writes."""
 
-    def __init__(self, output: OutputBuffer, longest_line: int) -> None:
+    def __init__(self, output: OutputLog, longest_line: int) -> None:
         self._output = output
         self._longest_line = longest_line
         self._partial = b""
@@ -58,7 +58,7 @@ class ReplyReader:
             if not (found := _KEYWORD.search(data, at, end)):
                 break
             start, at = data.rfind(b"\n", 0, found.start()) + 1, data.index(b"\n", found.end()) + 1
-            message = parse_line(data[start:at]) if at - start <= self._longest_line else None
+            message = _parse_line(data[start:at]) if at - start <= self._longest_line else None
             if message is not None:
                 if kept < start:
                     self._output.add(data[kept:start])
@@ -68,7 +68,7 @@ class ReplyReader:
             self._output.add(data[kept:end])
 
 
-def parse_line(line: bytes) -> Ready | Reply | None:
+def _parse_line(line: bytes) -> Ready | Reply | None:
     """A reply with an id always counts, so that a malformed move is a fault and no timeout."""
     try:
         message = json.loads(line)

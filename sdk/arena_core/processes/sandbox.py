@@ -6,12 +6,11 @@ Under its folder, `builds/HASH/bot` is a built bundle and `scratch/*` is each pr
 import asyncio
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Final
 
-from filelock import FileLock, Timeout
+from filelock import AsyncFileLock
 
 from arena.bundles.unpacking import unpack
 from arena.errors import ArenaError
@@ -26,7 +25,6 @@ from arena_core.referee.seat import HostError
 
 _MARKER: Final = "finished"
 """Tools record their paths, so a bundle is built in place, and marked when that has worked."""
-_LOCK_POLL_S: Final = 0.05
 _BUILD_OUTPUT_BYTES: Final = 16 * 1024
 
 
@@ -114,7 +112,7 @@ class ProcessSandbox:
         built = self._built(program)
         try:
             self._builds.mkdir(parents=True, exist_ok=True)
-            async with _locked(self._builds / f"{program.sha256}.lock"):
+            async with AsyncFileLock(self._builds / f"{program.sha256}.lock"):
                 if await self.is_built(program):
                     return
                 try:
@@ -193,17 +191,3 @@ def _unpack_afresh(bundle: Path, built: Path) -> None:
     shutil.rmtree(built.parent, ignore_errors=True)
     built.mkdir(parents=True)
     unpack(bundle, built)
-
-
-@asynccontextmanager
-async def _locked(path: Path) -> AsyncIterator[None]:
-    lock = FileLock(path)
-    while not lock.is_locked:
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            await asyncio.sleep(_LOCK_POLL_S)
-    try:
-        yield
-    finally:
-        lock.release()

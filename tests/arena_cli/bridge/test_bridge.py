@@ -11,7 +11,8 @@ from arena.players import Crash
 from arena.v1 import play_pb2
 from arena_cli.bridge.messages import news_line, read_answer, turn_line
 from arena_core.base.shipped import shipped
-from arena_core.processes.reply_reader import parse_line
+from arena_core.processes.output import OutputBuffer
+from arena_core.processes.reply_reader import ReplyReader
 from scopone import RULE_SETS
 from tests.arena.test_stdio import turns
 from tests.support.server import wait_until
@@ -87,7 +88,8 @@ def test_news_has_every_field_and_null_for_no_winner():
     [{}, {"card": 7}, {"card": "7D", "captured": 7}, {"card": "9Z" * 999}, {"error": "\ud800"}],
 )
 def test_a_reply_without_a_move_is_a_crash_that_can_be_sent(reply):
-    answer = read_answer(parse_line(json.dumps({"reply": {"id": 1, **reply}}).encode()))
+    line = json.dumps({"reply": {"id": 1, **reply}}).encode() + b"\n"
+    answer = read_answer(*ReplyReader(OutputBuffer(0), len(line)).feed(line))
     assert isinstance(answer, Crash) and 0 < len(answer.reason.encode()) <= 300
 
 
