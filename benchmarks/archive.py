@@ -19,7 +19,7 @@ from sqlmodel import Session, col, select, update
 
 from arena.values import BotKind, Caller, Rating, Role, Settings
 from arena_core.base.limits import Limits
-from arena_core.formats.field import swiss_rounds
+from arena_core.formats.interface import swiss_rounds
 from arena_core.formats.round_robin import pair_round_robin
 from arena_core.ratings.elo import fit
 from arena_core.referee.clock import FairClock

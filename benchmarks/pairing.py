@@ -7,7 +7,7 @@ import time
 from dataclasses import replace
 from random import Random
 
-from arena_core.formats.field import Contender, Round, swiss_rounds
+from arena_core.formats.interface import Contender, Round, swiss_rounds
 from arena_core.formats.swiss import pair_swiss
 from arena_core.formats.swiss_costs import PairingCosts
 from arena_core.formats.swiss_matching import best_of_all_tables

@@ -3,7 +3,7 @@
 import math
 
 from arena.values import Format, Settings
-from arena_core.formats.field import round_robin_rounds, swiss_rounds
+from arena_core.formats.interface import round_robin_rounds, swiss_rounds
 
 MOST_ROUNDS = 1000
 MOST_BOARDS = 100_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from arena_core.formats.field import Round
+from arena_core.formats.interface import Round
 
 
 def pair_round_robin(starters: Sequence[int], active: Collection[int], number: int) -> Round:

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from arena.values import EntrantStatus, Standing
-from arena_core.formats.field import Contender
-from arena_core.formats.totals import PairingTotals
+from arena_core.formats.interface import Contender
+from arena_core.referee.totals import PairingTotals
 
 
 @dataclass(frozen=True, slots=True)

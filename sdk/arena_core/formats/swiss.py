@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena_core.formats.field import Contender, Round
+from arena_core.formats.interface import Contender, Round
 from arena_core.formats.swiss_costs import PairingCosts, Pairs
 from arena_core.formats.swiss_matching import best_round
 from arena_core.formats.swiss_schedule import circle_schedule, find_schedule

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from arena_core.formats.field import Contender, Round
+from arena_core.formats.interface import Contender, Round
 
 Pair = tuple[int, int]
 """Two places, the better one first."""

@@ -8,7 +8,6 @@ from arena.plain import from_plain, to_plain
 from arena.values import Pairing, PairingState
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_core.formats.standings import PairingResult, rank
-from arena_core.formats.totals import PairingTotals
 from arena_core.match_log.lines import LogHeader, Reseeding
 from arena_core.match_log.replay import (
     InconsistentLogError,
@@ -19,6 +18,7 @@ from arena_core.match_log.replay import (
 )
 from arena_core.referee.plan import MatchPlan, PairingPlan, commitment_to
 from arena_core.referee.record import MatchRecord
+from arena_core.referee.totals import PairingTotals
 from arena_core.verify.pairings import unconfirmed_rounds
 from arena_core.verify.rounds import checked_rounds
 

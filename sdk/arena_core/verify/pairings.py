@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from arena.values import Format
 from arena_core.formats import swiss
-from arena_core.formats.field import Round
+from arena_core.formats.interface import Round
 from arena_core.formats.length import rounds_for
 from arena_core.formats.round_robin import pair_round_robin
 from arena_core.formats.standings import PairingResult, contenders
-from arena_core.formats.totals import PairingTotals
 from arena_core.match_log.lines import LogHeader
 from arena_core.match_log.replay import InconsistentLogError
+from arena_core.referee.totals import PairingTotals
 from arena_core.verify.rounds import LoggedRound
 
 

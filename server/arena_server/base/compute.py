@@ -10,7 +10,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar, TypeVarTuple
 
 from arena_core.base.process_pool import process_pool
-from arena_core.formats.field import Contender, Round
+from arena_core.formats.interface import Contender, Round
 from arena_core.ratings.results import BoardResults, EloEstimate
 
 T = TypeVar("T")

@@ -9,9 +9,9 @@ from sqlmodel import Session, col, func, select
 from arena.errors import NotFoundError
 from arena.values import EntrantStatus, PairingState, TournamentState
 from arena_core.base.phrases import command
-from arena_core.formats.totals import PairingTotals
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import MatchRecord
+from arena_core.referee.totals import PairingTotals
 from arena_server.execution.claim import CapturedOutput, JobClaim, JobResult, WaitingJob
 from arena_server.store import results, summaries, tournaments
 from arena_server.store.models import (

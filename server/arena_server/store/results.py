@@ -7,8 +7,8 @@ from sqlmodel import Session, col, select
 from arena.errors import NotFoundError
 from arena.values import EntrantStatus, Pairing, PairingState, Standing
 from arena_core.formats.standings import PairingResult, rank
-from arena_core.formats.totals import PairingTotals
 from arena_core.referee.plan import PairingPlan
+from arena_core.referee.totals import PairingTotals
 from arena_server.store import tournaments
 from arena_server.store.models import EntrantRow, PairingRow, TournamentRow, set_all
 

@@ -15,7 +15,7 @@ from sqlmodel import Session
 
 from arena.values import Format, Rating, TournamentState
 from arena_core.base.limits import Limits
-from arena_core.formats.field import Round
+from arena_core.formats.interface import Round
 from arena_core.formats.round_robin import pair_round_robin
 from arena_server.base.compute import ComputePool
 from arena_server.execution.claim import WaitingJob

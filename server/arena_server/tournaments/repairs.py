@@ -9,8 +9,8 @@ from arena.errors import RefusedError
 from arena.values import Caller, EntrantStatus, PairingState, Team, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import name_key, one_line
-from arena_core.formats.totals import PairingTotals
 from arena_core.referee.plan import commitment_to
+from arena_core.referee.totals import PairingTotals
 from arena_server.jobs import queries
 from arena_server.store import ratings, results, summaries, teams, tournaments
 from arena_server.store.models import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow

@@ -12,7 +12,7 @@ from arena.plain import to_plain
 from arena.values import BotKind, EntrantStatus, PairingState, Rating, Settings, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import kind_of
-from arena_core.formats.field import Contender, Round
+from arena_core.formats.interface import Contender, Round
 from arena_core.formats.length import rounds_for
 from arena_core.formats.standings import contenders, forms
 from arena_core.ratings.results import MEAN_ELO

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from random import Random
 
-from arena_core.formats.field import Contender, Round
+from arena_core.formats.interface import Contender, Round
 from arena_core.formats.swiss import pair_swiss
 
 

@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from arena_core.formats.field import Round, round_robin_rounds
+from arena_core.formats.interface import Round, round_robin_rounds
 from arena_core.formats.round_robin import pair_round_robin
 
 

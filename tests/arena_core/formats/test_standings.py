@@ -2,9 +2,9 @@
 
 from arena.values import EntrantStatus
 from arena_core.formats.standings import PairingResult, rank
-from arena_core.formats.totals import PairingTotals
 from arena_core.referee.plan import PairingPlan
 from arena_core.referee.record import MatchRecord, Outcome
+from arena_core.referee.totals import PairingTotals
 from scopone import Rules
 
 

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from arena_core.formats.field import Contender, Round, swiss_rounds
+from arena_core.formats.interface import Contender, Round, swiss_rounds
 from arena_core.formats.swiss import pair_swiss
 from tests.arena_core.formats.events import Event, can_finish_cleanly, every_round
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from arena_core.formats import swiss
-from arena_core.formats.field import Round
+from arena_core.formats.interface import Round
 from arena_core.match_log.lines import LogSelection, header_line
 from arena_core.match_log.reading import LogError
 from arena_core.verify.log import verify_log

@@ -5,7 +5,7 @@ from sqlmodel import Session
 from arena.settings import make_settings
 from arena.values import BotKind, Caller, Role
 from arena_core.base.limits import Limits
-from arena_core.formats.field import Round
+from arena_core.formats.interface import Round
 from arena_core.formats.round_robin import pair_round_robin
 from arena_core.formats.swiss import pair_swiss
 from arena_core.referee.record import MatchRecord, Outcome, forfeited
