@@ -19,8 +19,8 @@ from sqlmodel import Session, col, select, update
 
 from arena.values import BotKind, Caller, Rating, Role, Settings
 from arena_core.base.limits import Limits
-from arena_core.formats.interface import swiss_rounds
 from arena_core.formats.round_robin import pair_round_robin
+from arena_core.formats.swiss import swiss_rounds
 from arena_core.ratings.elo import fit
 from arena_core.referee.clock import FairClock
 from arena_core.referee.job import play_job
@@ -112,10 +112,10 @@ def _play(
     lifecycle.start(session, name, {}, _LIMITS)
     rounds.seed(session, row.id, ())
     for number in itertools.count(1):
-        draw = rounds.draw(session, row.id)
+        before = rounds.next_input(session, row.id)
         # Pairing at random is much quicker than the Swiss pairer, and stores the same rows.
-        order = Random(f"{name}:{number}").sample(draw.starters, len(draw.starters))
-        rounds.open_round(session, row.id, draw, pair_round_robin(order, order, 1), (), _LIMITS)
+        order = Random(f"{name}:{number}").sample(before.active_ids, len(before.active))
+        rounds.open_round(session, row.id, before, pair_round_robin(order, order, 1), (), _LIMITS)
         _store_round(session, row, script)
         estimates = fit(ratings.boards(session, row.pool or ""))
         rounds.close_round(session, row.id, [Rating(*astuple(e)) for e in estimates], _LIMITS)

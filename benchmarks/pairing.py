@@ -7,10 +7,10 @@ import time
 from dataclasses import replace
 from random import Random
 
-from arena_core.formats.interface import Contender, Round, swiss_rounds
-from arena_core.formats.swiss import pair_swiss
-from arena_core.formats.swiss_costs import PairingCosts
-from arena_core.formats.swiss_matching import best_of_all_tables
+from arena_core.formats.interface import Round
+from arena_core.formats.swiss import pair_swiss, swiss_rounds
+from arena_core.formats.swiss_costs import Contender, PairingCosts
+from arena_core.formats.swiss_matching import best_of_all_pairs
 
 Field = dict[int, Contender]
 
@@ -52,7 +52,7 @@ def main() -> None:
     seconds, field, paired = slowest_round(1000, swiss_rounds(1000))
     started = time.process_time()
     costs = PairingCosts(list(field.values()))
-    exact = costs.to_round(best_of_all_tables(costs))
+    exact = costs.to_round(best_of_all_pairs(costs))
     complete = time.process_time() - started
     print(f"  on the complete graph: {complete:.2f} s, {complete / seconds:.0f} times as long")
     print(

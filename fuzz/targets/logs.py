@@ -16,12 +16,12 @@ from arena.values import (
     Settings,
     TournamentState,
 )
-from arena_core.formats.standings import PairingResult, rank
+from arena_core.formats.standings import rank
 from arena_core.match_log.lines import Bye, DiscardedAttempt, LogHeader, header_line, match_line
 from arena_core.match_log.reading import read_log
 from arena_core.referee.plan import PairingPlan, commitment_to
 from arena_core.referee.record import MatchRecord
-from arena_core.referee.totals import PairingTotals
+from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_core.verify.log import verify_log
 from fuzz.mutation import Mutator
 from fuzz.outcomes import lost_on_faults, never_begun, played_out

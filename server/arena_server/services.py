@@ -26,9 +26,10 @@ from arena_server.jobs import queries
 from arena_server.jobs.attempts import JobAttempts
 from arena_server.jobs.runner import JobRunner
 from arena_server.remote.registry import RemoteBotRegistry
+from arena_server.results import overview
 from arena_server.results.rating_cache import RatingCache
 from arena_server.sandbox.choice import identity_of, open_sandbox
-from arena_server.store import bots, teams, tournaments, versions
+from arena_server.store import bots, teams, versions
 from arena_server.store.database import Store, open_store
 from arena_server.store.tokens import TokenRegistry
 from arena_server.tournaments.director import DirectorDeps
@@ -67,7 +68,7 @@ class Services:
         """Stores a change that returns a tournament's id, and has its director follow it."""
         tournament_id = await self.store.write(change, *args, **kwargs)
         self.directors.changed(tournament_id)
-        tournament = await self.store.read(tournaments.describe_by_id, tournament_id)
+        tournament = await self.store.read(overview.describe_by_id, tournament_id)
         return self.updates.with_trouble(tournament)
 
     async def status(self) -> Status:

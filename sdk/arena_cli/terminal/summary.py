@@ -1,7 +1,8 @@
 """A tournament's progress and settings, in words."""
 
-from arena.values import Format, Settings, Tournament, TournamentState
+from arena.values import Settings, Tournament, TournamentState
 from arena_core.base.phrases import count, duration, moment
+from arena_core.formats.registry import FORMATS
 
 _TABLES = "longer if hosted bots have to wait for a table"
 
@@ -83,7 +84,7 @@ def _depends_on_field(t: Tournament) -> bool:
 
 
 def _format(t: Tournament) -> str:
-    parts = ["Swiss" if t.settings.format is Format.SWISS else "round robin"]
+    parts = [FORMATS[t.settings.format].label]
     if t.practice:
         parts = ["unrated practice"]
     elif not _depends_on_field(t) and _rounds(t):

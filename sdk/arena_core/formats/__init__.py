@@ -1,1 +1,1 @@
-"""Tournament formats: pairing and standings, as plain functions."""
+"""Tournament formats: each is a `TournamentFormat` (interface.py), listed in registry.py."""

@@ -1,41 +1,119 @@
-"""What pairing is given and what it returns. Imports only the standard library."""
+"""What the server, `arena verify`, the commands and the site know of a tournament format."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-# log2(entrants) rounds single out a winner; these settle the places behind it.
-_SETTLING_ROUNDS = 2
-
-
-@dataclass(frozen=True, slots=True)
-class Contender:
-    """An entrant who is to be paired.
-
-    Seed 0 is the highest rated. `opponents` has one id for each pairing so far, so it may
-    repeat, and may name entrants who have left.
-    """
-
-    id: int
-    seed: int
-    points: float
-    opponents: tuple[int, ...]
-    byes: int
+from arena.values import EntrantStatus, Settings, Standing
+from arena_core.formats import standings
+from arena_core.referee.totals import PairingResult
 
 
 @dataclass(frozen=True, slots=True)
 class Round:
-    """Who meets whom, top table first, and who sits out."""
+    """Who meets whom, by entrant id and with the leaders first, and who sits out."""
 
     pairs: tuple[tuple[int, int], ...]
     byes: tuple[int, ...]
 
 
-def round_robin_rounds(entrants: int) -> int:
-    """The rounds it takes for everyone to meet everyone: none if there is nobody to meet."""
-    if entrants < 2:
-        return 0
-    return entrants if entrants % 2 else entrants - 1
+@dataclass(frozen=True)
+class RoundInput:
+    """A tournament as it stands before round number `round`."""
+
+    settings: Settings
+    round: int
+    rounds: int
+    """The format's `length` for the entrants who started."""
+    ids: Mapping[str, int]
+    """Everyone who started or joined later, in seed order."""
+    active: frozenset[str]
+    results: Sequence[PairingResult]
+    """Oldest first."""
+    plan: Sequence[Round] = ()
+    """What `pair` returned with the previous round."""
+
+    @property
+    def active_ids(self) -> list[int]:
+        return [number for bot, number in self.ids.items() if bot in self.active]
 
 
-def swiss_rounds(entrants: int) -> int:
-    """The default length of a Swiss tournament, which never forces a rematch."""
-    return min((entrants - 1).bit_length() + _SETTLING_ROUNDS, round_robin_rounds(entrants))
+class PairingRuleError(Exception):
+    """A logged round breaks its format's rules."""
+
+
+class TournamentFormat(Protocol):
+    """Pure functions. The defaults suit a fixed number of rounds, in which everyone plays once.
+
+    Every command and server imports every format, so import a slow library where it is used.
+    """
+
+    label: str
+    """As written within a sentence."""
+    late_entry_refusal: str | None = None
+    """Why no new entrant can join after the first round, if that is so."""
+
+    def length(self, settings: Settings, entrants: int) -> int:
+        """The most rounds that a tournament with this many starters has."""
+
+    def pair(self, before: RoundInput) -> tuple[Round, Sequence[Round]]:
+        """The next round for two or more entrants, and a plan to be given back with the next.
+
+        The server calls this in another process.
+        """
+
+    def audit(self, rounds: Iterable[tuple[RoundInput, Round]]) -> Iterable[str]:
+        """What can't be checked about who met whom in a log. Raises PairingRuleError.
+
+        A log may be partial, so each result has only its wins.
+        """
+
+    def check_round(self, before: RoundInput, paired: Round) -> None:
+        """Raises PairingRuleError if the wrong entrants play. Runs before any match is verified."""
+        places = Counter([*paired.byes, *(each for pair in paired.pairs for each in pair)])
+        for bot in sorted(before.active):
+            if (count := places[before.ids[bot]]) != 1:
+                twice = f"{bot} is paired in round {before.round} twice"
+                never = f"{bot} has no pairing or bye in round {before.round}"
+                raise PairingRuleError(twice if count else never)
+
+    def settings_refusal(self, settings: Settings) -> str | None:
+        """Why these settings make no sense for this format, if that is so."""
+        return None
+
+    def boards(self, settings: Settings, round: int, rounds: int) -> int:
+        """How many boards each pairing of a round has."""
+        return settings.boards
+
+    def planned_matches(self, settings: Settings, paired: int, rounds_left: int, field: int) -> int:
+        """The matches of the `paired` pairings so far, and of those that are still to come."""
+        return (paired + rounds_left * (field // 2)) * 2 * settings.boards
+
+    def is_over(self, before: RoundInput) -> bool:
+        """Whether the tournament ends instead of playing this round."""
+        return before.round > before.rounds
+
+    def rank(
+        self, entrants: Mapping[str, EntrantStatus], results: Sequence[PairingResult]
+    ) -> list[Standing]:
+        """The standings, best first. `entrants` are in seed order."""
+        return standings.rank(entrants, results)
+
+
+def mispaired(before: RoundInput, paired: Round, due: Round) -> PairingRuleError:
+    """The error that names the first difference between a logged round and the right one."""
+    names = {number: bot for bot, number in before.ids.items()}
+
+    def opponents(round: Round) -> dict[int, str]:
+        seated = {own: names[other] for pair in round.pairs for own, other in (pair, pair[::-1])}
+        return seated | dict.fromkeys(round.byes, "a bye")
+
+    expected = opponents(due)
+    differences = (
+        f"{names[own]} has {found}, where they give {expected.get(own, 'nothing')}"
+        for own, found in opponents(paired).items()
+        if found != expected.get(own)
+    )
+    difference = next(differences, "its pairings or their sides are out of order")
+    return PairingRuleError(f"round {before.round} doesn't follow the pairing rules: {difference}")

@@ -1,8 +1,41 @@
 """Everyone meets everyone once, by the circle method."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from arena_core.formats.interface import Round
+from arena.values import Settings
+from arena_core.formats.interface import Round, RoundInput, TournamentFormat, mispaired
+
+
+class RoundRobin(TournamentFormat):
+    label = "round robin"
+    late_entry_refusal = "a round robin's schedule is fixed when it starts."
+
+    def settings_refusal(self, settings: Settings) -> str | None:
+        if settings.rounds is None:
+            return None
+        return "a round robin has as many rounds as its field needs. Leave out rounds."
+
+    def length(self, settings: Settings, entrants: int) -> int:
+        return round_robin_rounds(entrants)
+
+    def pair(self, before: RoundInput) -> tuple[Round, Sequence[Round]]:
+        return pair_round_robin(list(before.ids.values()), before.active_ids, before.round), ()
+
+    def audit(self, rounds: Iterable[tuple[RoundInput, Round]]) -> Iterable[str]:
+        starters: list[int] = []
+        for before, paired in rounds:
+            starters = starters or before.active_ids
+            due = pair_round_robin(starters, before.active_ids, before.round)
+            if paired.pairs != due.pairs or {*paired.byes} != {*due.byes}:
+                raise mispaired(before, paired, due)
+        return ()
+
+
+def round_robin_rounds(entrants: int) -> int:
+    """The rounds it takes for everyone to meet everyone: none if there is nobody to meet."""
+    if entrants < 2:
+        return 0
+    return entrants if entrants % 2 else entrants - 1
 
 
 def pair_round_robin(starters: Sequence[int], active: Collection[int], number: int) -> Round:

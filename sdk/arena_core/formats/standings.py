@@ -1,20 +1,10 @@
-"""The table: points, tie-breaks and ranks. See docs/organiser/tournaments.md."""
+"""Standings: points, tie-breaks and ranks. See docs/organiser/tournaments.md."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from arena.values import EntrantStatus, Standing
-from arena_core.formats.interface import Contender
-from arena_core.referee.totals import PairingTotals
-
-
-@dataclass(frozen=True, slots=True)
-class PairingResult:
-    """A finished pairing; a bye has no `second`."""
-
-    first: str
-    second: str | None
-    totals: PairingTotals
+from arena_core.referee.totals import PairingResult
 
 
 @dataclass
@@ -37,7 +27,9 @@ class EntrantResults:
         return self.won + self.byes + self.drawn / 2
 
 
-def forms(entrants: Iterable[str], results: Iterable[PairingResult]) -> dict[str, EntrantResults]:
+def results_by_entrant(
+    entrants: Iterable[str], results: Iterable[PairingResult]
+) -> dict[str, EntrantResults]:
     by_bot = {bot: EntrantResults() for bot in entrants}
     for result in results:
         t = result.totals
@@ -50,58 +42,47 @@ def forms(entrants: Iterable[str], results: Iterable[PairingResult]) -> dict[str
             (result.first, result.second, first),
             (result.second, result.first, second),
         ):
-            form = by_bot[bot]
-            form.opponents.append(opponent)
-            form.absences.append(absent == t.matches)
-            form.won += wins > losses
-            form.drawn += wins == losses > 0  # two absentees have not drawn: both have lost
-            form.matches += t.matches
-            form.matches_won += wins
-            form.difference += difference
-            form.faults += faults
+            own = by_bot[bot]
+            own.opponents.append(opponent)
+            own.absences.append(absent == t.matches)
+            own.won += wins > losses
+            own.drawn += wins == losses > 0  # two absentees have not drawn: both have lost
+            own.matches += t.matches
+            own.matches_won += wins
+            own.difference += difference
+            own.faults += faults
     return by_bot
 
 
-def contenders(
-    ids: Mapping[str, int], active: Container[str], results: Iterable[PairingResult]
-) -> tuple[Contender, ...]:
-    """The field to pair. `ids` has everyone who was ever in, by seed."""
-    return tuple(
-        Contender(ids[bot], seed, form.points, tuple(ids[o] for o in form.opponents), form.byes)
-        for seed, (bot, form) in enumerate(forms(ids, results).items())
-        if bot in active
-    )
-
-
 def rank(entrants: Mapping[str, EntrantStatus], results: Iterable[PairingResult]) -> list[Standing]:
-    """The table, best first. Entrants level on everything share a rank, in the order given."""
-    by_bot = forms(entrants, results)
+    """The standings, best first. Entrants level on everything share a rank, in the order given."""
+    by_bot = results_by_entrant(entrants, results)
     lines = [
         Standing(
             rank=0,
             bot=bot,
-            points=form.points,
-            buchholz=float(sum(by_bot[opponent].points for opponent in form.opponents)),
-            matches_won=form.matches_won,
-            difference=form.difference,
-            matches=form.matches,
-            won=form.won,
-            drawn=form.drawn,
-            lost=len(form.opponents) - form.won - form.drawn,
-            byes=form.byes,
-            faults=form.faults,
+            points=own.points,
+            buchholz=float(sum(by_bot[opponent].points for opponent in own.opponents)),
+            matches_won=own.matches_won,
+            difference=own.difference,
+            matches=own.matches,
+            won=own.won,
+            drawn=own.drawn,
+            lost=len(own.opponents) - own.won - own.drawn,
+            byes=own.byes,
+            faults=own.faults,
             status=entrants[bot],
         )
-        for bot, form in by_bot.items()
+        for bot, own in by_bot.items()
     ]
-    lines.sort(key=_merit, reverse=True)
+    lines.sort(key=_sort_key, reverse=True)
     places: dict[tuple[float, ...], int] = {}
     return [
-        replace(line, rank=places.setdefault(_merit(line), place))
+        replace(line, rank=places.setdefault(_sort_key(line), place))
         for place, line in enumerate(lines, 1)
     ]
 
 
-def _merit(line: Standing) -> tuple[float, ...]:
+def _sort_key(line: Standing) -> tuple[float, ...]:
     eligible = line.status is not EntrantStatus.DISQUALIFIED
     return eligible, line.points, line.buchholz, line.matches_won, line.difference

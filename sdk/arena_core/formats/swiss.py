@@ -1,11 +1,60 @@
 """Swiss pairing: no rematch, no second bye, then nearest score. See docs/reference/pairing.md."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from arena_core.formats.interface import Contender, Round
-from arena_core.formats.swiss_costs import PairingCosts, Pairs
+from arena.values import Settings
+from arena_core.formats.interface import (
+    PairingRuleError,
+    Round,
+    RoundInput,
+    TournamentFormat,
+    mispaired,
+)
+from arena_core.formats.round_robin import round_robin_rounds
+from arena_core.formats.standings import results_by_entrant
+from arena_core.formats.swiss_costs import Contender, PairingCosts, Pairs
 from arena_core.formats.swiss_matching import best_round
 from arena_core.formats.swiss_schedule import circle_schedule, find_schedule
+
+# log2(entrants) rounds single out a winner; these settle the places behind it.
+_SETTLING_ROUNDS = 2
+
+
+class Swiss(TournamentFormat):
+    label = "Swiss"
+
+    def length(self, settings: Settings, entrants: int) -> int:
+        return settings.rounds or swiss_rounds(entrants)
+
+    def pair(self, before: RoundInput) -> tuple[Round, Sequence[Round]]:
+        return pair_swiss(_contenders(before), before.rounds - before.round + 1, before.plan)
+
+    def check_round(self, before: RoundInput, paired: Round) -> None:
+        if (byes := len(paired.byes)) > 1:
+            raise PairingRuleError(
+                f"round {before.round} has {byes} byes, and a Swiss round has at most 1"
+            )
+        super().check_round(before, paired)
+
+    def audit(self, rounds: Iterable[tuple[RoundInput, Round]]) -> Iterator[str]:
+        plan: Sequence[Round] = ()
+        for before, paired in rounds:
+            field, rounds_left = _contenders(before), before.rounds - before.round + 1
+            due, plan = pair_swiss(field, rounds_left, plan)
+            # The version that paired it may have broken a tie, or searched for a plan, another way.
+            if paired == due or _is_best(field, paired):
+                continue
+            if not _may_be_planned(field, rounds_left, paired):
+                raise mispaired(before, paired, due)
+            yield (
+                f"that round {before.round} had to be paired as it was to avoid a later rematch: "
+                "it has none itself, but it is not the best round, nor the one this version plans"
+            )
+
+
+def swiss_rounds(entrants: int) -> int:
+    """The default length of a Swiss tournament, which never forces a rematch."""
+    return min((entrants - 1).bit_length() + _SETTLING_ROUNDS, round_robin_rounds(entrants))
 
 
 def pair_swiss(
@@ -23,30 +72,39 @@ def pair_swiss(
     best = best_round(costs)
     schedule = [best]
     if _may_reach_dead_end(costs, rounds_left):
-        draft = [costs.to_tables(planned) for planned in plan]
+        draft = [costs.to_pairs(planned) for planned in plan]
         schedule = next(_schedules(costs, best, rounds_left, draft), schedule)
     now, *later = map(costs.to_round, schedule)
     return now, tuple(later)
 
 
-def is_best(field: Sequence[Contender], paired: Round) -> bool:
+def _contenders(before: RoundInput) -> list[Contender]:
+    ids = before.ids
+    return [
+        Contender(ids[bot], seed, own.points, tuple(ids[o] for o in own.opponents), own.byes)
+        for seed, (bot, own) in enumerate(results_by_entrant(ids, before.results).items())
+        if bot in before.active
+    ]
+
+
+def _is_best(field: Sequence[Contender], paired: Round) -> bool:
     """Whether a round of the whole field is as cheap as the one that this version finds."""
     costs = PairingCosts(field)
-    tables = costs.to_tables(paired)
-    in_order = costs.to_round(tables) == paired
-    return in_order and costs.of_round(tables) <= costs.of_round(best_round(costs))
+    pairs = costs.to_pairs(paired)
+    in_order = costs.to_round(pairs) == paired
+    return in_order and costs.of_round(pairs) <= costs.of_round(best_round(costs))
 
 
-def may_be_planned(field: Sequence[Contender], rounds_left: int, paired: Round) -> bool:
+def _may_be_planned(field: Sequence[Contender], rounds_left: int, paired: Round) -> bool:
     """Whether a plan, found by any search, could have put this round in place of the best."""
     costs = PairingCosts(field)
-    tables = costs.to_tables(paired)
-    in_order = costs.to_round(tables) == paired
-    return in_order and _may_reach_dead_end(costs, rounds_left) and _has_no_rematch(costs, tables)
+    pairs = costs.to_pairs(paired)
+    in_order = costs.to_round(pairs) == paired
+    return in_order and _may_reach_dead_end(costs, rounds_left) and _has_no_rematch(costs, pairs)
 
 
-def _has_no_rematch(costs: PairingCosts, tables: Pairs) -> bool:
-    return costs.is_new(table for table in tables if costs.bye not in table)
+def _has_no_rematch(costs: PairingCosts, pairs: Pairs) -> bool:
+    return costs.is_new(pair for pair in pairs if costs.bye not in pair)
 
 
 def _fewest_unmet(costs: PairingCosts) -> int:
@@ -74,7 +132,7 @@ def _schedules(
         aims.append((_fewest_unmet(costs), False))
     # The draft's round that is most like the best one is the one to give up for it.
     shared = set(best)
-    draft = sorted(draft, key=lambda tables: len(shared.intersection(tables)))
+    draft = sorted(draft, key=lambda pairs: len(shared.intersection(pairs)))
     for rounds, second_byes in aims:
         if second_byes or costs.is_new(best):
             later = find_schedule(costs, rounds - 1, draft, after=best, second_byes=second_byes)

@@ -1,4 +1,4 @@
-"""The Swiss priorities, as one number for each possible table.
+"""The Swiss priorities, as one number for each possible pair.
 
 Entrants are known here by their place in the standings, from 0. An odd field gets one more
 place, the last, and to meet it is to have the bye: so every round is a perfect matching.
@@ -8,16 +8,17 @@ place, the last, and to meet it is to have the bye: so every round is a perfect 
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
-from arena_core.formats.interface import Contender, Round
+from arena_core.formats.interface import Round
 
 Pair = tuple[int, int]
 """Two places, the better one first."""
 
 Pairs = list[Pair]
 
-# One unit of each cost outweighs everything below it, summed over the tables of 4,096 entrants.
+# One unit of each cost outweighs everything below it, summed over the pairs of 4,096 entrants.
 # The least cost, 1, is for each step away from top half against bottom half.
 _REMATCH = 1 << 112
 _SECOND_BYE = 1 << 108
@@ -26,8 +27,23 @@ _BYE_PLACE = 1 << 66
 _SCORE_GAP = 1 << 25
 
 
+@dataclass(frozen=True, slots=True)
+class Contender:
+    """An entrant who is to be paired.
+
+    Seed 0 is the highest rated. `opponents` has one id for each pairing so far, so it may
+    repeat, and may name entrants who have left.
+    """
+
+    id: int
+    seed: int
+    points: float
+    opponents: tuple[int, ...]
+    byes: int
+
+
 class PairingCosts:
-    """A field in order of standing, and how undesirable each table would be."""
+    """A field in order of standing, and how undesirable each pair would be."""
 
     def __init__(self, field: Sequence[Contender]) -> None:
         self._ranked = sorted(
@@ -41,11 +57,11 @@ class PairingCosts:
         self.bye = len(field) if len(field) % 2 else None
         self.repeats = self._count_repeats()
         """For each place, the places it would be meeting again, and how often it has met them."""
-        self.line = self._line_up()
+        self.order = self._ideal_order()
         """The places in an order where first with second, third with fourth… is the ideal round."""
-        self._position = {place: position for position, place in enumerate(self.line)}
+        self._position = {place: position for position, place in enumerate(self.order)}
 
-    def of_table(self, high: int, low: int) -> int:
+    def of_pair(self, high: int, low: int) -> int:
         repeats = self.repeats[high].get(low, 0)
         cost = repeats * _EACH_REPEAT
         if low == self.bye:
@@ -54,24 +70,24 @@ class PairingCosts:
         distance = abs(self._position[high] - self._position[low])
         return cost + bool(repeats) * _REMATCH + gap * gap * _SCORE_GAP + distance
 
-    def of_round(self, tables: Pairs) -> int:
-        return sum(self.of_table(*table) for table in tables)
+    def of_round(self, pairs: Pairs) -> int:
+        return sum(self.of_pair(*pair) for pair in pairs)
 
-    def is_new(self, tables: Iterable[Pair]) -> bool:
-        """Whether there is neither a rematch nor a second bye among these tables."""
-        return not any(low in self.repeats[high] for high, low in tables)
+    def is_new(self, pairs: Iterable[Pair]) -> bool:
+        """Whether there is neither a rematch nor a second bye among these pairs."""
+        return not any(low in self.repeats[high] for high, low in pairs)
 
-    def to_round(self, tables: Pairs) -> Round:
-        ranked, tables = self._ranked, sorted(tables)
+    def to_round(self, pairs: Pairs) -> Round:
+        ranked, pairs = self._ranked, sorted(pairs)
         return Round(
             pairs=tuple(
-                (ranked[high].id, ranked[low].id) for high, low in tables if low != self.bye
+                (ranked[high].id, ranked[low].id) for high, low in pairs if low != self.bye
             ),
-            byes=tuple(ranked[high].id for high, low in tables if low == self.bye),
+            byes=tuple(ranked[high].id for high, low in pairs if low == self.bye),
         )
 
-    def to_tables(self, planned: Round) -> Pairs:
-        """The tables of a planned round whose entrants are still in the field."""
+    def to_pairs(self, planned: Round) -> Pairs:
+        """The pairs of a planned round whose entrants are still in the field."""
         place = self._places.get
         seated = [(place(first), place(second)) for first, second in planned.pairs]
         seated += [(place(alone), self.bye) for alone in planned.byes]
@@ -98,21 +114,21 @@ class PairingCosts:
                     repeats[place][self.bye] = repeats[self.bye][place] = entrant.byes - fewest
         return repeats
 
-    def _line_up(self) -> list[int]:
+    def _ideal_order(self) -> list[int]:
         playing = list(range(len(self._ranked)))
         resting = []
         if self.bye is not None:
             lowest = max(place for place in playing if self.bye not in self.repeats[place])
             playing.remove(lowest)
             resting = [lowest, self.bye]
-        line: list[int] = []
+        order: list[int] = []
         for _, level in groupby(playing, key=lambda place: self._ranked[place].points):
             group = list(level)
-            if len(line) % 2:
+            if len(order) % 2:
                 # The one left over from the score above meets the best of this score.
-                line.append(group.pop(0))
+                order.append(group.pop(0))
             half = len(group) // 2
-            for table in zip(group[:half], group[half:], strict=False):
-                line += table
-            line += group[2 * half :]
-        return line + resting
+            for pair in zip(group[:half], group[half:], strict=False):
+                order += pair
+            order += group[2 * half :]
+        return order + resting

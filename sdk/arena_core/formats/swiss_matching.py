@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-import rustworkx
-
 from arena_core.formats.swiss_costs import Pair, PairingCosts, Pairs
 
-# Up to this many places, weighing every possible table takes only milliseconds.
+# Up to this many places, weighing every possible pair takes only milliseconds.
 _SMALL_FIELD = 128
 # How many new opponents each entrant of a larger field is offered, at each attempt.
 # `arena verify` expects a round as cheap as these give, so past logs would fail wider ones.
@@ -16,36 +14,38 @@ _REACHES = (12, 96)
 
 def best_round(costs: PairingCosts) -> Pairs:
     """A round with the fewest possible rematches, then second byes, and near scores."""
-    ideal = [_table(a, b) for a, b in zip(costs.line[::2], costs.line[1::2], strict=True)]
+    ideal = [_pair(a, b) for a, b in zip(costs.order[::2], costs.order[1::2], strict=True)]
     if costs.is_new(ideal):
         return ideal
     if costs.size > _SMALL_FIELD:
         for reach in _REACHES:
-            tables = _cheapest(costs, sorted(set(_near_tables(costs, reach))))
-            if 2 * len(tables) == costs.size:
-                return tables
-    return best_of_all_tables(costs)
+            pairs = _cheapest(costs, sorted(set(_near_pairs(costs, reach))))
+            if 2 * len(pairs) == costs.size:
+                return pairs
+    return best_of_all_pairs(costs)
 
 
-def best_of_all_tables(costs: PairingCosts) -> Pairs:
+def best_of_all_pairs(costs: PairingCosts) -> Pairs:
     """The exact optimum, from the complete graph. Its time grows with the cube of the field."""
     return _cheapest(costs, list(combinations(range(costs.size), 2)))
 
 
-def _near_tables(costs: PairingCosts, reach: int) -> Iterator[Pair]:
-    """Each place with the next `reach` in line that it hasn't met, and every first bye."""
-    for position, place in enumerate(costs.line):
+def _near_pairs(costs: PairingCosts, reach: int) -> Iterator[Pair]:
+    """Each place with the next `reach` in order that it hasn't met, and every first bye."""
+    for position, place in enumerate(costs.order):
         met = costs.repeats[place]
-        following = costs.line[position + 1 : position + 1 + reach + len(met)]
+        following = costs.order[position + 1 : position + 1 + reach + len(met)]
         for other in islice((other for other in following if other not in met), reach):
-            yield _table(place, other)
+            yield _pair(place, other)
         if costs.bye is not None and place != costs.bye and costs.bye not in met:
             yield place, costs.bye
 
 
 def _cheapest(costs: PairingCosts, allowed: Pairs) -> Pairs:
-    """As many of the allowed tables as can be played at once, at the least cost."""
-    prices = [costs.of_table(*table) for table in allowed]
+    """As many of the allowed pairs as can be played at once, at the least cost."""
+    import rustworkx  # slow to import, with NumPy, and needed only where pairing runs
+
+    prices = [costs.of_pair(*pair) for pair in allowed]
     ceiling = max(prices, default=0) + 1
     graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
     graph.add_nodes_from(range(costs.size))
@@ -53,8 +53,8 @@ def _cheapest(costs: PairingCosts, allowed: Pairs) -> Pairs:
         [(high, low, ceiling - price) for (high, low), price in zip(allowed, prices, strict=True)]
     )
     matching = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
-    return sorted(_table(a, b) for a, b in matching)
+    return sorted(_pair(a, b) for a, b in matching)
 
 
-def _table(a: int, b: int) -> Pair:
+def _pair(a: int, b: int) -> Pair:
     return (a, b) if a < b else (b, a)

@@ -1,4 +1,4 @@
-"""Finding whole schedules: several rounds, of which no two share a table.
+"""Finding whole schedules: several rounds, of which no two share a pair.
 
 That is edge colouring, which is NP-hard, so this is a local search with a limit on its steps.
 It can miss a schedule that exists; one that it returns is always complete and valid.
@@ -20,8 +20,8 @@ def circle_schedule(first: Pairs, rounds: int) -> list[Pairs]:
     """The `rounds` that follow `first` in a round robin that opens with it."""
     size = 2 * len(first)
     place: dict[int, int] = {}
-    for spots, table in zip(circle_round(size, 0), first, strict=True):
-        place.update(zip(spots, table, strict=True))
+    for spots, pair in zip(circle_round(size, 0), first, strict=True):
+        place.update(zip(spots, pair, strict=True))
     return [
         [(min(place[a], place[b]), max(place[a], place[b])) for a, b in circle_round(size, turn)]
         for turn in range(1, rounds + 1)
@@ -31,7 +31,7 @@ def circle_schedule(first: Pairs, rounds: int) -> list[Pairs]:
 def find_schedule(
     costs: PairingCosts, rounds: int, draft: Sequence[Pairs], *, after: Pairs, second_byes: bool
 ) -> list[Pairs] | None:
-    """`rounds` rounds without a rematch that can follow the tables `after`, or None.
+    """`rounds` rounds without a rematch that can follow the pairs `after`, or None.
 
     The search starts from whatever is still usable in `draft`.
     """
@@ -70,7 +70,7 @@ def _has_enough_opponents(unmet: list[set[int]], rounds: int, reusable: int | No
 class _Search:
     """A schedule with gaps. No step makes more gaps than it fills.
 
-    Each table is used at most once, except those with the place `reusable`.
+    Each pair is used at most once, except those with the place `reusable`.
     """
 
     def __init__(self, unmet: list[set[int]], rounds: int, reusable: int | None) -> None:
@@ -83,9 +83,9 @@ class _Search:
         self._unfinished = set(range(rounds))
 
     def adopt(self, draft: Sequence[Pairs]) -> None:
-        for number, tables in enumerate(draft[: len(self._idle)]):
+        for number, pairs in enumerate(draft[: len(self._idle)]):
             idle = self._idle[number]
-            for a, b in tables:
+            for a, b in pairs:
                 if a in idle and b in idle and b in self._spare[a]:
                     self._seat(number, a, b)
 
@@ -100,14 +100,14 @@ class _Search:
         return [[(a, b) for a, b in opponent.items() if a < b] for opponent in self._opponent]
 
     def _step(self, number: int, random: Random) -> bool:
-        """Work on a gap in this round, and say whether the schedule gained a table."""
+        """Work on a gap in this round, and say whether the schedule gained a pair."""
         idle = self._idle[number]
         waiting = tuple(idle)
         a, b = random.choice(waiting), random.choice(waiting)
         if ready := self._spare[a] & idle:
             self._seat(number, a, random.choice(tuple(ready)))
         elif b in self._unmet[a]:
-            # The two are due to meet in another round: move the table, and so the gap.
+            # The two are due to meet in another round: move the pair, and so the gap.
             self._unseat(self._round_of[a][b], a)
             self._seat(number, a, b)
         elif self._spare[a]:

@@ -58,3 +58,12 @@ class PairingTotals:
         """False if an entrant stayed away without seeing a card. Leaving later saves nothing."""
         first_never_came = self.first_absent and not self.first_sent
         return not (first_never_came or (self.second_absent and not self.second_sent))
+
+
+@dataclass(frozen=True, slots=True)
+class PairingResult:
+    """A finished pairing; a bye has no `second`."""
+
+    first: str
+    second: str | None
+    totals: PairingTotals

@@ -1,4 +1,4 @@
-"""Holds a tournament's matches and its `tournament` line to each other."""
+"""Checks a tournament's matches and its `tournament` line against each other."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 from arena.plain import from_plain, to_plain
 from arena.values import Pairing, PairingState
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
-from arena_core.formats.standings import PairingResult, rank
+from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogHeader, Reseeding
 from arena_core.match_log.replay import (
     InconsistentLogError,
@@ -18,15 +18,14 @@ from arena_core.match_log.replay import (
 )
 from arena_core.referee.plan import MatchPlan, PairingPlan, commitment_to
 from arena_core.referee.record import MatchRecord
-from arena_core.referee.totals import PairingTotals
-from arena_core.verify.pairings import unconfirmed_rounds
-from arena_core.verify.rounds import checked_rounds
+from arena_core.referee.totals import PairingResult, PairingTotals
+from arena_core.verify.rounds import logged_rounds
 
 
 class TournamentAudit:
     """Made from a `tournament` line; is then shown each match, and finally asked to conclude.
 
-    Every method raises WrongError for what can't be true.
+    Every method raises InconsistentLogError or PairingRuleError for what can't be true.
     """
 
     def __init__(self, data: dict[str, Any], commitment: str | None) -> None:
@@ -50,7 +49,9 @@ class TournamentAudit:
                 for board in d.boards
             }
             self._check_secrets(commitment)
-            self._rounds = checked_rounds(header)
+            self._format = FORMATS[header.settings.format]
+            for before, paired in logged_rounds(header):
+                self._format.check_round(before, paired)
 
     def match(self, data: dict[str, Any]) -> MatchRecord:
         logged = plan_as_logged(data)
@@ -58,7 +59,7 @@ class TournamentAudit:
         place = f"round {logged.round}, pairing {logged.pairing}, board {logged.board}"
         with distrusting():
             pairing = self._pairings.get(key)
-            if pairing is None or logged.board >= self.header.settings.boards or logged.half > 1:
+            if pairing is None or logged.board >= self._boards(logged.round) or logged.half > 1:
                 raise InconsistentLogError(f"the tournament has no {place}, half {logged.half}")
             bit = 1 << (2 * logged.board + logged.half)
             if self._seen[key] & bit:
@@ -75,22 +76,23 @@ class TournamentAudit:
         else:
             self.unchecked.append("the standings, and that no match is missing: the log is partial")
         with distrusting():
-            unconfirmed = unconfirmed_rounds(self.header, self._rounds)
-        if not unconfirmed:
+            unchecked = list(self._format.audit(logged_rounds(self.header)))
+        self.unchecked += unchecked
+        if not unchecked:
             self.checked.append("the pairings follow from the seeding and the listed results")
-        for number in unconfirmed:
-            self.unchecked.append(
-                f"that round {number} had to be paired as it was to avoid a later rematch: "
-                "it has none itself, but it is not the best round, nor the one this version plans"
-            )
+
+    def _boards(self, round: int) -> int:
+        return self._format.boards(self.header.settings, round, self.header.rounds)
 
     def _check_results(self) -> None:
         header = self.header
         with distrusting():
-            results = [PairingResult(bye.bot, None, PairingTotals()) for bye in header.byes]
-            results += map(self._result, self._finished())
+            by_round = [(b.round, PairingResult(b.bot, None, PairingTotals())) for b in header.byes]
+            by_round += [(each.round, self._result(each)) for each in self._finished()]
+            results = [result for _, result in sorted(by_round, key=lambda each: each[0])]
             statuses = {entrant.bot: entrant.status for entrant in header.entrants}
-            expect(to_plain(rank(statuses, results)), to_plain(header.standings), "standings")
+            ranked = self._format.rank(statuses, results)
+            expect(to_plain(ranked), to_plain(header.standings), "standings")
         self.checked.append("every finished pairing has each of its matches once")
         self.checked.append("the standings follow from the matches")
         if unfinished := len(header.pairings) - len(self._finished()):
@@ -102,7 +104,7 @@ class TournamentAudit:
     def _result(self, pairing: Pairing) -> PairingResult:
         key = (pairing.round, pairing.pairing)
         place, totals = f"round {pairing.round}, pairing {pairing.pairing}", self._totals[key]
-        if totals.matches != 2 * self.header.settings.boards:
+        if totals.matches != 2 * self._boards(pairing.round):
             seen = self._seen[key]
             board, half = divmod((~seen & (seen + 1)).bit_length() - 1, 2)
             raise InconsistentLogError(f"a match is missing: {place}, board {board}, half {half}")
@@ -149,11 +151,11 @@ class TournamentAudit:
         else:
             self.checked.append("the commitment is the published one")
 
-        seals: list[LogHeader | Reseeding] = [header, *filter(None, [header.reseeding])]
-        for sealed in seals:
-            if not sealed.secret and header.state.over:
+        secrets: list[LogHeader | Reseeding] = [header, *filter(None, [header.reseeding])]
+        for each in secrets:
+            if not each.secret and header.state.over:
                 raise InconsistentLogError("the tournament is over, but its secret is left out")
-            if sealed.secret and commitment_to(bytes.fromhex(sealed.secret)) != sealed.commitment:
+            if each.secret and commitment_to(bytes.fromhex(each.secret)) != each.commitment:
                 raise InconsistentLogError("the secret is not the one that was committed to")
         if header.secret:
             self.checked.append("the secret fits the commitment, and gives every seed")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.errors import InvalidError
+from arena_core.formats.interface import PairingRuleError
 from arena_core.match_log.reading import LogError, read_log
 from arena_core.match_log.replay import InconsistentLogError, plan_as_logged, replayed
 from arena_core.verify.audit import TournamentAudit
@@ -37,13 +38,13 @@ def verify_log(path: Path, commitment: str | None = None) -> VerifyReport:
 
     def conclude() -> None:
         if audit is not None:
-            with _blaming(path, audit_line):
+            with _at_line(path, audit_line):
                 audit.conclude()
             report.checked += audit.checked
             report.unchecked += audit.unchecked
 
     for number, data in read_log(path):
-        with _blaming(path, number):
+        with _at_line(path, number):
             if data["type"] == "tournament":
                 conclude()
                 audit, audit_line = TournamentAudit(data, commitment), number
@@ -68,8 +69,8 @@ def verify_log(path: Path, commitment: str | None = None) -> VerifyReport:
 
 
 @contextmanager
-def _blaming(path: Path, line: int) -> Iterator[None]:
+def _at_line(path: Path, line: int) -> Iterator[None]:
     try:
         yield
-    except InconsistentLogError as wrong:
+    except (InconsistentLogError, PairingRuleError) as wrong:
         raise LogError(path, line, str(wrong)) from None

@@ -1,30 +1,22 @@
-"""Holds the rounds of a `tournament` line to its entrants and acts: who played, and when."""
+"""Checks the rounds of a `tournament` line against its entrants, acts and format."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from arena.values import Act, EntrantStatus, Format, Pairing, PairingState, TournamentState
-from arena_core.formats.length import rounds_for
+from arena.values import Act, EntrantStatus, Pairing, PairingState, TournamentState
+from arena_core.formats.interface import Round, RoundInput
+from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogHeader
 from arena_core.match_log.replay import InconsistentLogError
+from arena_core.referee.totals import PairingResult, PairingTotals
 
 _ENTRY = "late-entry"
 _EXITS = ("withdraw", "disqualify")
 
 
-@dataclass(frozen=True)
-class LoggedRound:
-    number: int
-    field: frozenset[str]
-    pairings: tuple[Pairing, ...]
-    """Top table first."""
-    byes: tuple[str, ...]
-
-
-def checked_rounds(header: LogHeader) -> list[LoggedRound]:
-    """The rounds, in order. Raises WrongError if a result could be hidden or added among them."""
+def logged_rounds(header: LogHeader) -> Iterator[tuple[RoundInput, Round]]:
+    """Each round, with what it was paired from. Raises if a result could be hidden or added."""
     _check_entrants(header)
     pairings: defaultdict[int, list[Pairing]] = defaultdict(list)
     byes: defaultdict[int, list[str]] = defaultdict(list)
@@ -39,19 +31,33 @@ def checked_rounds(header: LogHeader) -> list[LoggedRound]:
                 f"the rounds don't run from 1 to {header.rounds}: one is {number}"
             )
 
-    latest, fields, rounds = len(numbers), _fields(header), []
+    format, latest, fields = FORMATS[header.settings.format], len(numbers), _fields(header)
+    by_seed = sorted(header.entrants, key=lambda each: each.seed or 0)
+    ids = {entrant.bot: place for place, entrant in enumerate(by_seed)}
+    starters = next(fields)
+    # Not `header.rounds`, which an early finish shortens.
+    due = format.length(header.settings, len(starters))
+    before = RoundInput(header.settings, 1, due, ids, starters, ())
     for number in range(1, latest + 1):
-        round = LoggedRound(number, next(fields), tuple(pairings[number]), tuple(byes[number]))
-        _check_tables(header, round, is_latest=number == latest)
-        _check_field(header, round)
-        rounds.append(round)
+        _check_pairings(header, number, pairings[number], is_latest=number == latest)
+        results = [PairingResult(bot, None, PairingTotals()) for bot in byes[number]]
+        results += map(_listed_result, pairings[number])
+        _check_field(before, results)
+        pairs = tuple((ids[r.first], ids[r.second]) for r in results if r.second is not None)
+        yield before, Round(pairs, tuple(ids[bot] for bot in byes[number]))
+        so_far = (*before.results, *results)
+        before = RoundInput(header.settings, number + 1, due, ids, next(fields), so_far)
+
     if header.state is TournamentState.FINISHED and latest != header.rounds:
         raise InconsistentLogError(f"{header.rounds} rounds were played, but {latest} are listed")
-    if rounds:
-        due = rounds_for(header.settings, len(rounds[0].field))
-        if header.rounds > due or (header.rounds < due and len(next(fields)) >= 2):
-            raise InconsistentLogError(f"rounds is {header.rounds}, but should be {due}")
-    return rounds
+    stopped_early = header.rounds < due and (len(before.active) < 2 or format.is_over(before))
+    if latest and header.rounds != due and not stopped_early:
+        raise InconsistentLogError(f"rounds is {header.rounds}, but should be {due}")
+
+
+def _listed_result(pairing: Pairing) -> PairingResult:
+    (first, second), (won, lost) = pairing.entrants, pairing.wins
+    return PairingResult(first, second, PairingTotals(first_wins=won, second_wins=lost))
 
 
 def _fields(header: LogHeader) -> Iterator[frozenset[str]]:
@@ -83,32 +89,26 @@ def _check_entrants(header: LogHeader) -> None:
             raise InconsistentLogError(f"{entrant.bot} is disqualified, but no act records that")
 
 
-def _check_tables(header: LogHeader, round: LoggedRound, *, is_latest: bool) -> None:
-    number, byes = round.number, len(round.byes)
-    if [each.pairing for each in round.pairings] != list(range(len(round.pairings))):
-        raise InconsistentLogError(f"the pairings of round {number} are not numbered 0, 1, 2…")
-    if byes > 1 and header.settings.format is Format.SWISS:
-        raise InconsistentLogError(
-            f"round {number} has {byes} byes, and a Swiss round has at most 1"
-        )
+def _check_pairings(
+    header: LogHeader, round: int, pairings: list[Pairing], *, is_latest: bool
+) -> None:
+    if [each.pairing for each in pairings] != list(range(len(pairings))):
+        raise InconsistentLogError(f"the pairings of round {round} are not numbered 0, 1, 2…")
     has_ended = header.state is TournamentState.FINISHED or not is_latest
-    for each in round.pairings:
+    for each in pairings:
         if has_ended and each.state is not PairingState.FINISHED:
             raise InconsistentLogError(
-                f"round {number} is over, but pairing {each.pairing} is {each.state}"
+                f"round {round} is over, but pairing {each.pairing} is {each.state}"
             )
 
 
-def _check_field(header: LogHeader, round: LoggedRound) -> None:
-    """Everyone who was in has one pairing or bye, and nobody else has any."""
-    places = Counter(bot for each in round.pairings for bot in each.entrants)
-    places.update(round.byes)
-    entered = {each.bot for each in header.entrants}
-    for bot, count in places.items():
-        if count > 1 or bot not in round.field or bot not in entered:
-            problem = "twice" if count > 1 else "without being in it"
-            raise InconsistentLogError(f"{bot} is paired in round {round.number} {problem}")
-    if left_out := round.field - places.keys():
-        raise InconsistentLogError(f"{min(left_out)} has no pairing or bye in round {round.number}")
-    if len(round.field) < 2:
-        raise InconsistentLogError(f"round {round.number} has fewer than two entrants")
+def _check_field(before: RoundInput, results: list[PairingResult]) -> None:
+    paired = {bot for each in results for bot in (each.first, each.second) if bot is not None}
+    if outside := (paired - before.active) | (paired - before.ids.keys()):
+        raise InconsistentLogError(
+            f"{min(outside)} is paired in round {before.round} without being in it"
+        )
+    if unlisted := before.active - before.ids.keys():
+        raise InconsistentLogError(f"{min(unlisted)} entered late, but is not among the entrants")
+    if len(before.active) < 2:
+        raise InconsistentLogError(f"round {before.round} has fewer than two entrants")

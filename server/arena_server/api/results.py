@@ -9,6 +9,7 @@ from arena.v1 import results_pb2 as pb
 from arena.values import Pool
 from arena_core.match_log.lines import LogSelection
 from arena_server.api.calls import ANYONE, Call, Service
+from arena_server.results import overview
 from arena_server.results.export import export
 from arena_server.store import bots, ratings, results, tournaments
 from scopone import Rules
@@ -19,7 +20,7 @@ service = Service(pb.DESCRIPTOR.services_by_name["ResultService"])
 @service.open_to(ANYONE)
 async def get_standings(call: Call, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
     standings = await call.services.store.read(
-        lambda session: results.standings(session, tournaments.find(session, request.tournament))
+        lambda session: overview.standings(session, tournaments.find(session, request.tournament))
     )
     return to_message(pb.GetStandingsResponse, standings=standings)
 

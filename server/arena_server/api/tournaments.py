@@ -7,6 +7,7 @@ from arena.messages import from_message, optional, to_message
 from arena.v1 import tournaments_pb2 as pb
 from arena.values import Settings
 from arena_server.api.calls import ANYONE, ORGANISER, TEAMS, Call, Service
+from arena_server.results import overview
 from arena_server.store import tournaments
 from arena_server.tournaments import entries, lifecycle, practice, repairs
 
@@ -27,7 +28,7 @@ async def create_tournament(
 @service.open_to(ANYONE)
 async def get_tournament(call: Call, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
     details = await call.services.store.read(
-        lambda session: tournaments.details(session, tournaments.find(session, request.tournament))
+        lambda session: overview.details(session, tournaments.find(session, request.tournament))
     )
     return to_message(
         pb.GetTournamentResponse,
@@ -42,7 +43,7 @@ async def list_tournaments(
     call: Call, request: pb.ListTournamentsRequest
 ) -> pb.ListTournamentsResponse:
     page, token = await call.services.store.read(
-        tournaments.page, request.practice, optional(request, "page_size"), request.page_token
+        overview.page, request.practice, optional(request, "page_size"), request.page_token
     )
     listed = map(call.services.updates.with_trouble, page)
     return to_message(pb.ListTournamentsResponse, tournaments=listed, next_page_token=token)

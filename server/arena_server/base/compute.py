@@ -1,6 +1,6 @@
-"""Long sums, done in other processes so that they can't hold up a match.
+"""CPU-bound work, done in other processes so that it can't hold up a match.
 
-rustworkx and SciPy are imported only over there, which also keeps the server small.
+rustworkx and SciPy are imported only in those processes, which also keeps the server small.
 """
 
 import asyncio
@@ -10,7 +10,6 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar, TypeVarTuple
 
 from arena_core.base.process_pool import process_pool
-from arena_core.formats.interface import Contender, Round
 from arena_core.ratings.results import BoardResults, EloEstimate
 
 T = TypeVar("T")
@@ -38,11 +37,6 @@ class ComputePool:
         async with self._spare:
             return await self.run(function, *args)
 
-    async def pair_swiss(
-        self, field: Sequence[Contender], rounds_left: int, plan: Sequence[Round]
-    ) -> tuple[Round, Sequence[Round]]:
-        return await self.run(_pair_swiss, field, rounds_left, plan)
-
     async def fit(self, boards: Sequence[BoardResults]) -> list[EloEstimate]:
         return await self.run(_fit, boards)
 
@@ -50,14 +44,6 @@ class ComputePool:
         self._pool.shutdown(wait=False, cancel_futures=True)
         for child in multiprocessing.active_children():
             child.kill()
-
-
-def _pair_swiss(
-    field: Sequence[Contender], rounds_left: int, plan: Sequence[Round]
-) -> tuple[Round, Sequence[Round]]:
-    from arena_core.formats.swiss import pair_swiss
-
-    return pair_swiss(field, rounds_left, plan)
 
 
 def _fit(boards: Sequence[BoardResults]) -> list[EloEstimate]:

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, func, select
 from arena.errors import NotFoundError
 from arena.values import EntrantStatus, PairingState, TournamentState
 from arena_core.base.phrases import command
+from arena_core.formats.registry import FORMATS
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import MatchRecord
 from arena_core.referee.totals import PairingTotals
@@ -117,7 +118,8 @@ def store(session: Session, job_id: int, attempt: int, played: JobResult) -> boo
     pairing.shared_cpus |= played.shared_cpus
     totals = results.totals_of(pairing) + PairingTotals.of(played.records)
     results.set_totals(pairing, totals)
-    if totals.matches == 2 * row.settings.boards:
+    settings = row.settings
+    if totals.matches == 2 * FORMATS[settings.format].boards(settings, pairing.round, row.rounds):
         pairing.state = PairingState.FINISHED
         pairing.rated = totals.rated
     return True

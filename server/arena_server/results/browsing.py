@@ -7,7 +7,8 @@ from sqlmodel import Session, col, func, select
 
 from arena.errors import NotFoundError
 from arena.values import Act, Pairing, PairingState, Tournament, TournamentState
-from arena_server.store import results, tournaments
+from arena_server.results import overview
+from arena_server.store import results
 from arena_server.store.models import (
     ActRow,
     DiscardRow,
@@ -56,7 +57,7 @@ def tournaments_in(
     if set(states) == {TournamentState.OPEN}:
         query = query.order_by(starts_at.is_(None), starts_at)
     rows = fetch(session, query.order_by(col(TournamentRow.id).desc()), window)
-    return rows.map(lambda row: tournaments.describe(session, row))
+    return rows.map(lambda row: overview.describe(session, row))
 
 
 def standings_edition(session: Session, row: TournamentRow) -> Hashable:
@@ -72,7 +73,7 @@ def standings_edition(session: Session, row: TournamentRow) -> Hashable:
 
 def acts(session: Session, row: TournamentRow, window: PageRequest) -> Page[Act]:
     query = select(ActRow).where(ActRow.tournament_id == row.id).order_by(col(ActRow.id))
-    return fetch(session, query, window).map(tournaments.describe_act)
+    return fetch(session, query, window).map(overview.describe_act)
 
 
 def fair_play(session: Session, row: TournamentRow) -> PairingConditions:

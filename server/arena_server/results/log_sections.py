@@ -12,6 +12,7 @@ from arena.values import PairingState, TournamentState
 from arena_core.base.names import name_key, quoted
 from arena_core.match_log.lines import Bye, DiscardedAttempt, LogHeader, LogSelection, Reseeding
 from arena_core.referee.plan import MatchPlan, commitment_to
+from arena_server.results import overview
 from arena_server.store import bots, results, tournaments
 from arena_server.store.models import (
     DiscardRow,
@@ -69,7 +70,7 @@ def section(session: Session, tournament_id: int, selection: LogSelection) -> Lo
 
 
 def header(session: Session, row: TournamentRow, selection: LogSelection) -> LogHeader:
-    details, names = tournaments.details(session, row), results.entrant_names(session, row)
+    details, names = overview.details(session, row), results.entrant_names(session, row)
     tournament = details.tournament
     pairings = [results.describe(each, names) for each in results.pairing_rows(session, row)]
     reseeding = None
@@ -91,7 +92,7 @@ def header(session: Session, row: TournamentRow, selection: LogSelection) -> Log
         byes=tuple(Bye(p.round, p.entrants[0]) for p in pairings if len(p.entrants) == 1),
         discarded=_discarded(session, row),
         acts=details.acts,
-        standings=tuple(results.standings(session, row)),
+        standings=tuple(overview.standings(session, row)),
     )
 
 

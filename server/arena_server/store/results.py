@@ -1,15 +1,13 @@
-"""Pairings and standings."""
+"""Pairings and their totals."""
 
 from dataclasses import fields
 
 from sqlmodel import Session, col, select
 
 from arena.errors import NotFoundError
-from arena.values import EntrantStatus, Pairing, PairingState, Standing
-from arena_core.formats.standings import PairingResult, rank
+from arena.values import Pairing, PairingState
 from arena_core.referee.plan import PairingPlan
-from arena_core.referee.totals import PairingTotals
-from arena_server.store import tournaments
+from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_server.store.models import EntrantRow, PairingRow, TournamentRow, set_all
 
 _TOTALS = [field.name for field in fields(PairingTotals)]
@@ -91,8 +89,3 @@ def finished(session: Session, row: TournamentRow) -> list[PairingResult]:
         PairingResult(names[first], names.get(second), PairingTotals(*totals))
         for first, second, *totals in session.exec(query)
     ]
-
-
-def standings(session: Session, row: TournamentRow) -> list[Standing]:
-    statuses = {e.name: EntrantStatus(e.status) for e in tournaments.entrants(session, row)}
-    return rank(statuses, finished(session, row))

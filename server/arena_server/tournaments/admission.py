@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from sqlmodel import Session, select
 
 from arena.errors import LimitError
-from arena.values import BotKind, EntrantStatus, Format
+from arena.values import BotKind, EntrantStatus
 from arena_core.base.limits import Limits
 from arena_core.base.phrases import command
+from arena_core.formats.registry import FORMATS
 from arena_server.store import versions
 from arena_server.store.models import BotRow, EntrantRow, TeamRow, TournamentRow
 from arena_server.tournaments import entrant_versions
@@ -46,8 +47,8 @@ class EntrantList:
             )
         if self._row.round and self._row.round >= self._row.rounds:
             return "its last round has been paired."
-        if self._row.round and settings.format is Format.ROUND_ROBIN and not entrant:
-            return "a round robin's schedule is fixed when it starts."
+        if self._row.round and not entrant:
+            return FORMATS[settings.format].late_entry_refusal
         return None
 
     def _lacks_an_upload(self, bot: BotRow) -> bool:

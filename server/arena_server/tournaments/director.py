@@ -13,10 +13,10 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from arena.values import Format, Rating, TournamentState
+from arena.values import Rating, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.formats.interface import Round
-from arena_core.formats.round_robin import pair_round_robin
+from arena_core.formats.registry import FORMATS
 from arena_server.base.compute import ComputePool
 from arena_server.execution.claim import WaitingJob
 from arena_server.jobs import queries
@@ -125,21 +125,15 @@ class Director:
         deps = self._deps
         if row.round == 0:
             await deps.store.insist(rounds.seed, self._id, await self._ratings(row))
-        draw = await deps.store.read(rounds.draw, self._id)
-        paired, plan = await self._pair(draw)
-        if await deps.store.insist(rounds.open_round, self._id, draw, paired, plan, deps.limits):
-            about = {"tournament": row.name, "round": draw.round}
-            logger.info('"%s": round %d of %d.', row.name, draw.round, draw.rounds, extra=about)
+        before = await deps.store.read(rounds.next_input, self._id)
+        paired = Round((), ())
+        plan: Sequence[Round] = ()
+        if len(before.active) >= 2:
+            paired, plan = await deps.compute.run(FORMATS[before.settings.format].pair, before)
+        if await deps.store.insist(rounds.open_round, self._id, before, paired, plan, deps.limits):
+            about = {"tournament": row.name, "round": before.round}
+            logger.info('"%s": round %d of %d.', row.name, before.round, before.rounds, extra=about)
         deps.updates.changed(self._id)
-
-    async def _pair(self, draw: rounds.PairingInput) -> tuple[Round, Sequence[Round]]:
-        active = [contender.id for contender in draw.field]
-        if len(active) < 2:
-            return Round((), ()), ()
-        if draw.settings.format is Format.ROUND_ROBIN:
-            return pair_round_robin(draw.starters, set(active), draw.round), ()
-        rounds_left = draw.rounds - draw.round + 1
-        return await self._deps.compute.pair_swiss(draw.field, rounds_left, draw.plan)
 
     async def _play_round(self, row: TournamentRow) -> float:
         deps = self._deps

@@ -8,7 +8,8 @@ from arena.errors import LimitError, RefusedError
 from arena.values import BotKind, Caller, EntrantStatus, Role, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.phrases import command
-from arena_server.store import bots, results, teams, tournaments
+from arena_server.results import overview
+from arena_server.store import bots, teams, tournaments
 from arena_server.store.models import BotRow, EntrantRow, InvitationRow, TournamentRow, utc_now
 from arena_server.tournaments import entrant_versions
 from arena_server.tournaments.admission import EntrantList
@@ -111,7 +112,7 @@ def admit_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> No
 
 def readmit_absentees(session: Session, row: TournamentRow, limits: Limits) -> None:
     """Undoes the withdrawals for absence that the latest round brought about."""
-    acts = tournaments.details(session, row).acts
+    acts = overview.details(session, row).acts
     withdrawals = {act.subject: act for act in acts if act.kind == "withdraw"}
     field = EntrantList(session, row, limits)
     for entrant in field.entrants.values():
@@ -180,6 +181,6 @@ def _qualifiers(session: Session, row: TournamentRow) -> list[BotRow]:
         return []
     return [
         bots.find(session, line.bot.partition("@")[0])
-        for line in results.standings(session, source)
+        for line in overview.standings(session, source)
         if line.rank <= settings.qualify_top and line.status is not EntrantStatus.DISQUALIFIED
     ]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlalchemy import insert
@@ -12,9 +11,9 @@ from arena.plain import to_plain
 from arena.values import BotKind, EntrantStatus, PairingState, Rating, Settings, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import kind_of
-from arena_core.formats.interface import Contender, Round
-from arena_core.formats.length import rounds_for
-from arena_core.formats.standings import contenders, forms
+from arena_core.formats.interface import Round, RoundInput
+from arena_core.formats.registry import FORMATS
+from arena_core.formats.standings import results_by_entrant
 from arena_core.ratings.results import MEAN_ELO
 from arena_server.store import ratings, results, tournaments
 from arena_server.store.models import EntrantRow, JobRow, PairingRow, TournamentRow, utc_now
@@ -23,19 +22,6 @@ from arena_server.tournaments import entrant_versions, entries, lifecycle
 _ABSENCES_TO_WITHDRAW = 2
 _MOST_BOARDS_A_JOB = 5
 _TABLES_A_PAIRING = 64
-
-
-@dataclass(frozen=True)
-class PairingInput:
-    """All that the next round's pairing depends on."""
-
-    settings: Settings
-    round: int
-    rounds: int
-    starters: tuple[int, ...]
-    """Everyone who was ever in, by seed."""
-    field: tuple[Contender, ...]
-    plan: tuple[Round, ...]
 
 
 def settle_field(session: Session, tournament_id: int) -> bool:
@@ -62,32 +48,36 @@ def seed(session: Session, tournament_id: int, rated: Sequence[Rating]) -> None:
         entrant.seed = place
 
 
-def draw(session: Session, tournament_id: int) -> PairingInput:
+def next_input(session: Session, tournament_id: int) -> RoundInput:
+    """All that the next round's pairing depends on."""
     row = tournaments.get(session, tournament_id)
-    everyone = tournaments.entrants(session, row)
-    ids = {entrant.name: entrant.id for entrant in everyone}
-    active = {entrant.name for entrant in everyone if entrant.status == EntrantStatus.ACTIVE}
-    field = contenders(ids, active, results.finished(session, row))
-    starters = tuple(ids.values()) if row.round else tuple(each.id for each in field)
-    rounds = row.rounds if row.round else rounds_for(row.settings, len(field))
+    everyone, settings = tournaments.entrants(session, row), row.settings
+    active = frozenset(each.name for each in everyone if each.status == EntrantStatus.ACTIVE)
+    ids = {each.name: each.id for each in everyone if row.round or each.name in active}
+    rounds = row.rounds if row.round else FORMATS[settings.format].length(settings, len(active))
     plan = tuple(Round(tuple(map(tuple, r["pairs"])), tuple(r["byes"])) for r in row.plan)
-    return PairingInput(row.settings, row.round + 1, rounds, starters, field, plan)
+    finished = results.finished(session, row)
+    return RoundInput(settings, row.round + 1, rounds, ids, active, finished, plan)
 
 
 def open_round(
     session: Session,
     tournament_id: int,
-    drawn: PairingInput,
+    before: RoundInput,
     paired: Round,
     plan: Sequence[Round],
     limits: Limits,
 ) -> bool:
-    """Adds a round's pairings and jobs, unless the draw is out of date. Returns whether it did."""
+    """Adds a round's pairings and jobs, unless `before` is out of date. Returns whether it did."""
     row = tournaments.get(session, tournament_id)
-    if row.state != TournamentState.RUNNING or not row.round_closed or row.round + 1 != drawn.round:
+    if (
+        row.state != TournamentState.RUNNING
+        or not row.round_closed
+        or row.round + 1 != before.round
+    ):
         return False
     active = {entrant.id: entrant for entrant in tournaments.active(session, row)}
-    if active.keys() != {contender.id for contender in drawn.field}:
+    if active.keys() != set(before.active_ids):
         return False
     if len(active) < 2:
         row.rounds = row.round
@@ -95,22 +85,23 @@ def open_round(
         return False
     if row.round == 0:
         _drop_non_starters(session, row)
-    row.round, row.rounds, row.plan = drawn.round, drawn.rounds, to_plain(plan)
+    row.round, row.rounds, row.plan = before.round, before.rounds, to_plain(plan)
     row.round_closed, row.next_round_at = False, None
 
     pairings = [
-        _pairing(row, drawn.settings, number, active[first], active[second])
+        _pairing(row, before.settings, number, active[first], active[second])
         for number, (first, second) in enumerate(paired.pairs)
     ]
     session.add_all(pairings)
     for number, entrant_id in enumerate(paired.byes, len(pairings)):
         session.add(_bye(row, number, entrant_id))
     session.flush()
+    boards = FORMATS[before.settings.format].boards(before.settings, row.round, row.rounds)
     for pairing, pair in zip(pairings, paired.pairs, strict=True):
         hosted = any(kind_of(active[each].name) is BotKind.HOSTED for each in pair)
         costly_to_start = hosted and row.challenger_id is None
         tables = 1 if costly_to_start else math.ceil(limits.open_tables / len(pairings))
-        _add_jobs(session, pairing, drawn.settings.boards, min(tables, _TABLES_A_PAIRING))
+        _add_jobs(session, pairing, boards, min(tables, _TABLES_A_PAIRING))
     return True
 
 
@@ -132,13 +123,15 @@ def close_round(
         return
     row.round_closed, row.reason = True, ""
     ratings.keep(session, row, rated)
-    if row.round >= row.rounds:
+    before = next_input(session, tournament_id)
+    if FORMATS[before.settings.format].is_over(before):
+        row.rounds = row.round
         lifecycle.finish(session, row, limits)
         return
     if pause_s := row.settings.pause_s:
         row.next_round_at = utc_now() + timedelta(seconds=pause_s)
 
-    by_bot = forms(results.entrant_names(session, row).values(), results.finished(session, row))
+    by_bot = results_by_entrant(before.ids, before.results)
     paired = results.pairing_rows(session, row, row.round)
     played = {each for p in paired if p.second_id for each in (p.first_id, p.second_id)}
     for entrant in tournaments.active(session, row):
@@ -148,7 +141,7 @@ def close_round(
 
 
 def _drop_non_starters(session: Session, row: TournamentRow) -> None:
-    """Whoever left before the first round has no place in the schedule or the table."""
+    """Whoever left before the first round has no place in the schedule or the standings."""
     for entrant in tournaments.entrants(session, row):
         if entrant.status != EntrantStatus.ACTIVE:
             session.delete(entrant)

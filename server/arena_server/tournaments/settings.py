@@ -4,8 +4,9 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from arena.errors import InvalidError
-from arena.values import Format, Settings
+from arena.values import Settings
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
+from arena_core.formats.registry import FORMATS
 from arena_server.tournaments.schedule import local_time, next_run, zone_named
 
 _HOUR_MS = 3_600_000
@@ -31,8 +32,8 @@ def checked(settings: Settings, now: datetime) -> Settings:
         value = getattr(settings, name)
         if value is not None and not least <= value <= most:
             raise InvalidError(f"{name} must be from {least} to {most:,}, not {value:,}.")
-    if settings.format is Format.ROUND_ROBIN and settings.rounds is not None:
-        raise InvalidError("a round robin has as many rounds as its field needs. Leave out rounds.")
+    if refusal := FORMATS[settings.format].settings_refusal(settings):
+        raise InvalidError(refusal)
     if (settings.qualify_from is None) != (settings.qualify_top is None):
         raise InvalidError("qualify_from and qualify_top go together: give both or neither.")
     settings = replace(settings, timezone=zone_named(settings.timezone))

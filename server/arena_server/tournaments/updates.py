@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from arena.values import Tournament, TournamentState
 from arena_server.cluster.cluster import Cluster
 from arena_server.execution.host import BotHost
-from arena_server.store import tournaments
+from arena_server.results import overview
 from arena_server.store.database import Store
 
 _LEAST_GAP_S = 0.1
@@ -51,7 +51,7 @@ class TournamentUpdates:
         while True:
             edition = self._editions.setdefault(tournament_id, _Edition())
             if edition.reading is None:
-                query = self._store.read(tournaments.describe_by_id, tournament_id)
+                query = self._store.read(overview.describe_by_id, tournament_id)
                 edition.reading = asyncio.create_task(query)
             try:
                 tournament = self.with_trouble(await asyncio.shield(edition.reading))

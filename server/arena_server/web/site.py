@@ -13,9 +13,9 @@ from arena.errors import NotFoundError
 from arena.values import RatingList, Standing, Tournament
 from arena_core.base.names import quoted
 from arena_server.base.config import Config
-from arena_server.results import browsing
+from arena_server.results import browsing, overview
 from arena_server.services import Services
-from arena_server.store import ratings, results, tournaments
+from arena_server.store import ratings, tournaments
 from arena_server.store.models import TournamentRow
 from arena_server.web import urls
 from arena_server.web.feeds import EventFeeds
@@ -63,9 +63,7 @@ class Site:
         return await self.read(tournaments.find, urls.path_name(request, "tournament"))
 
     async def describe(self, row: TournamentRow) -> Tournament:
-        return self.services.updates.with_trouble(
-            await self.read(tournaments.describe_by_id, row.id)
-        )
+        return self.services.updates.with_trouble(await self.read(overview.describe_by_id, row.id))
 
     async def standings(self, row: TournamentRow) -> Sequence[Standing]:
         """Ranked once for each change, however many ask."""
@@ -87,11 +85,11 @@ class Site:
     def _ranked(self, session: Session, tournament_id: int) -> Sequence[Standing]:
         row = tournaments.get(session, tournament_id)
         if row.round == 0:
-            return results.standings(session, row)
+            return overview.standings(session, row)
         edition = browsing.standings_edition(session, row)
         kept = self._standings.pop(row.id, None)
         if kept is None or kept[0] != edition:
-            kept = edition, results.standings(session, row)
+            kept = edition, overview.standings(session, row)
         self._standings[row.id] = kept
         if len(self._standings) > _STANDINGS_KEPT:
             del self._standings[next(iter(self._standings))]

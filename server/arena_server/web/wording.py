@@ -1,7 +1,8 @@
 """Values in the words that the pages use."""
 
-from arena.values import Format, Tournament, TournamentState
+from arena.values import Tournament, TournamentState
 from arena_core.base.phrases import count
+from arena_core.formats.registry import FORMATS
 
 PACES = {
     "under_1_ms": "Under 1 ms",
@@ -26,7 +27,7 @@ def progress(t: Tournament) -> str:
 def format_name(t: Tournament) -> str:
     if t.practice:
         return "Unrated practice"
-    return "Swiss" if t.settings.format is Format.SWISS else "Round robin"
+    return FORMATS[t.settings.format].label.capitalize()
 
 
 def points(value: float) -> str:

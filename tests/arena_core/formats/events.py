@@ -4,8 +4,9 @@ import json
 from dataclasses import replace
 from random import Random
 
-from arena_core.formats.interface import Contender, Round
+from arena_core.formats.interface import Round
 from arena_core.formats.swiss import pair_swiss
+from arena_core.formats.swiss_costs import Contender
 
 
 class Event:

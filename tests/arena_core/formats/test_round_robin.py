@@ -2,8 +2,8 @@ from itertools import combinations
 
 import pytest
 
-from arena_core.formats.interface import Round, round_robin_rounds
-from arena_core.formats.round_robin import pair_round_robin
+from arena_core.formats.interface import Round
+from arena_core.formats.round_robin import pair_round_robin, round_robin_rounds
 
 
 @pytest.mark.parametrize("entrants", range(2, 14))

@@ -1,10 +1,10 @@
 """Points and tie-breaks, on cases small enough to check by eye."""
 
 from arena.values import EntrantStatus
-from arena_core.formats.standings import PairingResult, rank
+from arena_core.formats.standings import rank
 from arena_core.referee.plan import PairingPlan
 from arena_core.referee.record import MatchRecord, Outcome
-from arena_core.referee.totals import PairingTotals
+from arena_core.referee.totals import PairingResult, PairingTotals
 from scopone import Rules
 
 

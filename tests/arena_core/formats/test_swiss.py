@@ -6,8 +6,9 @@ from random import Random
 
 import pytest
 
-from arena_core.formats.interface import Contender, Round, swiss_rounds
-from arena_core.formats.swiss import pair_swiss
+from arena_core.formats.interface import Round
+from arena_core.formats.swiss import pair_swiss, swiss_rounds
+from arena_core.formats.swiss_costs import Contender
 from tests.arena_core.formats.events import Event, can_finish_cleanly, every_round
 
 

@@ -41,7 +41,7 @@ def give_the_leader_the_bye(paired):
     return Round(((opponent, *paired.byes), *others), (leader,))
 
 
-def swap_tables(paired):
+def swap_pairings(paired):
     return Round(paired.pairs[::-1], paired.byes)
 
 
@@ -73,8 +73,8 @@ def test_rounds_with_every_kind_of_coming_and_going_verify(books, settings):
     [
         (trade_opponents, r"t00/x has t\d\d/x, where they give t\d\d/x"),
         (give_the_leader_the_bye, r"t\d\d/x has t\d\d/x, where they give t00/x"),
-        (swap_tables, "its tables or their sides are out of order"),
-        (swap_sides, "its tables or their sides are out of order"),
+        (swap_pairings, "its pairings or their sides are out of order"),
+        (swap_sides, "its pairings or their sides are out of order"),
     ],
 )
 def test_a_rigged_swiss_round_is_caught(books, change, complaint):
@@ -93,14 +93,14 @@ def test_a_round_robin_keeps_to_its_schedule(books):
         verify(books)
 
 
-@pytest.mark.parametrize("tables", [((0, 2), (1, 5), (4, 3)), ((0, 4), (2, 1), (3, 5))])
-def test_either_of_two_equally_good_rounds_verifies(books, tables):
+@pytest.mark.parametrize("pairings", [((0, 2), (1, 5), (4, 3)), ((0, 4), (2, 1), (3, 5))])
+def test_either_of_two_equally_good_rounds_verifies(books, pairings):
     books.begin("cup", *bots(6), rounds=3)
     books.play_round("cup")
     books.pair("cup")
     books.play_round("cup")
     ids = [entrant.id for entrant in books.about("cup", tournaments.entrants)]
-    books.pair("cup", lambda _: Round(tuple((ids[a], ids[b]) for a, b in tables), ()))
+    books.pair("cup", lambda _: Round(tuple((ids[a], ids[b]) for a, b in pairings), ()))
     assert verify(books) == []
 
 

@@ -11,8 +11,8 @@ from arena_core.match_log.lines import LogSelection
 from arena_core.ratings.results import BoardResults
 from arena_server.execution.claim import CapturedOutput, JobResult
 from arena_server.jobs import queries
-from arena_server.results import log_sections
-from arena_server.store import outputs, quotas, ratings, results, tournaments
+from arena_server.results import log_sections, overview
+from arena_server.store import outputs, quotas, ratings, results
 from arena_server.tournaments import repairs
 from tests.arena_server.tournaments.books import first_by_name_wins
 
@@ -25,7 +25,7 @@ def job(books):
 
 
 def played(books):
-    return books.about("cup", tournaments.describe).matches_played
+    return books.about("cup", overview.describe).matches_played
 
 
 def states(books):

@@ -6,12 +6,12 @@ from arena.settings import make_settings
 from arena.values import BotKind, Caller, Role
 from arena_core.base.limits import Limits
 from arena_core.formats.interface import Round
-from arena_core.formats.round_robin import pair_round_robin
-from arena_core.formats.swiss import pair_swiss
+from arena_core.formats.registry import FORMATS
 from arena_core.referee.record import MatchRecord, Outcome, forfeited
 from arena_server.execution.claim import JobResult
 from arena_server.jobs import queries
-from arena_server.store import bots, results, teams, tournaments
+from arena_server.results import overview
+from arena_server.store import bots, teams, tournaments
 from arena_server.store.engines import database_url, open_engine, opened
 from arena_server.store.models import Model
 from arena_server.store.schema import migrate
@@ -84,16 +84,14 @@ class Books:
         row = self.row(name)
         if row.round == 0:
             self(rounds.seed, row.id, ())
-        draw = self(rounds.draw, row.id)
+        before = self(rounds.next_input, row.id)
         paired, plan = Round((), ()), ()
-        if draw.settings.format == "round-robin":
-            paired = pair_round_robin(draw.starters, [each.id for each in draw.field], draw.round)
-        elif len(draw.field) > 1:
-            paired, plan = pair_swiss(draw.field, draw.rounds - draw.round + 1, draw.plan)
-        self(rounds.open_round, row.id, draw, change(paired), plan, self.limits)
+        if len(before.active) > 1:
+            paired, plan = FORMATS[before.settings.format].pair(before)
+        self(rounds.open_round, row.id, before, change(paired), plan, self.limits)
 
     def waiting(self, name):
-        return [ticket.job_id for ticket in self.about(name, queries.waiting, 1000)]
+        return [job.job_id for job in self.about(name, queries.waiting, 1000)]
 
     def store(self, claim, absent=()):
         records = [first_by_name_wins(plan, absent) for plan in claim.job.matches]
@@ -120,10 +118,10 @@ class Books:
         return [entrant.name for entrant in self.about(name, tournaments.active)]
 
     def acts(self, name):
-        return [(a.by, a.kind, a.subject) for a in self.about(name, tournaments.details).acts]
+        return [(a.by, a.kind, a.subject) for a in self.about(name, overview.details).acts]
 
     def standings(self, name):
-        return {line.bot: line for line in self.about(name, results.standings)}
+        return {line.bot: line for line in self.about(name, overview.standings)}
 
     def sql(self, statement):
         with self.engine.begin() as connection:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from arena.errors import AlreadyExistsError, InvalidError, RefusedError
-from arena_server.store import tournaments
+from arena_server.results import overview
 from arena_server.tournaments import entries, lifecycle, repairs
 from tests.arena_server.tournaments.books import team_of
 from tests.arena_server.tournaments.remotes import HOUSE
@@ -26,7 +26,7 @@ class Calendar:
         self.books(lifecycle.keep_schedule, coming, dict.fromkeys(online, 1), self.books.limits)
 
     def runs(self):
-        return self.books(tournaments.page, False, None, "")[0][::-1]
+        return self.books(overview.page, False, None, "")[0][::-1]
 
     def states(self):
         return [(run.name.removeprefix("nightly-"), run.state) for run in self.runs()]

@@ -12,8 +12,8 @@ from starlette.responses import Response
 
 from arena.plain import to_plain
 from arena.values import Pool
-from arena_server.results import bot_history, browsing
-from arena_server.store import bots, ratings, results, tournaments
+from arena_server.results import bot_history, browsing, overview
+from arena_server.store import bots, ratings, results
 from arena_server.store.models import BotRow
 from arena_server.store.paging import Page, PageRequest, cut
 from arena_server.web import urls
@@ -54,7 +54,7 @@ async def standings(site: Site, request: Request) -> Response:
 
 @routes.get(TOURNAMENT + "/entrants")
 async def entrants(site: Site, request: Request) -> Response:
-    details = await site.read(tournaments.details, await site.find(request))
+    details = await site.read(overview.details, await site.find(request))
     return await _paged(site, request, cut(details.entrants, _window(request)))
 
 

@@ -1,0 +1,106 @@
+"""A tournament's progress and standings: its stored rows, read by its format's rules."""
+
+from sqlmodel import Session, col, func, select
+
+from arena.errors import InvalidError
+from arena.values import (
+    Act,
+    Entrant,
+    EntrantStatus,
+    Standing,
+    Tournament,
+    TournamentDetails,
+    TournamentState,
+)
+from arena_core.base.names import quoted
+from arena_core.formats.length import worst_round_s
+from arena_core.formats.registry import FORMATS
+from arena_core.referee.plan import commitment_to
+from arena_server.store import results, tournaments
+from arena_server.store.models import ActRow, EntrantRow, PairingRow, TournamentRow
+
+_PAGE_SIZE, _LARGEST_PAGE = 100, 500
+
+
+def standings(session: Session, row: TournamentRow) -> list[Standing]:
+    statuses = {e.name: EntrantStatus(e.status) for e in tournaments.entrants(session, row)}
+    return FORMATS[row.settings.format].rank(statuses, results.finished(session, row))
+
+
+def describe(session: Session, row: TournamentRow) -> Tournament:
+    settings, state = row.settings, TournamentState(row.state)
+    format = FORMATS[settings.format]
+    field = session.exec(
+        select(func.count()).where(
+            EntrantRow.tournament_id == row.id, EntrantRow.status == EntrantStatus.ACTIVE
+        )
+    ).one()
+    paired, played = session.exec(
+        select(
+            func.count(col(PairingRow.second_id)), func.coalesce(func.sum(PairingRow.matches), 0)
+        ).where(PairingRow.tournament_id == row.id)
+    ).one()
+    rounds = row.rounds if row.round else format.length(settings, field)
+    planned = format.planned_matches(
+        settings, paired, 0 if state.over else rounds - row.round, field
+    )
+    return Tournament(
+        name=row.name,
+        state=state,
+        reason=row.reason,
+        settings=settings,
+        event=row.event,
+        practice=row.challenger_id is not None,
+        commitment=commitment_to(row.secret),
+        secret=row.secret.hex() if state.over else None,
+        round=row.round,
+        rounds=rounds,
+        entrants=field,
+        matches_played=played,
+        matches_planned=min(planned, 2**32 - 1),
+        worst_round_s=worst_round_s(settings),
+        created_at=row.created_at,
+        closes_at=row.closes_at or row.starts_at,
+        starts_at=row.started_at or row.starts_at,
+        next_round_at=None if state.over else row.next_round_at,
+        ended_at=row.ended_at,
+    )
+
+
+def describe_by_id(session: Session, tournament_id: int) -> Tournament:
+    return describe(session, tournaments.get(session, tournament_id))
+
+
+def details(session: Session, row: TournamentRow) -> TournamentDetails:
+    acts = session.exec(
+        select(ActRow).where(ActRow.tournament_id == row.id).order_by(col(ActRow.id))
+    )
+    return TournamentDetails(
+        describe(session, row),
+        tuple(
+            Entrant(e.name, EntrantStatus(e.status), e.seed, e.sha256)
+            for e in tournaments.entrants(session, row)
+        ),
+        tuple(map(describe_act, acts)),
+    )
+
+
+def describe_act(act: ActRow) -> Act:
+    return Act(act.at, act.by, act.kind, act.subject, act.reason, act.round)
+
+
+def page(
+    session: Session, practice: bool, size: int | None, token: str
+) -> tuple[list[Tournament], str]:
+    """Tournaments, newest first, and the token of the next page if there is one."""
+    size = min(size or _PAGE_SIZE, _LARGEST_PAGE)
+    challenger = col(TournamentRow.challenger_id)
+    query = select(TournamentRow).where(
+        challenger.is_not(None) if practice else challenger.is_(None)
+    )
+    if token:
+        if not (token.isascii() and token.isdigit() and len(token) < 10):
+            raise InvalidError(f"{quoted(token)} is not a page token that the arena gave out.")
+        query = query.where(TournamentRow.id <= int(token))
+    rows = session.exec(query.order_by(col(TournamentRow.id).desc()).limit(size + 1)).all()
+    return [describe(session, row) for row in rows[:size]], "".join(str(r.id) for r in rows[size:])
