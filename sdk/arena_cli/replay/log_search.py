@@ -9,7 +9,12 @@ from typing import Any
 from arena.errors import InvalidError, NotFoundError
 from arena.values import Settings
 from arena_core.match_log.reading import LogError, read_log
-from arena_core.match_log.replay import InconsistentLogError, distrusting, plan_as_logged, replayed
+from arena_core.match_log.replay import replayed
+from arena_core.match_log.validation import (
+    InconsistentLogError,
+    validated_plan,
+    validated_settings,
+)
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import MatchRecord
 
@@ -39,30 +44,26 @@ class LoggedMatch:
 
     def record(self) -> MatchRecord:
         """The match, played again from its seed. Raises `LogError` if the line can't be true."""
-        with self._blamed():
-            return replayed(plan_as_logged(self.match), self.match)
+        with self._at_line():
+            return replayed(validated_plan(self.match), self.match)
 
     def timing(self) -> Timing:
         """The tournament's clock. A log with no tournament line is given the default one."""
-        with self._blamed():
-            settings = self.tournament["settings"] if self.tournament else vars(Settings())
-            return Timing(int(settings["move_ms"]), int(settings["bank_ms"]))
+        with self._at_line():
+            settings = validated_settings(self.tournament) if self.tournament else Settings()
+        return Timing(settings.move_ms, settings.bank_ms)
 
     def summary(self) -> MatchListing:
-        with self._blamed():
-            data = self.match
-            (first, second), (ours, theirs) = data["entrants"], data["score"]
-            faults = sum(bool(play["fault"]) for deal in data["deals"] for play in deal["plays"])
-            entrants, score = (str(first), str(second)), (int(ours), int(theirs))
-            return MatchListing(
-                self.number, str(data["id"]), entrants, score, bool(data["forfeit"]), faults
-            )
+        with self._at_line():
+            plan, data = validated_plan(self.match), self.match
+        faults = sum(bool(play["fault"]) for deal in data["deals"] for play in deal["plays"])
+        score = tuple(data["score"])
+        return MatchListing(self.number, plan.id, plan.entrants, score, data["forfeit"], faults)
 
     @contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def _at_line(self) -> Iterator[None]:
         try:
-            with distrusting():
-                yield
+            yield
         except InconsistentLogError as wrong:
             raise LogError(self.path, self.line, str(wrong)) from None
 

@@ -1,69 +1,32 @@
-"""Plays a logged match again from its seed, and holds the log to the result."""
+"""Plays a logged match again from its seed, and compares the log with the result."""
 
 import json
-import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from arena_core.match_log.lines import match_data
+from arena_core.match_log.validation import (
+    InconsistentLogError,
+)
 from arena_core.referee.plan import MatchPlan
 from arena_core.referee.record import FAULTS_TO_FORFEIT, DealRecord, MatchRecord, Outcome, forfeited
 from arena_core.referee.seat import FaultKind
-from scopone import Deal, Rules, card, cards, winner
+from scopone import Deal, card, cards, winner
 
-_PLACE = ("round", "pairing", "board", "half", "attempt")
-
-
-class InconsistentLogError(ValueError):
-    """Logged data can't be true."""
-
-
-@contextmanager
-def distrusting() -> Iterator[None]:
-    """Turns whatever data of the wrong shape sets off into a WrongError."""
-    try:
-        yield
-    except InconsistentLogError:
-        raise
-    except KeyError as error:
-        raise InconsistentLogError(f"the field {error} is missing") from None
-    except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
-        raise InconsistentLogError(f"a value is malformed ({error})") from None
-
-
-def plan_as_logged(data: dict[str, Any]) -> MatchPlan:
-    """What a match line says was to be played."""
-    with distrusting():
-        if any(type(data[name]) is not int or data[name] < 0 for name in _PLACE):
-            raise InconsistentLogError(f"{', '.join(_PLACE)} must be whole numbers")
-        first, second = map(str, data["entrants"])
-        if len(data["seats"]) != 4 or len(seed := bytes.fromhex(data["seed"])) != 32:
-            raise InconsistentLogError("a match has four seats and a seed of 32 bytes")
-        return MatchPlan(
-            id=str(data["id"]),
-            tournament=str(data["tournament"]),
-            **{name: data[name] for name in _PLACE},
-            duplicate=bool(data["duplicate"]),
-            entrants=(first, second),
-            seats=tuple(map(str, data["seats"])),
-            rules=Rules(**data["rules"]),
-            seed=seed,
-        )
+_NO = (False, False)
+_RESULT_FIELDS = ("score", "winner", "forfeit", "absent", "deals")
 
 
 def replayed(plan: MatchPlan, data: dict[str, Any]) -> MatchRecord:
-    """The match that `data` logs. Raises WrongError at the first thing that can't be so."""
-    with distrusting():
-        unplayed = match_data(MatchRecord(plan, Outcome((0, 0), None, False, _NO, _NO, ())))
-        expect({k: v for k, v in unplayed.items() if k not in _RESULT_FIELDS}, data)
-        record = MatchRecord(plan, _Replay(plan).outcome(data))
-        expect(match_data(record), data)
+    """The match that a validated line logs. Raises InconsistentLogError at its first error."""
+    unplayed = match_data(MatchRecord(plan, Outcome((0, 0), None, False, _NO, _NO, ())))
+    expect({k: v for k, v in unplayed.items() if k not in _RESULT_FIELDS}, data)
+    record = MatchRecord(plan, _Replay(plan).outcome(data))
+    expect(match_data(record), data)
     return record
 
 
 def expect(expected: Any, found: Any, path: str = "") -> None:
-    """Raises WrongError at the first difference. Keys that `expected` lacks are passed over."""
+    """Raises InconsistentLogError at the first difference. Ignores keys that `expected` lacks."""
     if expected == found:
         return
     if isinstance(expected, dict) and isinstance(found, dict):
@@ -76,10 +39,6 @@ def expect(expected: Any, found: Any, path: str = "") -> None:
             expect(*pair, f"{path}[{index}]")
     else:
         raise InconsistentLogError(f"{path} is {_shown(found)}, but should be {_shown(expected)}")
-
-
-_NO = (False, False)
-_RESULT_FIELDS = ("score", "winner", "forfeit", "absent", "deals")
 
 
 class _Replay:
@@ -96,7 +55,7 @@ class _Replay:
             if self._forfeiting or winner(self._score, rules) is not None:
                 raise InconsistentLogError(f"deals[{number}] comes after the end of the match")
             deals.append(self._deal(number, logged))
-        if self._absent or not deals:  # only then does the referee call the roll
+        if self._absent or not deals:  # only then does the referee check who is absent
             self._absent |= {side for side in (0, 1) if side in data["absent"]}
             self._forfeiting |= self._absent
         if self._forfeiting:
@@ -121,8 +80,6 @@ class _Replay:
                 if play["fault"]:
                     faults[index] = FaultKind(play["fault"])
                 deal = self._play(deal, play, faults.get(index))
-                if not 0 <= play["ms"] < math.inf:
-                    raise ValueError(f"a move can't take {play['ms']} ms")
             except ValueError as error:
                 raise InconsistentLogError(f"deals[{number}].plays[{index}]: {error}") from None
             times_ms.append(play["ms"])
@@ -136,8 +93,10 @@ class _Replay:
     def _play(self, deal: Deal, play: dict[str, Any], fault: FaultKind | None) -> Deal:
         if self._forfeiting:
             raise ValueError("the match was already forfeited")
+        if (seat := deal.turn) is None:
+            raise ValueError("the deal was already over")
         move = deal.resolve(card(play["card"]), cards(play["captured"]))
-        if fault and (seat := deal.turn) is not None:
+        if fault:
             if move != deal.legal[0]:
                 raise ValueError(f"after a fault the referee plays {deal.legal[0]}, not {move}")
             self._faults[seat] += 1

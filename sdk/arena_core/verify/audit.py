@@ -1,20 +1,20 @@
 """Checks a tournament's matches and its `tournament` line against each other."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from arena.plain import from_plain, to_plain
+from arena.plain import to_plain
 from arena.values import Pairing, PairingState
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogHeader, Reseeding
-from arena_core.match_log.replay import (
+from arena_core.match_log.replay import expect, replayed
+from arena_core.match_log.validation import (
     InconsistentLogError,
-    distrusting,
-    expect,
-    plan_as_logged,
-    replayed,
+    validated_header,
+    validated_plan,
 )
 from arena_core.referee.plan import MatchPlan, PairingPlan, commitment_to
 from arena_core.referee.record import MatchRecord
@@ -34,39 +34,33 @@ class TournamentAudit:
         self._totals: defaultdict[tuple[int, int], PairingTotals] = defaultdict(PairingTotals)
         self._seen: defaultdict[tuple[int, int], int] = defaultdict(int)
         """For each pairing, a bit for each of its matches."""
-        with distrusting():
-            self.header = header = from_plain(LogHeader, data)
-            if not 0 < header.settings.boards <= MOST_BOARDS:
-                raise InconsistentLogError(f"a pairing can't have {header.settings.boards} boards")
-            if not 0 < (header.settings.rounds or 1) <= MOST_ROUNDS:
-                raise InconsistentLogError(
-                    f"a tournament can't have {header.settings.rounds} rounds"
-                )
-            self._pairings = {(p.round, p.pairing): p for p in header.pairings}
-            self._discarded = {
-                (d.round, d.pairing, board, d.attempt)
-                for d in header.discarded
-                for board in d.boards
-            }
-            self._check_secrets(commitment)
-            self._format = FORMATS[header.settings.format]
-            for before, paired in logged_rounds(header):
-                self._format.check_round(before, paired)
+        self.header = header = validated_header(data)
+        if not 0 < header.settings.boards <= MOST_BOARDS:
+            raise InconsistentLogError(f"a pairing can't have {header.settings.boards} boards")
+        if not 0 < (header.settings.rounds or 1) <= MOST_ROUNDS:
+            raise InconsistentLogError(f"a tournament can't have {header.settings.rounds} rounds")
+        self._pairings = {(p.round, p.pairing): p for p in header.pairings}
+        self._discarded = {
+            (d.round, d.pairing, board, d.attempt) for d in header.discarded for board in d.boards
+        }
+        self._check_secrets(commitment)
+        self._format = FORMATS[header.settings.format]
+        for before, paired in logged_rounds(header):
+            self._format.check_round(before, paired)
 
     def match(self, data: dict[str, Any]) -> MatchRecord:
-        logged = plan_as_logged(data)
+        logged = validated_plan(data)
         key = (logged.round, logged.pairing)
         place = f"round {logged.round}, pairing {logged.pairing}, board {logged.board}"
-        with distrusting():
-            pairing = self._pairings.get(key)
-            if pairing is None or logged.board >= self._boards(logged.round) or logged.half > 1:
-                raise InconsistentLogError(f"the tournament has no {place}, half {logged.half}")
-            bit = 1 << (2 * logged.board + logged.half)
-            if self._seen[key] & bit:
-                raise InconsistentLogError(f"{place}, half {logged.half} is in the log twice")
-            self._seen[key] |= bit
-            self._check_attempt(logged)
-            record = replayed(self._planned(pairing, logged), data)
+        pairing = self._pairings.get(key)
+        if pairing is None or logged.board >= self._boards(logged.round) or logged.half > 1:
+            raise InconsistentLogError(f"the tournament has no {place}, half {logged.half}")
+        bit = 1 << (2 * logged.board + logged.half)
+        if self._seen[key] & bit:
+            raise InconsistentLogError(f"{place}, half {logged.half} is in the log twice")
+        self._seen[key] |= bit
+        self._check_attempt(logged)
+        record = replayed(self._planned(pairing, logged), data)
         self._totals[key] += PairingTotals.of([record])
         return record
 
@@ -75,8 +69,7 @@ class TournamentAudit:
             self._check_results()
         else:
             self.unchecked.append("the standings, and that no match is missing: the log is partial")
-        with distrusting():
-            unchecked = list(self._format.audit(logged_rounds(self.header)))
+        unchecked = list(self._format.audit(logged_rounds(self.header)))
         self.unchecked += unchecked
         if not unchecked:
             self.checked.append("the pairings follow from the seeding and the listed results")
@@ -86,13 +79,12 @@ class TournamentAudit:
 
     def _check_results(self) -> None:
         header = self.header
-        with distrusting():
-            by_round = [(b.round, PairingResult(b.bot, None, PairingTotals())) for b in header.byes]
-            by_round += [(each.round, self._result(each)) for each in self._finished()]
-            results = [result for _, result in sorted(by_round, key=lambda each: each[0])]
-            statuses = {entrant.bot: entrant.status for entrant in header.entrants}
-            ranked = self._format.rank(statuses, results)
-            expect(to_plain(ranked), to_plain(header.standings), "standings")
+        by_round = [(b.round, PairingResult(b.bot, None, PairingTotals())) for b in header.byes]
+        by_round += [(each.round, self._result(each)) for each in self._finished()]
+        results = [result for _, result in sorted(by_round, key=lambda each: each[0])]
+        statuses = {entrant.bot: entrant.status for entrant in header.entrants}
+        ranked = self._format.rank(statuses, results)
+        expect(to_plain(ranked), to_plain(header.standings), "standings")
         self.checked.append("every finished pairing has each of its matches once")
         self.checked.append("the standings follow from the matches")
         if unfinished := len(header.pairings) - len(self._finished()):
@@ -155,6 +147,8 @@ class TournamentAudit:
         for each in secrets:
             if not each.secret and header.state.over:
                 raise InconsistentLogError("the tournament is over, but its secret is left out")
+            if each.secret and not re.fullmatch("([0-9a-fA-F]{2})+", each.secret):
+                raise InconsistentLogError("the secret is malformed (it should be hex digits)")
             if each.secret and commitment_to(bytes.fromhex(each.secret)) != each.commitment:
                 raise InconsistentLogError("the secret is not the one that was committed to")
         if header.secret:

@@ -9,7 +9,11 @@ from pathlib import Path
 from arena.errors import InvalidError
 from arena_core.formats.interface import PairingRuleError
 from arena_core.match_log.reading import LogError, read_log
-from arena_core.match_log.replay import InconsistentLogError, plan_as_logged, replayed
+from arena_core.match_log.replay import replayed
+from arena_core.match_log.validation import (
+    InconsistentLogError,
+    validated_plan,
+)
 from arena_core.verify.audit import TournamentAudit
 
 
@@ -54,7 +58,7 @@ def verify_log(path: Path, commitment: str | None = None) -> VerifyReport:
                     "no tournament line comes first, so there is no commitment"
                 )
             loose |= audit is None
-            record = audit.match(data) if audit else replayed(plan_as_logged(data), data)
+            record = audit.match(data) if audit else replayed(validated_plan(data), data)
         report.matches += 1
         report.plays += sum(len(deal.plays) for deal in record.outcome.deals)
     conclude()

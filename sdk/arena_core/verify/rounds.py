@@ -8,7 +8,9 @@ from arena.values import Act, EntrantStatus, Pairing, PairingState, TournamentSt
 from arena_core.formats.interface import Round, RoundInput
 from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogHeader
-from arena_core.match_log.replay import InconsistentLogError
+from arena_core.match_log.validation import (
+    InconsistentLogError,
+)
 from arena_core.referee.totals import PairingResult, PairingTotals
 
 _ENTRY = "late-entry"
@@ -96,6 +98,10 @@ def _check_pairings(
         raise InconsistentLogError(f"the pairings of round {round} are not numbered 0, 1, 2…")
     has_ended = header.state is TournamentState.FINISHED or not is_latest
     for each in pairings:
+        if len(each.entrants) != 2 or len(each.wins) != 2:
+            raise InconsistentLogError(
+                f"round {round}, pairing {each.pairing} is malformed (entrants and wins are pairs)"
+            )
         if has_ended and each.state is not PairingState.FINISHED:
             raise InconsistentLogError(
                 f"round {round} is over, but pairing {each.pairing} is {each.state}"

@@ -79,7 +79,12 @@ def test_a_whole_log_with_faults_and_a_forfeit_verifies(verify, lines):
         (lambda m: first_deal(m)["plays"].pop(), r"deals\[0\] stops after 35 plays"),
         (lambda m: m["deals"].append(first_deal(m)), "after the end of the match"),
         (lambda m: m.pop("deals"), "'deals' is missing"),
-        (lambda m: m.update(deals=7), "malformed"),
+        (lambda m: m.update(deals=7), "deals is malformed .*valid list"),
+        (lambda m: m.update(board=True), "board is malformed .*valid integer"),
+        (lambda m: m["rules"].update(jokers=2), "rules is malformed .*unknown switch 'jokers'"),
+        (lambda m: first_deal(m)["plays"][2].update(ms=-1), r"plays\[2\].ms is malformed"),
+        (lambda m: first_deal(m)["plays"][2].pop("card"), r"plays\[2\].card' is missing"),
+        (lambda m: first_deal(m)["plays"].extend(first_deal(m)["plays"]), "already over"),
     ],
 )
 def test_a_changed_match_is_caught_on_its_line(verify, lines, change, complaint):
@@ -107,7 +112,10 @@ def test_a_changed_match_is_caught_on_its_line(verify, lines, change, complaint)
         (lambda h: h["entrants"][0].update(status="disqualified"), "no act records that"),
         (renumber_as_the_first, "round 1 are not numbered 0, 1, 2"),
         (turn_a_pairing_into_byes, "round 3 has 3 byes"),
-        (lambda h: h.update(settings=None), "malformed"),
+        (lambda h: h.update(settings=None), "settings is malformed"),
+        (lambda h: h["standings"][0].update(won="1"), r"standings\[0\].won is malformed"),
+        (lambda h: h["pairings"][0]["wins"].pop(), "pairing 0 is malformed"),
+        (lambda h: h.update(secret="xyz"), "secret is malformed"),
     ],
 )
 def test_a_changed_tournament_line_is_caught(verify, lines, change, complaint):

@@ -1,0 +1,96 @@
+"""The types that a log's lines must have. Whether their values are true is checked elsewhere."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, NonNegativeInt, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from arena.values import Settings
+from arena_core.match_log.lines import LogHeader
+from arena_core.referee.plan import MatchPlan
+from scopone import Rules
+
+
+class InconsistentLogError(ValueError):
+    """Logged data can't be true."""
+
+
+def _rules(switches: dict[str, Any]) -> Rules:
+    if unknown := switches.keys() - {each.name for each in fields(Rules)}:
+        raise ValueError(f"unknown switch {min(unknown)!r}")
+    return Rules(**switches)
+
+
+class _PlayData(TypedDict):
+    card: str
+    captured: list[str]
+    ms: Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    fault: str
+
+
+class _DealData(TypedDict):
+    plays: list[_PlayData]
+
+
+class _MatchData(TypedDict):
+    id: str
+    tournament: str
+    round: NonNegativeInt
+    pairing: NonNegativeInt
+    board: NonNegativeInt
+    half: NonNegativeInt
+    attempt: NonNegativeInt
+    duplicate: bool
+    entrants: Annotated[list[str], Field(min_length=2, max_length=2), AfterValidator(tuple)]
+    seats: Annotated[list[str], Field(min_length=4, max_length=4), AfterValidator(tuple)]
+    rules: Annotated[dict[str, Any], AfterValidator(_rules)]
+    seed: Annotated[str, Field(pattern="^[0-9a-f]{64}$"), AfterValidator(bytes.fromhex)]
+    score: Annotated[list[int], Field(min_length=2, max_length=2)]
+    forfeit: bool
+    absent: list[int]
+    deals: list[_DealData]
+
+
+class _SettingsData(TypedDict):
+    settings: Settings
+
+
+_MATCH = TypeAdapter(_MatchData)
+_HEADER = TypeAdapter(LogHeader)
+_SETTINGS = TypeAdapter(_SettingsData)
+
+
+def validated_plan(data: dict[str, Any]) -> MatchPlan:
+    """Validates a whole `match` line, and returns what it says was to be played."""
+    with _naming_the_field():
+        match: dict[str, Any] = {**_MATCH.validate_python(data, strict=True)}
+    return MatchPlan(**{each.name: match[each.name] for each in fields(MatchPlan)})
+
+
+def validated_header(data: dict[str, Any]) -> LogHeader:
+    # Strict mode makes dataclasses, enums and times only from JSON text.
+    with _naming_the_field():
+        return _HEADER.validate_json(json.dumps(data), strict=True)
+
+
+def validated_settings(data: dict[str, Any]) -> Settings:
+    """Those of a `tournament` line, whose other fields are not looked at."""
+    with _naming_the_field():
+        return _SETTINGS.validate_python(data)["settings"]
+
+
+@contextmanager
+def _naming_the_field() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"])
+        path = "".join(steps).removeprefix(".") or "the line"
+        if first["type"] == "missing":
+            raise InconsistentLogError(f"the field {path!r} is missing") from None
+        raise InconsistentLogError(f"{path} is malformed ({first['msg']})") from None
