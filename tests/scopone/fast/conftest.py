@@ -1,3 +1,3 @@
-from tests.support.docker import bench, docker_api
+from tests.support.docker import docker_api, sandboxes
 
-__all__ = ["bench", "docker_api"]
+__all__ = ["docker_api", "sandboxes"]

@@ -34,10 +34,10 @@ def test_house_bots_load_without_numba_and_search_names_the_extra():
 
 
 @pytest.mark.docker
-def test_the_python_runtime_has_it_compiled_for_any_cpu(bench):
+def test_the_python_runtime_has_it_compiled_for_any_cpu(sandboxes):
     files = {"main.py": LOADS_WITHOUT_COMPILING}
-    bot = bench.program("python main.py", runtime="python", files=files)
-    assert bench.finish(bench.sandbox(), bot)[1] == "0 compiled\n"
+    bot = sandboxes.program("python main.py", runtime="python", files=files)
+    assert sandboxes.finish(sandboxes.sandbox(), bot)[1] == "0 compiled\n"
 
 
 @pytest.mark.parametrize("number", [0, 1])
