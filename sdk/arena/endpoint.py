@@ -11,6 +11,7 @@ import grpc
 import platformdirs
 
 from arena.errors import (
+    FROM_ARENA,
     ArenaError,
     InvalidError,
     TokenError,
@@ -30,7 +31,7 @@ _OPTIONS = (
     # Without this one, a frozen link goes unnoticed in spite of the keepalive.
     ("grpc.http2.ping_timeout_ms", 10_000),
     ("grpc.http2.max_pings_without_data", 0),
-    # Hangs up before the server does so, which gRPC would report on stderr.
+    # Closes an idle channel before the server does, which gRPC would report on stderr.
     ("grpc.client_idle_timeout_ms", 60_000),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1_000),
@@ -42,7 +43,7 @@ _OPTIONS = (
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A server's `host:port` and the way in. An empty token is a spectator's."""
+    """A server's `host:port` and the credentials for it. An empty token is a spectator's."""
 
     address: str
     token: str = field(default="", repr=False)
@@ -65,16 +66,21 @@ class Endpoint:
         return grpc.aio.insecure_channel(self._target, self._options)
 
     def error(self, failure: grpc.RpcError) -> ArenaError:
-        """A failed call in the arena's words: the server's own message, if it gave one."""
+        """The `ArenaError` for a failed call, with the server's own message if it gave one."""
         status, details = failure.code().name, failure.details() or ""
+        if FROM_ARENA in tuple(failure.trailing_metadata() or ()):
+            return error_for(status, details)
+        # gRPC has one code for every failure to connect, and gives the cause only as text.
         if status == "UNAVAILABLE" and "failed to connect" in details.lower():
             return UnavailableError(f"can't reach {self.address}: {self._diagnosis(details)}")
         if status == "UNAVAILABLE" and re.search("resolv|dns|lookup", details, re.IGNORECASE):
             return UnavailableError(f"can't reach {self.address}: no such host. Check --server.")
-        if status in ("UNAVAILABLE", "CANCELLED") and not _is_sentence(details):
-            return UnavailableError(f"lost the connection to {self.address}. Try again.")
-        if status == "DEADLINE_EXCEEDED" and not _is_sentence(details):
-            return TooSlowError(f"{self.address} didn't answer in time. Try again.")
+        # These may also come from a 0.1 server, which doesn't mark its errors.
+        cause = details.rstrip(".") or status
+        if status in ("UNAVAILABLE", "CANCELLED"):
+            return UnavailableError(f"lost the connection to {self.address} ({cause}). Try again.")
+        if status == "DEADLINE_EXCEEDED":
+            return TooSlowError(f"{self.address} didn't answer in time ({cause}). Try again.")
         if status == "UNIMPLEMENTED":
             return ArenaError(
                 f"{self.address} doesn't know this call: it is an older arena, or none. "
@@ -157,7 +163,7 @@ def find_endpoint(
 
 
 def local_endpoint(data: Path) -> Endpoint | None:
-    """The organiser's way in to the server that is running on this data folder, if one is."""
+    """The organiser's endpoint for the server that is running on this data folder, if one is."""
     found = _read_endpoint(data / "server.json", "Delete it, and start the server again.")
     if found is None:
         return None
@@ -239,8 +245,3 @@ def _environment_flag(name: str) -> bool | None:
     if value:
         raise InvalidError(f"{name} must be 1 or 0, not {value!r}.")
     return None
-
-
-def _is_sentence(details: str) -> bool:
-    """The arena's messages end in a full stop, and those that gRPC makes up don't."""
-    return details.rstrip().endswith(".")

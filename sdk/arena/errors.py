@@ -1,10 +1,13 @@
-"""What can go wrong, in the arena's own words.
+"""The SDK's errors.
 
 Each message names the cause and, where there is one, the fix. `status` is the gRPC status code
 that carries the error between server and client.
 """
 
-from typing import ClassVar
+from typing import ClassVar, Final
+
+FROM_ARENA: Final = ("arena-error", "1")
+"""The trailing metadata that tells an arena's error from one that gRPC itself reports."""
 
 
 class ArenaError(Exception):

@@ -175,9 +175,11 @@ def replay_round(
 ) -> None:
     """Play the latest round again, on new cards."""
     client = open_client(ctx)
+    # A finished tournament's secret is public, so its replay gets a new one.
+    revealed = client.tournament(name).secret is not None
     replayed = client.replay_round(name, reason)
     what = [act for act in client.details(replayed.name).acts if act.kind == "replay"][-1].subject
-    advice = " Publish that commitment now." if "commitment" in what else ""
+    advice = " Publish that commitment now." if revealed else ""
     _report(replayed, as_json, f"Discarded the matches, and replaying {what}.{advice}")
 
 

@@ -13,6 +13,7 @@ from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
 from arena.errors import (
+    FROM_ARENA,
     ArenaError,
     InvalidError,
     LimitError,
@@ -210,7 +211,7 @@ async def _refuse(context: Context, status: str, message: str) -> None:
     """Ends the call. A client that has stopped reading can't be told, and is cut off."""
     with suppress(TimeoutError):
         async with asyncio.timeout(_REFUSAL_S):
-            await context.abort(grpc.StatusCode[status], message[:_LONGEST_ERROR])
+            await context.abort(grpc.StatusCode[status], message[:_LONGEST_ERROR], (FROM_ARENA,))
 
 
 def _address(context: Context) -> str:

@@ -121,7 +121,7 @@ def test_the_organisers_acts_are_shown_with_the_results(cli, server, name):
     cli("tournament", "start", name)
     next(seen for seen in server.organiser.watch(name) if seen.next_round_at)
     assert "[/b] fire drill" in cli("tournament", "pause", name, "--reason", "[/b] fire drill")
-    cli("tournament", "replay-round", name)
+    assert "Publish" not in cli("tournament", "replay-round", name)
     cli("tournament", "resume", name)
     cli("tournament", "cancel", name)
     cli("tournament", "disqualify", name, "house/random", "--reason", "marked cards")
@@ -139,3 +139,11 @@ def test_watching_a_cancelled_tournament_gives_the_reason(cli, name):
     assert "with 1 entrant." in cli("tournament", "withdraw", name, "house/random")
     cli("tournament", "cancel", name, "--reason", "snow")
     assert re.search("is cancelled.*snow", cli("tournament", "watch", name))
+
+
+def test_replaying_a_finished_tournament_says_to_publish_the_new_commitment(cli):
+    name = unique("cup")
+    cli("tournament", "create", name, "--rounds", 1, "--boards", 1)
+    cli("tournament", "enter", name, *HOUSE)
+    cli("tournament", "start", name, "--wait")
+    assert "Publish that commitment" in cli("tournament", "replay-round", name)
