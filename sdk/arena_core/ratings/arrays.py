@@ -7,8 +7,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from arena_core.ratings.results import BoardResults
 
@@ -18,7 +16,10 @@ Indexes = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class ResultArrays:
-    """One row for each pair of bots and result: `count` boards of `matches`, with `wins`."""
+    """One row for each pair of bots and result: `count` boards of `matches`, with `wins`.
+
+    In every row, `first` is less than `second`.
+    """
 
     bots: list[str]
     first: Indexes
@@ -49,21 +50,17 @@ class ResultArrays:
 
     def per_bot(self, values: Floats, *, sign_for_second: int = 1) -> Floats:
         """For each bot, the sum of `values` over the rows that it is in."""
-        totals = np.zeros(len(self.bots))
-        np.add.at(totals, self.first, values)
-        np.add.at(totals, self.second, sign_for_second * values)
-        return totals
-
-    def laplacian(self, weights: Floats, ridge: float) -> "sparse.csr_array[np.float64]":
-        """The Laplacian of the graph of meetings, with `ridge` added along its diagonal."""
-        each = np.arange(len(self.bots))
-        values = np.concatenate([-weights, -weights, self.per_bot(weights) + ridge])
-        rows = np.concatenate([self.first, self.second, each])
-        columns = np.concatenate([self.second, self.first, each])
-        return sparse.csr_array((values, (rows, columns)))
+        size = len(self.bots)
+        as_first: Floats = np.bincount(self.first, values, size).astype(np.float64)
+        return as_first + sign_for_second * np.bincount(self.second, values, size)
 
     def groups(self) -> Indexes:
         """Each bot's connected group, numbered from the largest; among equals, by first name."""
-        _, labels = connected_components(self.laplacian(self.count, 0.0), directed=False)
-        _, first_bot, sizes = np.unique(labels, return_index=True, return_counts=True)
+        # Union-find on all rows at once. A group's root ends as its first bot.
+        root = np.arange(len(self.bots))
+        while not np.array_equal(a := root[self.first], b := root[self.second]):
+            np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
+            while not np.array_equal(root, root[root]):
+                root = root[root]
+        first_bot, labels, sizes = np.unique(root, return_inverse=True, return_counts=True)
         return np.argsort(np.lexsort((first_bot, -sizes)))[labels]

@@ -4,12 +4,9 @@ Strengths have a normal prior around 0, whose `precision` is one over its varian
 """
 
 import numpy as np
-from scipy import sparse
-from scipy.linalg import lapack
-from scipy.sparse.linalg import cg
-from scipy.special import expit
 
 from arena_core.ratings.arrays import Floats, Indexes, ResultArrays
+from arena_core.ratings.laplacian import Laplacian
 
 _TOLERANCE = 1e-8
 # How far the model's own variance is trusted, in units of information: four even matches' worth.
@@ -22,8 +19,7 @@ def strengths(tally: ResultArrays, precision: float) -> Floats:
     while True:
         surprise, variance = _surprise_and_variance(tally, strength)
         slope = tally.per_bot(tally.count * surprise, sign_for_second=-1) - precision * strength
-        curvature = tally.laplacian(tally.count * variance, precision)
-        step, _ = cg(curvature, slope, rtol=1e-10, M=sparse.diags_array(1 / curvature.diagonal()))
+        step = Laplacian(tally, tally.count * variance, precision).solve(slope)
         # Far from the mode a whole step can overshoot. Each step that is taken lowers the loss.
         loss = _loss(tally, precision, strength)
         shorter = step
@@ -40,7 +36,7 @@ def standard_errors(
 ) -> Floats:
     """The error of each strength against its group's mean: a sandwich, clustered by board."""
     surprise, variance = _surprise_and_variance(tally, strength)
-    bread = _inverse(tally.laplacian(tally.count * variance, precision))
+    bread = Laplacian(tally, tally.count * variance, precision).inverse()
     a, b = tally.first, tally.second
 
     # A board pulls the fit towards itself, and so looks less surprising than it was.
@@ -49,15 +45,13 @@ def standard_errors(
     # A few boards, or all wins, or all splits, may show no spread by luck alone.
     information = tally.per_bot(tally.count * variance)
     doubt = _MODEL_INFORMATION / (_MODEL_INFORMATION + np.minimum(information[a], information[b]))
-    meat = tally.laplacian(tally.count * ((1 - doubt) * observed + doubt * variance), precision)
+    meat = Laplacian(tally, tally.count * ((1 - doubt) * observed + doubt * variance), precision)
 
     # No result bears on the level of a whole group. That share of the prior's variance would
     # never shrink, and cancels from every comparison within the group, so it is taken out.
     level_variance = 1 / (precision * np.bincount(groups)[groups])
     np.subtract(bread, level_variance, out=bread, where=groups[:, None] == groups)
-    terms: Floats = np.asarray(meat @ bread)
-    terms *= bread
-    own = terms.sum(axis=0)
+    own = meat.quadratic_forms(bread)
 
     # Pairing by score seats the lucky with the lucky. Their errors then add up instead of
     # cancelling, and stretch the whole scale. The covariances show by how much: this is how far
@@ -71,8 +65,13 @@ def standard_errors(
 def _surprise_and_variance(tally: ResultArrays, strength: Floats) -> tuple[Floats, Floats]:
     """For one board of each row: wins above expectation, and their variance if unrelated."""
     lead = strength[tally.first] - strength[tally.second]
-    expected = tally.matches * expit(lead)
-    return tally.wins - expected, expected * expit(-lead)
+    expected = tally.matches * _logistic(lead)
+    return tally.wins - expected, expected * _logistic(-lead)
+
+
+def _logistic(log_odds: Floats) -> Floats:
+    chance: Floats = np.exp(-np.logaddexp(0, -log_odds))
+    return chance
 
 
 def _loss(tally: ResultArrays, precision: float, strength: Floats) -> float:
@@ -80,12 +79,3 @@ def _loss(tally: ResultArrays, precision: float, strength: Floats) -> float:
     lead = strength[tally.first] - strength[tally.second]
     per_board = tally.matches * np.logaddexp(0, lead) - tally.wins * lead
     return float(np.sum(tally.count * per_board) + precision * np.sum(strength**2) / 2)
-
-
-def _inverse(matrix: "sparse.csr_array[np.float64]") -> Floats:
-    """Invert a positive definite matrix through its Cholesky factor, at half the usual cost."""
-    factor, _ = lapack.dpotrf(matrix.toarray(order="F"), overwrite_a=True)
-    upper, _ = lapack.dpotri(factor, overwrite_c=True)
-    inverse: Floats = upper.T
-    inverse += np.triu(upper, 1)
-    return inverse

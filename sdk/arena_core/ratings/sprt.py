@@ -3,7 +3,7 @@
 This is the generalised sequential probability ratio test in its normal approximation, which
 Stockfish's Fishtest has as `LLR_alt2` in `stats/LLRcalc.py`. For n values, the log-likelihood
 ratio is n · margin · (mean − margin / 2) / variance, and Wald's bounds on it are
-±ln((1 − error) / error). Imports neither NumPy nor SciPy.
+±ln((1 − error) / error). Imports only the standard library.
 """
 
 import math

@@ -1,6 +1,6 @@
 """CPU-bound work, done in other processes so that it can't hold up a match.
 
-rustworkx and SciPy are imported only in those processes, which also keeps the server small.
+rustworkx and NumPy are imported only in those processes, which also keeps the server small.
 """
 
 import asyncio
