@@ -6,6 +6,7 @@ STUBS ?= sdk
 GRPCIO_TOOLS := 1.64.3
 GENERATOR := .venv/grpcio-tools-$(GRPCIO_TOOLS)
 STUBS_PYTHON ?= $(BIN)/python
+VERSION_FILE := sdk/arena_core/base/version.py
 FUZZ_S ?= 60
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -61,9 +62,24 @@ stubs: .venv/installed-dev $(GENERATOR)/installed
 pins:
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
-# Replaces the test data of the version in pyproject.toml: for a version not yet released.
+# Replaces the test data of the version in $(VERSION_FILE): for a version not yet released.
 release-data: .venv/installed-dev
 	$(BIN)/python -m tests.releases.keep
+
+# The pinned versions where they have wheels, and otherwise the newest that do. No library is
+# compiled: that takes many minutes, and fails without a toolchain.
+PIP_INSTALL := $(BIN)/pip install --quiet --only-binary :all:
+define install
+echo "Installing $(1) into .venv"; \
+$(PIP_INSTALL) --constraint constraints.txt --editable '$(1)' || { \
+  echo "The pinned versions can't be installed here. Trying others."; \
+  $(PIP_INSTALL) --editable '$(1)'; \
+} || { \
+  echo "Can't install on $$($(BIN)/python --version). If pip found no version of a library, use"; \
+  echo "Python 3.13: rm -r .venv && make $(MAKECMDGOALS) PYTHON=python3.13"; \
+  exit 1; \
+}
+endef
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -75,14 +91,14 @@ $(GENERATOR)/installed: | $(BIN)/pip
 	  { echo "The stub generator has wheels for Python 3.11 and 3.12: add STUBS_PYTHON=python3.12"; exit 1; }
 	touch $@
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+.venv/installed: pyproject.toml constraints.txt $(VERSION_FILE) | $(BIN)/pip
+	@$(call install,.)
 	touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+.venv/installed-dev: pyproject.toml constraints.txt $(VERSION_FILE) | $(BIN)/pip
+	@$(call install,.[dev])
 	touch $@ .venv/installed
 
-.venv/installed-fuzz: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[fuzz]'
+.venv/installed-fuzz: pyproject.toml constraints.txt $(VERSION_FILE) | $(BIN)/pip
+	@$(call install,.[fuzz])
 	touch $@ .venv/installed

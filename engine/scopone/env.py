@@ -5,6 +5,8 @@ import operator
 import secrets
 from typing import Any, ClassVar, Final, Literal, SupportsIndex, TypeAlias
 
+from scopone._distribution import extra_command
+
 try:
     import numpy as np
     from gymnasium import spaces
@@ -13,7 +15,7 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         f"scopone.env needs the `env` extra, as {error.name} is missing. "
-        "Install it with: pip install 'scopone-arena[env]'",
+        f"Install it with: {extra_command('env')}",
         name=error.name,
     ) from None
 

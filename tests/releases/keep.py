@@ -7,10 +7,10 @@ import socket
 import subprocess
 import sys
 import tempfile
-import tomllib
 import zipfile
 from pathlib import Path
 
+from arena_core.base.version import VERSION
 from arena_server.backup import take
 from tests.releases.answers import answers_of
 from tests.releases.season import play_season
@@ -77,8 +77,7 @@ def write_json(path, value):
 
 def main():
     # Not the installed version, which can be stale and so name a release that must not change.
-    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]
-    destination = RELEASES / project["version"]
+    destination = RELEASES / VERSION
     with tempfile.TemporaryDirectory() as scratch:
         kept = Path(scratch) / "kept"
         kept.mkdir()

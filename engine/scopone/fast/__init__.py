@@ -6,10 +6,12 @@ functions behind them, for use in your own `@njit` code.
 
 from importlib.util import find_spec
 
+from scopone._distribution import extra_command
+
 if find_spec("numba") is None:
     raise ModuleNotFoundError(
         "scopone.fast and house/search need Numba, which comes with the `fast` extra. "
-        "Run: pip install 'scopone-arena[fast]'",
+        f"Run: {extra_command('fast')}",
         name="numba",
     )
 

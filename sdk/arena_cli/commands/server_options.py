@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.errors import InvalidError
+from arena_core.base.version import VERSION
 
 if TYPE_CHECKING:
     from arena.client import Client
@@ -38,6 +39,14 @@ class ServerOptions:
     ca: Path | None = None
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from scopone._distribution import distribution_name
+
+        typer.echo(f"{distribution_name()} {VERSION}")
+        raise typer.Exit
+
+
 def global_options(
     ctx: typer.Context,
     server: Annotated[
@@ -50,6 +59,12 @@ def global_options(
     ca: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A certificate to trust; or set ARENA_CA.")
     ] = None,
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
 ) -> None:
     """Tournaments for Scopone Scientifico bots. To see one, run: arena demo"""
     ctx.obj = ServerOptions(server, token, tls, ca)

@@ -9,6 +9,7 @@ from arena.errors import InvalidError
 from arena.mistyped_paths import did_you_mean_path
 from arena.spelling import did_you_mean
 from arena_core.base.names import HOUSE_TEAM
+from scopone._distribution import extra_command
 from scopone.bots import HOUSE
 
 
@@ -46,7 +47,7 @@ def _house_bot(typed: str) -> str:
         HOUSE[name](Random(0))
     except ImportError:
         raise InvalidError(
-            f'{typed} needs the extra `fast`. Install it: pip install "scopone-arena[fast]"'
+            f"{typed} needs the extra `fast`. Install it: {extra_command('fast')}"
         ) from None
     return name
 
