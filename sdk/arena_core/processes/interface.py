@@ -32,6 +32,9 @@ class OutputSink(Protocol):
 
 
 class Process(Protocol):
+    exited_with_zero: bool
+    """Whether it ended by itself with status 0. Known once `stop` has returned."""
+
     def write(self, data: bytes) -> None:
         """Writes to its stdin. Never blocks or raises; what a bot won't read is dropped."""
 

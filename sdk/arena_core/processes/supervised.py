@@ -30,7 +30,7 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
         self._loop = asyncio.get_running_loop()
         self.ended: Final[asyncio.Future[int]] = self._loop.create_future()
         self._lifeline: int | None = None
-        self._exited_by_itself = False
+        self._exited_by_itself = self.exited_with_zero = False
 
     async def start(self, command: str, cwd: Path, env: Mapping[str, str], scratch: Path) -> None:
         """Raises `OSError`. The folder `scratch` is removed when the process has ended."""
@@ -59,6 +59,7 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
             with suppress(ProcessLookupError):
                 self._transport.kill()
         status = await asyncio.shield(self.ended)
+        self.exited_with_zero = self._exited_by_itself and not status
         return describe_exit(status) if status or self._exited_by_itself else None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:

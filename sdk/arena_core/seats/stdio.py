@@ -15,7 +15,7 @@ from scopone import Clock, View
 
 @dataclass
 class StartFailure:
-    """Shared by a bot's seats in one pairing: once it has failed to start, none of them tries."""
+    """Shared by a bot's seats in one job: once it has failed to start, none of them tries."""
 
     text: str | None = None
 
@@ -61,6 +61,10 @@ class StdioSeat:
         else:
             self._driver.ending.add_done_callback(self._fail_turn)
         return self._turn.answer
+
+    @property
+    def exited_with_zero(self) -> bool:
+        return bool(self._driver and self._driver.process and self._driver.process.exited_with_zero)
 
     @property
     def queued(self) -> bool:

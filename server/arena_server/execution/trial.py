@@ -112,7 +112,7 @@ async def _diagnosis(host: BotHost, program: Program, seat: StdioSeat) -> str:
         cause = f"it made an illegal move: {cause}"
     elif kind is FaultKind.CRASH:
         cause = f"it crashed: {cause}"
-    elif program.manifest.runtime.startswith("python") and cause.endswith("status 0"):
+    elif program.manifest.runtime.startswith("python") and seat.exited_with_zero:
         cause += ". Does it define a function `play(view)`, or a class `Bot` with that method?"
     else:
         for runtime in await host.sandbox.runtimes():

@@ -2,6 +2,7 @@
 
 import pytest
 
+import arena
 from arena_core.verify.log import verify_log
 from tests.support.raw import RawBot, faults_of
 from tests.support.server import wait_until
@@ -109,3 +110,8 @@ def test_bot_that_can_no_longer_start_forfeits_its_matches_at_once(process_serve
     assert [(m["forfeit"], m["deals"]) for m in process_server.matches(name)] == [(True, [])] * 10
     assert team.output(name).count("AssertionError") <= 2
     assert "it didn't start" in team.output(name)
+
+
+def test_python_bot_that_exits_without_playing_is_asked_for_its_play_function(host):
+    with pytest.raises(arena.RejectedError, match=r"status 0\. Does it define a function"):
+        Uploader(host).submit("print('hello')")

@@ -28,6 +28,7 @@ class Container:
         sink: OutputSink,
     ) -> None:
         loop = asyncio.get_running_loop()
+        self.exited_with_zero = False
         self._daemon = daemon
         self._confinement = confinement
         self._streams = AttachedStreams(sink)
@@ -66,7 +67,9 @@ class Container:
                 await _either(streams.ended, self._stop_requested)
                 if not streams.ended.done():
                     return await self._end(name)
-                return self._confinement.diagnosis(await daemon.call(daemon.last_state, name))
+                state = await daemon.call(daemon.last_state, name)
+                self.exited_with_zero = state["ExitCode"] == 0 and not state["OOMKilled"]
+                return self._confinement.diagnosis(state)
             finally:
                 streams.close()
         finally:
