@@ -14,7 +14,7 @@ LOWEST_FIGURE: Final = 8
 _DISCARDS: Final = tuple((Move(card),) for card in DECK)
 
 # Memory is bounded twice: in entries, and in the size of each, as only a crowded table has a long
-# list of captures. Play all but never crowds one, because a value that is there gets taken.
+# list of captures. That is rare in play, because a value that is on the table gets taken.
 _REMEMBERED: Final = 1 << 11
 _CROWDED: Final = 10
 _Known: TypeAlias = list[dict[int, tuple[Move, ...]]]
@@ -31,7 +31,7 @@ def _cards_by_bits(ranks: Sequence[int]) -> list[int]:
 
 
 def _values_by_bits(run: Sequence[Card]) -> list[tuple[int, ...]]:
-    """The values in every subset of `run`, at the position that its bits spell."""
+    """The values in every subset of `run`, indexed by its bit mask."""
     subsets: list[tuple[int, ...]] = [()]
     for card in run:
         subsets += [(*subset, card.value) for subset in subsets]

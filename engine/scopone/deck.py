@@ -47,7 +47,7 @@ class Card:
         return f"card('{self}')"
 
 
-def _mint(index: int) -> Card:
+def _new_card(index: int) -> Card:
     rank, suit = divmod(index, len(SUITS))
     minted = object.__new__(Card)
     object.__setattr__(minted, "index", index)
@@ -58,7 +58,7 @@ def _mint(index: int) -> Card:
     return minted
 
 
-DECK: Final[tuple[Card, ...]] = tuple(_mint(index) for index in range(40))
+DECK: Final[tuple[Card, ...]] = tuple(_new_card(index) for index in range(40))
 _BY_NAME: Final = {str(each): each for each in DECK}
 
 
@@ -74,7 +74,7 @@ def card(text: str) -> Card:
 
 
 def _subsets(run: tuple[Card, ...]) -> list[tuple[Card, ...]]:
-    """Every subset of `run`, at the position that its bits spell."""
+    """Every subset of `run`, indexed by its bit mask."""
     subsets: list[tuple[Card, ...]] = [()]
     for each in run:
         subsets += [(*subset, each) for subset in subsets]

@@ -1,7 +1,7 @@
 """Views and moves as arrays, for learning. Needs NumPy and nothing else.
 
 Everything here is computed from a `View`, so training and play see the same numbers, and no hidden
-card can get in. Seats and sides are counted from the viewer, so one policy suits all four seats.
+card can leak in. Seats and sides are counted from the viewer, so one policy suits all four seats.
 """
 
 import operator

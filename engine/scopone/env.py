@@ -81,7 +81,7 @@ class ScoponeEnv(AECEnv[str, Observation, SupportsIndex | None]):
         self.terminations = dict.fromkeys(AGENTS, False)
         self.truncations = dict.fromkeys(AGENTS, False)
         self.infos = {agent: {} for agent in AGENTS}
-        self._go_on(Deal.shuffled(self._seed, self._number, self.rules))
+        self._advance(Deal.shuffled(self._seed, self._number, self.rules))
 
     def view(self, agent: str) -> View:
         """What the agent may know, as a bot is told it: any bot can take a seat with this."""
@@ -108,7 +108,7 @@ class ScoponeEnv(AECEnv[str, Observation, SupportsIndex | None]):
         if action is None:
             raise ValueError(f"{self.agent_selection} is still playing, and needs an action")
         deal = deal.after(encoding.to_move(deal.view(deal.turn), action))
-        self._go_on(self._settle(deal) if deal.turn is None else deal)
+        self._advance(self._finish_deal(deal) if deal.turn is None else deal)
 
     def render(self) -> str | None:
         """The table as a spectator sees it: returned under "ansi", and printed under "human"."""
@@ -131,13 +131,13 @@ class ScoponeEnv(AECEnv[str, Observation, SupportsIndex | None]):
             raise RuntimeError("nothing is dealt yet: call reset()")
         return self._deal
 
-    def _go_on(self, deal: Deal) -> None:
+    def _advance(self, deal: Deal) -> None:
         self._deal = deal
         self.agent_selection = AGENTS[deal.turn or 0]
         if self.render_mode == "human":
             self.render()
 
-    def _settle(self, deal: Deal) -> Deal:
+    def _finish_deal(self, deal: Deal) -> Deal:
         """Scores a finished deal. Returns the next one, or this one if it ends the episode."""
         points = deal.points
         score = (deal.score[0] + points[0], deal.score[1] + points[1])

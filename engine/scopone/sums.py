@@ -1,4 +1,4 @@
-"""The search for sums among table cards, on bit sets. `capture` remembers its answers."""
+"""The search for sums among table cards, on bit sets. `capture` caches its answers."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,4 +1,4 @@
-"""A client's channel, and its way of making a call."""
+"""The base of `Client`: its channel, its stubs, and calls that raise `ArenaError`."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -34,7 +34,7 @@ class Calls:
         self._channel = self.endpoint.channel()
         self._teams = TeamServiceStub(self._channel)
         self._bots = BotServiceStub(self._channel)
-        self._events = TournamentServiceStub(self._channel)
+        self._tournaments = TournamentServiceStub(self._channel)
         self._status = StatusServiceStub(self._channel)
         self._results = ResultServiceStub(self._channel)
 

@@ -15,8 +15,7 @@ from arena.errors import UnavailableError
 from arena.files import replacing
 from arena.messages import from_message
 from arena.settings import make_rules, make_settings
-from arena.v1 import results_pb2, status_pb2, teams_pb2
-from arena.v1 import tournaments_pb2 as events_pb2
+from arena.v1 import results_pb2, status_pb2, teams_pb2, tournaments_pb2
 from arena.values import (
     Caller,
     Pairing,
@@ -89,20 +88,22 @@ class Client(BotCalls):
     ) -> Tournament:
         """`fields` change `settings`: any of its fields, `rules` by name, or a rule switch."""
         settings = make_settings(settings, **fields)
-        return self._act("CreateTournament", name=name, settings=settings, invite=_names(invite))
+        return self._tournament_call(
+            "CreateTournament", name=name, settings=settings, invite=_names(invite)
+        )
 
     def tournament(self, name: str) -> Tournament:
-        return self._act("GetTournament", tournament=name)
+        return self._tournament_call("GetTournament", tournament=name)
 
     def details(self, name: str) -> TournamentDetails:
         """A tournament with its entrants and the organiser's acts."""
-        request = events_pb2.GetTournamentRequest
-        answer = self._call(self._events.GetTournament, request, tournament=name)
+        request = tournaments_pb2.GetTournamentRequest
+        answer = self._call(self._tournaments.GetTournament, request, tournament=name)
         return from_message(TournamentDetails, answer)
 
     def tournaments(self, practice: bool = False) -> list[Tournament]:
         """All tournaments, or all challenges, newest first."""
-        method, request = self._events.ListTournaments, events_pb2.ListTournamentsRequest
+        method, request = self._tournaments.ListTournaments, tournaments_pb2.ListTournamentsRequest
         found, token = list[Tournament](), ""
         while True:
             page = self._call(method, request, practice=practice, page_token=token)
@@ -112,44 +113,46 @@ class Client(BotCalls):
 
     def enter(self, name: str, *bots: str) -> Tournament:
         """Enters the bots, all or none."""
-        return self._act("EnterBots", tournament=name, bots=bots)
+        return self._tournament_call("EnterBots", tournament=name, bots=bots)
 
     def withdraw(self, name: str, bot: str, reason: str = "") -> Tournament:
         """Takes a bot out from the next round."""
-        return self._act("WithdrawBot", tournament=name, bot=bot, reason=reason)
+        return self._tournament_call("WithdrawBot", tournament=name, bot=bot, reason=reason)
 
     def invite(self, name: str, *teams: str) -> Tournament:
-        return self._act("InviteTeams", tournament=name, teams=teams)
+        return self._tournament_call("InviteTeams", tournament=name, teams=teams)
 
     def start(self, name: str) -> Tournament:
-        return self._act("StartTournament", tournament=name)
+        return self._tournament_call("StartTournament", tournament=name)
 
     def pause(self, name: str, reason: str = "") -> Tournament:
         """Starts no further job; those under way finish."""
-        return self._act("PauseTournament", tournament=name, reason=reason)
+        return self._tournament_call("PauseTournament", tournament=name, reason=reason)
 
     def resume(self, name: str, reason: str = "") -> Tournament:
         """Ends a pause, and tries held pairings again."""
-        return self._act("ResumeTournament", tournament=name, reason=reason)
+        return self._tournament_call("ResumeTournament", tournament=name, reason=reason)
 
     def cancel(self, name: str, reason: str = "") -> Tournament:
         """Stops a tournament for good, keeping what was played."""
-        return self._act("CancelTournament", tournament=name, reason=reason)
+        return self._tournament_call("CancelTournament", tournament=name, reason=reason)
 
     def disqualify(self, name: str, bot: str, reason: str = "") -> Tournament:
         """Ranks an entrant last, and forfeits its unplayed matches of this round."""
-        return self._act("DisqualifyBot", tournament=name, bot=bot, reason=reason)
+        return self._tournament_call("DisqualifyBot", tournament=name, bot=bot, reason=reason)
 
     def replay_round(self, name: str, reason: str = "") -> Tournament:
         """Discards the latest round's matches, and plays its pairings again on new cards."""
-        return self._act("ReplayRound", tournament=name, reason=reason)
+        return self._tournament_call("ReplayRound", tournament=name, reason=reason)
 
     def challenge(
         self, bot: str, opponent: str, boards: int | None = None, rules: Rules | str | None = None
     ) -> Tournament:
         """Starts unrated practice, as a tournament of one round."""
         rules = None if rules is None else make_rules(rules)
-        return self._act("Challenge", bot=bot, opponent=opponent, boards=boards, rules=rules)
+        return self._tournament_call(
+            "Challenge", bot=bot, opponent=opponent, boards=boards, rules=rules
+        )
 
     def watch(
         self, name: str, *, on_outage: Callable[[UnavailableError], None] | None = None
@@ -158,8 +161,8 @@ class Client(BotCalls):
 
         Once it has been seen, a lost server is waited for; `on_outage` is told of each loss.
         """
-        method, request = self._events.WatchTournament, events_pb2.WatchTournamentRequest
-        # A stream has no deadline, so a plain call first finds out a server that never answers.
+        method, request = self._tournaments.WatchTournament, tournaments_pb2.WatchTournamentRequest
+        # A stream has no deadline, so a plain call first detects a server that never answers.
         # It also pins a recurring event's name to one run.
         name, reachable = self.tournament(name).name, True
         while True:
@@ -267,9 +270,12 @@ class Client(BotCalls):
     def _log_chunks(self, **fields: Any) -> Iterator[Any]:
         return self._stream(self._results.DownloadLog, results_pb2.DownloadLogRequest, **fields)
 
-    def _act(self, call: str, /, **fields: Any) -> Tournament:
+    def _tournament_call(self, call: str, /, **fields: Any) -> Tournament:
         """Makes one of the calls that answer with the tournament as it now is."""
-        method, request = getattr(self._events, call), getattr(events_pb2, f"{call}Request")
+        method, request = (
+            getattr(self._tournaments, call),
+            getattr(tournaments_pb2, f"{call}Request"),
+        )
         return from_message(Tournament, self._call(method, request, **fields).tournament)
 
 

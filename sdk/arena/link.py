@@ -20,13 +20,13 @@ from arena.v1 import play_pb2, play_pb2_grpc
 from arena.views import write_reply
 
 WELCOME_S: Final = 15.0
-_FIRST_PAUSE_S: Final = 0.05
-_LONGEST_PAUSE_S: Final = 1.0
+_FIRST_BACKOFF_S: Final = 0.05
+_LONGEST_BACKOFF_S: Final = 1.0
 _POLL_S: Final = 0.05
 _SEND_S: Final = 0.002
 
-# A broken link shows as any of the last three, depending on how and where it broke.
-_PASSING: Final = {
+# A broken connection shows as any of the last three, depending on how and where it broke.
+_TRANSIENT: Final = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
     grpc.StatusCode.CANCELLED,
@@ -38,7 +38,7 @@ _PASSING: Final = {
 class Outbox:
     """The replies of one connection.
 
-    They die with it, since a restarted server may give an old turn's id to a new turn.
+    They are dropped when it ends, since a restarted server may give an old turn's id to a new turn.
     """
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Outbox:
         self._replies.put((turn_id, answer))
 
     def give_way(self) -> None:
-        """Leaves the interpreter to the sending thread, until the replies have gone or stuck."""
+        """Yields the GIL to the sending thread until the replies are sent, for 2 ms at most."""
         self._sent.wait(_SEND_S)
 
     def close(self) -> None:
@@ -101,26 +101,26 @@ class Link:
         return self._closed or self._stop.is_set()
 
     def frames(self) -> Generator[Frame, None, None]:
-        """Raises if the first connection fails, or if the server turns the bot away for good."""
-        pause_s = _FIRST_PAUSE_S
+        """Raises if the first connection fails, or if the server refuses the bot permanently."""
+        backoff_s = _FIRST_BACKOFF_S
         while not self._stopped:
             welcomes = self._welcomes
             try:
                 yield from self._connection()
-                problem, passing = self._no_answer("ended the stream"), True
+                problem, transient = self._no_answer("ended the stream"), True
             except grpc.RpcError as error:
-                problem, passing = self._endpoint.error(error), error.code() in _PASSING
+                problem, transient = self._endpoint.error(error), error.code() in _TRANSIENT
             except UnavailableError as error:
-                problem, passing = error, True
+                problem, transient = error, True
             if self._stopped:
                 return
-            if not (passing and self._welcomes):
+            if not (transient and self._welcomes):
                 raise problem
             if self._welcomes > welcomes:
                 self._on_status(f"connection lost, reconnecting: {problem}")
-                pause_s = _FIRST_PAUSE_S
-            self._stop.wait(pause_s)
-            pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
+                backoff_s = _FIRST_BACKOFF_S
+            self._stop.wait(backoff_s)
+            backoff_s = min(2 * backoff_s, _LONGEST_BACKOFF_S)
 
     def _connection(self) -> Iterator[Frame]:
         # A new channel each time: an old one would wait out its own, ever longer, backoff.
@@ -128,9 +128,12 @@ class Link:
             call = play_pb2_grpc.PlayServiceStub(channel).Play(
                 outbox.frames(self._ready), metadata=self._endpoint.metadata
             )
-            welcomed, ignored = threading.Event(), threading.Event()
+            welcomed, timed_out = threading.Event(), threading.Event()
             threading.Thread(
-                target=self._guard, args=(call, welcomed, ignored), name="arena-link", daemon=True
+                target=self._watchdog,
+                args=(call, welcomed, timed_out),
+                name="arena-link",
+                daemon=True,
             ).start()
             try:
                 for frame in call:
@@ -139,7 +142,7 @@ class Link:
                         welcomed.set()
                     yield messages, outbox
             except grpc.RpcError:
-                if ignored.is_set():
+                if timed_out.is_set():
                     raise self._no_answer(f"didn't answer within {WELCOME_S:g} s") from None
                 raise
             finally:
@@ -155,12 +158,12 @@ class Link:
                 return True
         return False
 
-    def _guard(self, call: Any, welcomed: threading.Event, ignored: threading.Event) -> None:
+    def _watchdog(self, call: Any, welcomed: threading.Event, timed_out: threading.Event) -> None:
         """Cancels the call, and so wakes its reader, on a stop or when no welcome comes."""
         deadline = time.monotonic() + WELCOME_S
         while call.is_active() and not self._stopped:
             if not welcomed.is_set() and time.monotonic() > deadline:
-                ignored.set()
+                timed_out.set()
                 break
             self._stop.wait(_POLL_S)
         call.cancel()

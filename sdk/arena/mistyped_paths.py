@@ -1,4 +1,4 @@
-"""What someone who gave a path that doesn't exist may have meant."""
+"""A "Did you mean" hint for a path that doesn't exist."""
 
 from contextlib import suppress
 from pathlib import Path

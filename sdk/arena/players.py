@@ -19,7 +19,7 @@ from arena.results import DealResult, Fault, MatchResult, SeatNews
 from scopone import Card, Cards, Move, Player, View
 
 MAX_INSTANCES: Final = 4096
-"""A match's end can be lost with a connection, so beyond this the longest idle is dropped."""
+"""A match's result can be lost with a connection, so instances are kept in an LRU cache."""
 
 _MAX_REASON: Final = 300
 _HOOKS: Final = {DealResult: "deal_ended", MatchResult: "match_ended", Fault: "faulted"}
@@ -99,7 +99,7 @@ def _check_arguments(function: Callable[..., Any], count: int, rule: str) -> Non
 
 
 class Players:
-    """One bot in all of its seats. No call lets the bot's exceptions out, apart from Ctrl-C.
+    """Runs one bot for all of its seats, and catches its exceptions, apart from Ctrl-C.
 
     Threads may share this. If it is `stateful`, calls for one seat must be made one at a time.
     """
@@ -121,7 +121,7 @@ class Players:
             play = self._instance(match_id, view.seat).play if self.stateful else self._bot
             returned = play(view)
         except BaseException as error:
-            return self._raised(error)
+            return self._crash_for_exception(error)
         return self._checked(returned)
 
     def play_batch(self, views: Sequence[View]) -> list[Answer]:
@@ -132,15 +132,15 @@ class Players:
             is_list = isinstance(returned, Iterable) and not isinstance(returned, Move | str)
             moves = list(returned) if is_list else None
         except BaseException as error:
-            return [self._raised(error)] * len(views)
+            return [self._crash_for_exception(error)] * len(views)
         if moves is not None and len(moves) == len(views):
             return [self._checked(move) for move in moves]
         got = reprlib.repr(returned) if moves is None else f"a list of {len(moves)}"
         problem = f"the bot returned {got}: return a list of {len(views)}, one move for each view"
-        return [self._refused(problem)] * len(views)
+        return [self._crash_for_bad_answer(problem)] * len(views)
 
     def hears(self, kind: type[SeatNews]) -> bool:
-        """Whether `tell` has any use for this kind of news, so that it is worth decoding."""
+        """Whether `tell` uses this kind of message, so that it is worth decoding."""
         return self.stateful and (kind is MatchResult or hasattr(self._bot, _HOOKS[kind]))
 
     def tell(self, news: SeatNews) -> None:
@@ -150,7 +150,7 @@ class Players:
             try:
                 getattr(self._instance(news.match_id, news.seat), hook)(news)
             except BaseException as error:
-                self._raised(error)
+                self._crash_for_exception(error)
         if isinstance(news, MatchResult):
             with self._lock:
                 self._instances.pop((news.match_id, news.seat), None)
@@ -174,15 +174,15 @@ class Players:
                 return returned
         elif isinstance(returned, Card):
             return returned
-        return self._refused(
+        return self._crash_for_bad_answer(
             f"the bot returned {reprlib.repr(returned)}: return a Move from view.legal, or its Card"
         )
 
-    def _refused(self, problem: str) -> Crash:
+    def _crash_for_bad_answer(self, problem: str) -> Crash:
         self._report(problem)
         return Crash.because(problem)
 
-    def _raised(self, error: BaseException) -> Crash:
+    def _crash_for_exception(self, error: BaseException) -> Crash:
         # Only the main thread gets Ctrl-C. On any other, the bot has raised it by itself.
         on_main = threading.current_thread() is threading.main_thread()
         if isinstance(error, KeyboardInterrupt) and on_main:

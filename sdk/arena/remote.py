@@ -8,13 +8,14 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import Final, TypeAlias, cast
 
-from arena.crew import Crew, Task
+from arena.crew import Crew  # noqa: F401  (release 0.1 had this name here)
 from arena.endpoint import find_endpoint
 from arena.errors import InvalidError
 from arena.link import Frame, Link, Outbox
 from arena.messages import to_message
 from arena.players import Batch, BatchPlayer, Playable, Players, to_stderr
 from arena.results import DealResult, MatchResult, SeatNews
+from arena.thread_pool import KeyedThreadPool, Task
 from arena.v1 import play_pb2
 from arena.views import read_deal_result, read_fault, read_match_result, read_view
 
@@ -47,7 +48,7 @@ def connect(
     Status lines go to `on_status`, by default stderr. An exception in the bot prints its
     traceback and costs one fault. A lost connection is made again, however long that takes.
 
-    Raises an `ArenaError` if the first connection fails or the server later turns the bot away:
+    Raises an `ArenaError` if the first connection fails or the server later refuses the bot:
     `ReplacedError` when a newer connection has taken its name.
     """
     if type(capacity) is not int or capacity < 1:
@@ -77,20 +78,20 @@ def _play_in_turn(link: Link, players: Players, on_status: OnStatus) -> None:
 
 
 def _play_on_threads(link: Link, players: Players, on_status: OnStatus, capacity: int) -> None:
-    with closing(Crew(capacity)) as crew, closing(link.frames()) as frames:
+    with closing(KeyedThreadPool(capacity)) as pool, closing(link.frames()) as frames:
         for frame in frames:
-            crew.submit(list(_tasks(frame, players, on_status)))
+            pool.submit(list(_tasks(frame, players, on_status)))
 
 
 def _tasks(frame: Frame, players: Players, on_status: OnStatus) -> Iterator[Task]:
-    """The calls to the bot that a frame asks for. Those to one instance share a lane."""
+    """The calls to the bot that a frame asks for. Those to one instance share a key."""
     messages, outbox = frame
     for message in messages:
         if message.HasField("turn"):
             turn = message.turn
-            lane = (turn.match_id, turn.view.seat) if players.stateful else None
-            yield lane, partial(_answer, players, turn, outbox)
-        elif news := _news(message, players, on_status):
+            key = (turn.match_id, turn.view.seat) if players.stateful else None
+            yield key, partial(_answer, players, turn, outbox)
+        elif news := _notification(message, players, on_status):
             yield (news.match_id, news.seat), partial(players.tell, news)
 
 
@@ -100,8 +101,10 @@ def _answer(players: Players, turn: play_pb2.Turn, outbox: Outbox) -> None:
         outbox.reply(turn.id, players.play(turn.match_id, read_view(turn)))
 
 
-def _news(message: play_pb2.ArenaMessage, players: Players, on_status: OnStatus) -> SeatNews | None:
-    """What `message` has to tell the bot, if it listens. A fault is reported in any case."""
+def _notification(
+    message: play_pb2.ArenaMessage, players: Players, on_status: OnStatus
+) -> SeatNews | None:
+    """The result or fault in `message`, if the bot has a hook for it. Faults are always shown."""
     match message.WhichOneof("kind"):
         case "deal_result" if players.hears(DealResult):
             return read_deal_result(message.deal_result)
@@ -115,12 +118,12 @@ def _news(message: play_pb2.ArenaMessage, players: Players, on_status: OnStatus)
 
 
 def _play_in_batches(link: Link, players: Players, on_status: OnStatus) -> None:
-    for frames in _gathered(link.frames()):
+    for frames in _read_in_batches(link.frames()):
         turns: list[tuple[play_pb2.Turn, Outbox]] = []
         for messages, outbox in frames:
             for message in messages:
                 if not message.HasField("turn"):
-                    _news(message, players, on_status)
+                    _notification(message, players, on_status)
                 elif outbox.open:
                     turns.append((message.turn, outbox))
         if turns:
@@ -129,7 +132,7 @@ def _play_in_batches(link: Link, players: Players, on_status: OnStatus) -> None:
                 outbox.reply(turn.id, answer)
 
 
-def _gathered(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+def _read_in_batches(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
     """Each time, every frame that has come since the last; a thread reads while the bot thinks."""
     inbox: queue.SimpleQueue[Frame | BaseException | None] = queue.SimpleQueue()
 

@@ -1,4 +1,4 @@
-"""A tournament's settings from loose fields, as a call, a command or a file gives them."""
+"""A tournament's settings from the keyword arguments of a call, a command or a file."""
 
 import dataclasses
 from collections.abc import Collection

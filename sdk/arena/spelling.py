@@ -1,4 +1,4 @@
-"""What someone who mistyped a name may have meant."""
+"""A "Did you mean" hint for a mistyped name."""
 
 import difflib
 from collections.abc import Callable, Iterable

@@ -10,10 +10,10 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TypeAlias
 
 Task: TypeAlias = tuple[Hashable | None, Callable[[], None]]
-"""A lane, and work that doesn't raise. One lane's tasks run one at a time, in order."""
+"""A key, and work that doesn't raise. Tasks with the same key run one at a time, in order."""
 
 
-class Crew:
+class KeyedThreadPool:
     """Runs up to `size` tasks at once.
 
     Only one thread is being woken at any moment, and it wakes the next if tasks still wait. So
@@ -22,23 +22,23 @@ class Crew:
 
     def __init__(self, size: int) -> None:
         self._lock = threading.Lock()
-        self._called = threading.Condition(self._lock)
+        self._wakeup = threading.Condition(self._lock)
         self._ready: deque[Task] = deque()
-        self._behind: dict[Hashable, deque[Task]] = {}
+        self._waiting_by_key: dict[Hashable, deque[Task]] = {}
         self._unstarted = size
-        self._asleep = 0
+        self._idle = 0
         self._waking = False
         self._closed = False
 
     def submit(self, tasks: Iterable[Task]) -> None:
         with self._lock:
             for task in tasks:
-                lane = task[0]
-                if lane in self._behind:
-                    self._behind[lane].append(task)
+                key = task[0]
+                if key in self._waiting_by_key:
+                    self._waiting_by_key[key].append(task)
                     continue
-                if lane is not None:
-                    self._behind[lane] = deque()
+                if key is not None:
+                    self._waiting_by_key[key] = deque()
                 self._ready.append(task)
             self._wake_one()
 
@@ -46,15 +46,15 @@ class Crew:
         """Drops the waiting tasks. Each thread ends once its present task has."""
         with self._lock:
             self._closed = True
-            self._called.notify_all()
+            self._wakeup.notify_all()
 
     def _wake_one(self) -> None:
         if self._waking or not self._ready:
             return
-        if self._asleep:
+        if self._idle:
             self._waking = True
-            self._asleep -= 1
-            self._called.notify()
+            self._idle -= 1
+            self._wakeup.notify()
         elif self._unstarted:
             self._waking = True
             self._unstarted -= 1
@@ -63,22 +63,22 @@ class Crew:
     def _work(self) -> None:
         with self._lock:
             self._waking = False
-        lane = None
-        while task := self._next(lane):
-            lane, work = task
+        key = None
+        while task := self._next(key):
+            key, work = task
             work()
 
     def _next(self, finished: Hashable | None) -> Task | None:
-        """Frees the lane that was just used, and waits for a task; None when closed."""
+        """Releases the finished task's key, and waits for a task; None when closed."""
         with self._lock:
             if finished is not None:
-                if self._behind[finished]:
-                    self._ready.append(self._behind[finished].popleft())
+                if self._waiting_by_key[finished]:
+                    self._ready.append(self._waiting_by_key[finished].popleft())
                 else:
-                    del self._behind[finished]
+                    del self._waiting_by_key[finished]
             while not self._ready and not self._closed:
-                self._asleep += 1
-                self._called.wait()
+                self._idle += 1
+                self._wakeup.wait()
                 self._waking = False
             if self._closed:
                 return None

@@ -60,7 +60,7 @@ def parse_time(text: str, zone: ZoneInfo, now: datetime, on: date | None = None)
     """
     words, now = " ".join(text.lower().split()), now.astimezone(zone)
     try:
-        # By way of the zone, whose clocks can't show a moment at the very end of the calendar.
+        # Converting to the zone first refuses a time that would overflow the year 9999 there.
         return _moment(words, zone, now, on).astimezone(zone).astimezone(UTC)
     except (ValueError, OverflowError):
         raise InvalidError(f"{text!r} is not a time. Write one like {_EXAMPLES}.") from None
@@ -89,7 +89,7 @@ def _moment(words: str, zone: ZoneInfo, now: datetime, on: date | None) -> datet
     match = _MOMENT.fullmatch(words)
     if not match or not (match["minute"] or match["half"]):
         raise ValueError
-    clock = _clock(match)
+    clock = _time_of_day(match)
     if clock.tzinfo:
         now = now.astimezone(clock.tzinfo)
     passed = clock.replace(tzinfo=None) <= now.time()
@@ -101,7 +101,7 @@ def _moment(words: str, zone: ZoneInfo, now: datetime, on: date | None) -> datet
     return moment if clock.tzinfo else in_zone(moment, zone)
 
 
-def _clock(match: re.Match[str]) -> time:
+def _time_of_day(match: re.Match[str]) -> time:
     hour = int(match["hour"])
     if match["half"]:
         if not 1 <= hour <= 12:

@@ -1,4 +1,4 @@
-"""TOML from anyone, read in time and memory in proportion to its length."""
+"""Parses untrusted TOML in linear time and memory."""
 
 import re
 import tomllib
@@ -8,7 +8,7 @@ _DEPTH = 32
 _TOO_DEEP = f"it is nested more than {_DEPTH} deep"
 _TOO_LARGE = "a number is too large"
 _KEY_PART = r"""[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
-# `tomllib` takes time and memory in the square of a dotted key's parts, so this is sought first.
+# `tomllib` is quadratic in the number of a dotted key's parts, so long keys are refused first.
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*(?:{_KEY_PART})[ \t]*){{{_DEPTH}}}")
 
 

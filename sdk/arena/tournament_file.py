@@ -95,7 +95,7 @@ def _checked(document: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _entries(document: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """The keys in their usual spelling, with a [rules] table laid flat."""
+    """The keys in canonical spelling, with a [rules] table flattened."""
     entries = []
     for written, value in document.items():
         key = written.lower().replace("-", "_")

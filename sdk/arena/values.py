@@ -230,7 +230,7 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Act:
-    """Something done to a tournament that its results should be read with."""
+    """An intervention in a tournament, such as a pause, which is shown with its results."""
 
     at: datetime
     by: str
@@ -251,7 +251,7 @@ class TournamentDetails:
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    """An entrant's line in the table."""
+    """An entrant's row in the standings."""
 
     rank: int
     bot: str

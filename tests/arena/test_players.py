@@ -7,8 +7,8 @@ from queue import Queue
 import pytest
 
 from arena import DealResult, Fault, InvalidError, MatchResult
-from arena.crew import Crew
 from arena.players import MAX_INSTANCES, Batch, Crash, Players, to_stderr
+from arena.thread_pool import KeyedThreadPool
 from scopone import Deal, Move, Rules, card
 
 DEAL = Deal.shuffled(1, 0, Rules())
@@ -166,27 +166,27 @@ def test_loading_and_calling_a_bot_needs_neither_grpc_nor_protobuf():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-def test_a_crew_runs_its_size_at_once_and_no_more():
-    crew, barrier, threads = Crew(8), threading.Barrier(8), Queue()
+def test_a_thread_pool_runs_its_size_at_once_and_no_more():
+    pool, barrier, threads = KeyedThreadPool(8), threading.Barrier(8), Queue()
 
     def work():
         barrier.wait(10)
         threads.put(threading.current_thread())
 
-    crew.submit([(None, work)] * 24)
+    pool.submit([(None, work)] * 24)
     used = {threads.get(timeout=10) for _ in range(24)}
-    crew.close()
+    pool.close()
     for thread in used:
         thread.join(10)
     assert len(used) == 8
     assert all(thread.daemon and not thread.is_alive() for thread in used)
 
 
-def test_a_blocked_lane_keeps_its_order_and_holds_up_no_other():
-    crew, release, done = Crew(2), threading.Event(), Queue()
-    crew.submit([("a", lambda: done.put(release.wait(10))), ("a", lambda: done.put("a"))])
-    crew.submit([("b", lambda: done.put("b"))])
+def test_a_blocked_key_keeps_its_order_and_holds_up_no_other():
+    pool, release, done = KeyedThreadPool(2), threading.Event(), Queue()
+    pool.submit([("a", lambda: done.put(release.wait(10))), ("a", lambda: done.put("a"))])
+    pool.submit([("b", lambda: done.put("b"))])
     assert done.get(timeout=10) == "b"
     release.set()
     assert [done.get(timeout=10), done.get(timeout=10)] == [True, "a"]
-    crew.close()
+    pool.close()

@@ -26,7 +26,7 @@ def play(view: View) -> Move:
 
 
 def player(rng: Random) -> Player:
-    """Greedy leaves nothing to chance, so every seat can share one function."""
+    """Greedy is deterministic, so every seat can share one function."""
     return play
 
 

@@ -23,11 +23,11 @@ def first(cards: int) -> int:
 
 
 @intrinsic
-def _population(context: Any, bits: Any) -> Any:
+def _popcount(context: Any, bits: Any) -> Any:
     return int64(int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
-overload(count)(lambda cards: lambda cards: _population(cards))  # type: ignore[call-arg]
+overload(count)(lambda cards: lambda cards: _popcount(cards))  # type: ignore[call-arg]
 helper(first)
 
 

@@ -12,7 +12,7 @@ Luck: TypeAlias = NDArray[np.uint64]
 
 
 def new_luck(rng: Random | None = None) -> Luck:
-    """A generator's state, seeded from `rng`, or else by the system."""
+    """A random generator's state (`luck`), seeded from `rng`, or else by the system."""
     if not isinstance(rng, Random | None):
         raise TypeError(f"rng is a generator such as random.Random(1), not {rng!r}")
     return np.array([(rng or Random()).getrandbits(64)], np.uint64)

@@ -54,7 +54,7 @@ class _ReadOnlyLocator(caching.InTreeCacheLocator):
         return locator if any(Path(locator.get_cache_path()).glob(index)) else None
 
 
-class _Storage(caching.CompileResultCacheImpl):
+class _CacheImpl(caching.CompileResultCacheImpl):
     _locator_classes = (  # type: ignore[assignment]
         caching.UserProvidedCacheLocator,
         caching.InTreeCacheLocator,
@@ -64,7 +64,7 @@ class _Storage(caching.CompileResultCacheImpl):
 
 
 class _Cache(caching.FunctionCache):
-    _impl_class = _Storage
+    _impl_class = _CacheImpl
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)

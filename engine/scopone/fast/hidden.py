@@ -1,4 +1,4 @@
-"""The three hands that a seat can't see: what they may hold, and a fair draw among all the ways."""
+"""The three hands that a seat can't see: what they may hold, and uniform sampling of them."""
 
 from typing import NamedTuple
 
@@ -75,7 +75,7 @@ def deal_hidden(hidden: Hidden, luck: Luck) -> Position:
         card = left & -left
         left ^= card
         to_next, to_either = hidden.ways[n, 0, a, b], hidden.ways[n, 1, a, b]
-        # Arithmetic in place of branches, which would be guessed wrong most of the time.
+        # Arithmetic in place of branches, which the CPU would often mispredict.
         is_next, is_previous = number < to_next, number >= to_either
         is_partner = 1 - is_next - is_previous
         number -= to_next * is_partner + to_either * is_previous

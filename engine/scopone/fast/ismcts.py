@@ -19,7 +19,7 @@ from scopone.view import View
 _EXPLORATION: Final = 2.0
 _EXPLORATION_IF_FORCED: Final = 5.0
 
-# Iterations between looks at the time, and chances for Ctrl-C: a fraction of a millisecond.
+# Iterations between checks of the timer and of Ctrl-C: a fraction of a millisecond.
 _STRIDE: Final = 100
 
 

@@ -19,7 +19,7 @@ def best_margin(position: Position, low: int, high: int, moves: Integers) -> int
     if not position.hands[position.turn]:
         return min(max(margin(position, position.turn & 1), low), high)
     found = legal_moves(position, moves)
-    # Captures go first: they are more often best, and then more of the rest is cut off.
+    # Captures go first: they are more often best, and then more of the rest is pruned.
     for capturing in (True, False):
         for number in range(found):
             if low < high and (moves[number] & position.table != 0) == capturing:

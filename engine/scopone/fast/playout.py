@@ -1,4 +1,4 @@
-"""Plays a position to its end, quickly and not too badly."""
+"""Plays a position to its end, with an epsilon-greedy policy."""
 
 from typing import Final
 

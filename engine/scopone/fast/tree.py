@@ -56,7 +56,7 @@ def grow(
     luck: Luck,
     moves: Integers,
 ) -> None:
-    """Each iteration draws a deal, walks down to a new node, plays out, and credits the path."""
+    """Each iteration samples a deal, selects down to a new node, plays out and backpropagates."""
     for _ in range(iterations):
         position = deal_hidden(hidden, luck)
         slot, side = int(np.int64(ROOT)), 0

@@ -1,4 +1,4 @@
-"""Makes a manifest explicit: works out what the team left unsaid from the files it sent."""
+"""Makes a manifest explicit: infers the settings that the team left out from its files."""
 
 import json
 import posixpath
@@ -85,7 +85,7 @@ def _runtime(run: str, manifest: Manifest, files: Files) -> str:
         return interpreter
     if not manifest.build and any(program in files for program in programs_of(run)):
         return "executable"
-    languages = {language for path in _own(files) if (language := language_of(path))}
+    languages = {language for path in _own_code(files) if (language := language_of(path))}
     if len(languages) != 1:
         raise InvalidError(
             f"bot.toml names no runtime. Set runtime to one of {', '.join(RUNTIMES)}."
@@ -100,26 +100,28 @@ def _inferred(language: str | None, files: Files) -> Manifest:
         language = "go"
     if language in (None, "node") and (main := _package_main(files)):
         return recipe(main, files)
-    own = _own(files)
+    own = _own_code(files)
     sources = [path for path in own if language_of(path) and language in (None, language_of(path))]
-    if entry := _named(sources, files):
+    if entry := _entry_by_name(sources, files):
         return recipe(entry, files)
     any_program = language in (None, "executable")
     programs = [
         path for path in own if any_program and path not in sources and is_program(files[path])
     ]
-    starts = sources if len(sources) == 1 else [one for one in sources if _starts(one, files)]
+    starts = (
+        sources if len(sources) == 1 else [one for one in sources if _is_entry_point(one, files)]
+    )
     if len(starts) == 1:
         return recipe(starts[0], files)
-    if entry := _named(programs, files):
+    if entry := _entry_by_name(programs, files):
         return executable(entry, files)
     if len(programs) == 1 and not sources:
         return executable(programs[0], files)
     raise _no_entry(starts or sources or programs, language, files)
 
 
-def _own(files: Files) -> list[str]:
-    """The paths that may be the bot's own code, as against its libraries and its tests."""
+def _own_code(files: Files) -> list[str]:
+    """The paths that may be the bot's own code, rather than its libraries and its tests."""
     own = [
         path
         for path in sorted(files)
@@ -130,7 +132,7 @@ def _own(files: Files) -> list[str]:
     return own or sorted(files)
 
 
-def _named(paths: list[str], files: Files) -> str | None:
+def _entry_by_name(paths: list[str], files: Files) -> str | None:
     """The one file nearest the top that is called bot.*, or failing that main.*, and so on."""
     ranks = {
         path: (path.count("/"), _ENTRY_STEMS.index(stem))
@@ -147,7 +149,7 @@ def _named(paths: list[str], files: Files) -> str | None:
         raise _no_entry(best, None, files)
     # Likewise bot.js, where main.js is the one that speaks the protocol.
     peers = [path for path in ranks if language_of(path) == language_of(best[0])]
-    speakers = [path for path in peers if _speaks(path, files)]
+    speakers = [path for path in peers if _speaks_protocol(path, files)]
     return speakers[0] if len(speakers) == 1 else best[0]
 
 
@@ -156,13 +158,13 @@ def _may_start(path: str, files: Files) -> bool:
     return not compiled or has_main(path, files)
 
 
-def _starts(path: str, files: Files) -> bool:
+def _is_entry_point(path: str, files: Files) -> bool:
     if language_of(path) == "python":
         return is_entry(path, files)
-    return has_main(path, files) or _speaks(path, files)
+    return has_main(path, files) or _speaks_protocol(path, files)
 
 
-def _speaks(path: str, files: Files) -> bool:
+def _speaks_protocol(path: str, files: Files) -> bool:
     return language_of(path) in ("python", "node") and speaks_protocol(files[path].text())
 
 
@@ -178,12 +180,12 @@ def _package_main(files: Files) -> str | None:
 
 def _no_entry(candidates: list[str], language: str | None, files: Files) -> InvalidError:
     if candidates:
-        problem = f"can't tell which of {_some(candidates)} starts the bot"
+        problem = f"can't tell which of {_first_few(candidates)} starts the bot"
     else:
         wanted = f"file for the runtime {language}" if language else "source file or program"
-        problem = f"found no {wanted} in {_some(sorted(files))}"
+        problem = f"found no {wanted} in {_first_few(sorted(files))}"
     return InvalidError(f"{problem}. Say in bot.toml how to start it, with lines {_EXAMPLE}.")
 
 
-def _some(paths: list[str]) -> str:
+def _first_few(paths: list[str]) -> str:
     return ", ".join(map(shown, paths[:5])) + (", …" if len(paths) > 5 else "")

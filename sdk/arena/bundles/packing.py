@@ -26,7 +26,7 @@ from arena.files import replacing
 
 __all__ = ["BundleLimits", "Packed", "pack"]
 
-# 2000-01-01: a time of 0 upsets make, and can't be written to a zip or a jar.
+# 2000-01-01: a time of 0 confuses make, and can't be written to a zip or a jar.
 _FILE_TIME = 946_684_800
 
 

@@ -1,7 +1,7 @@
 """Patterns in the language of `.gitignore`.
 
 They are matched one path segment at a time, by `fnmatch`. A regular expression for the whole
-path, as libraries build it, takes exponential time on `*a*a*a*…`, and a stranger wrote these.
+path, as libraries build it, takes exponential time on `*a*a*a*…`, and these are untrusted input.
 """
 
 import fnmatch

@@ -1,4 +1,4 @@
-"""Mends what Windows editors do to files that Linux then can't run."""
+"""Removes the CRLF and byte-order marks that keep a script from running on Linux."""
 
 import codecs
 import io
@@ -26,14 +26,14 @@ def repaired(path: str, file: File) -> File:
     marked_java = name.endswith(".java") and head.startswith(codecs.BOM_UTF8)
     if not (is_script or marked_java or name == "makefile"):
         return file
-    return File(len(_mended(file)), partial(_open_mended, file))
+    return File(len(_repaired_bytes(file)), partial(_open_repaired, file))
 
 
-def _open_mended(file: File) -> IO[bytes]:
-    return io.BytesIO(_mended(file))
+def _open_repaired(file: File) -> IO[bytes]:
+    return io.BytesIO(_repaired_bytes(file))
 
 
-def _mended(file: File) -> bytes:
+def _repaired_bytes(file: File) -> bytes:
     data = file.head(file.size)
     if b"\0" in data:
         return data  # An archive behind a #! line, whose bytes must stay as they are.

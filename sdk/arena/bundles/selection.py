@@ -55,7 +55,7 @@ class Selection:
 
 
 def select(top: Folder, limits: BundleLimits) -> Selection:
-    children, beside = _enter(top.children())
+    children, beside = _skip_enclosing_folders(top.children())
     manifest = _take_manifest(children)
     walk = _Walk(limits, manifest.include)
     walk.visit(children, (), (), ignored=None, included=False)
@@ -76,11 +76,11 @@ def summary(left_out: dict[str, str]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _enter(children: dict[str, Node]) -> tuple[dict[str, Node], dict[str, str]]:
+def _skip_enclosing_folders(children: dict[str, Node]) -> tuple[dict[str, Node], dict[str, str]]:
     """Goes down through enclosing folders. Also returns the clutter that lay beside them."""
     beside: dict[str, str] = {}
     while True:
-        clutter = {name: why for name in children if (why := _clutter((name,), children))}
+        clutter = {name: why for name in children if (why := _clutter_reason((name,), children))}
         rest = [node for name, node in children.items() if name not in clutter]
         if len(rest) != 1 or not isinstance(rest[0], Folder) or ".gitignore" in children:
             return dict(children), beside
@@ -101,7 +101,7 @@ def _take_manifest(children: dict[str, Node]) -> Manifest:
     return parse_manifest(file.head(MANIFEST_BYTES + 1))
 
 
-def _clutter(parts: tuple[str, ...], siblings: dict[str, Node]) -> str | None:
+def _clutter_reason(parts: tuple[str, ...], siblings: dict[str, Node]) -> str | None:
     """Why this is no part of any bot, where its name tells."""
     name = parts[-1].lower()
     if name.startswith("._"):
@@ -149,12 +149,12 @@ class _Walk:
             reason = "named in .gitignore" if rule and not rule.negated else ignored
             wish = last_match(self._include, parts, is_folder)
             wanted = not wish.negated if wish else included
-            if clutter := _clutter(parts, children):
-                self._leave(parts, node, clutter, ignored)
+            if clutter := _clutter_reason(parts, children):
+                self._leave_out(parts, node, clutter, ignored)
             elif isinstance(node, Folder):
                 self._visit_folder(node, parts, rules, reason, wanted, ignored)
             elif reason and not wanted:
-                self._leave(parts, node, reason, ignored)
+                self._leave_out(parts, node, reason, ignored)
             else:
                 self._take("/".join(parts), node)
 
@@ -178,11 +178,11 @@ class _Walk:
         parent_ignored: str | None,
     ) -> None:
         if reason and not self._include:
-            self._leave(parts, folder, reason, parent_ignored)
+            self._leave_out(parts, folder, reason, parent_ignored)
             return
         children = folder.children()
         if any(mark in children for mark in _ENVIRONMENT_MARKS):
-            self._leave(parts, folder, ENVIRONMENT, parent_ignored)
+            self._leave_out(parts, folder, ENVIRONMENT, parent_ignored)
             return
         if "CACHEDIR.TAG" in children:
             reason = reason or "build output"
@@ -193,7 +193,7 @@ class _Walk:
             self.visit(children, parts, rules, reason, wanted)
         if reason and not wanted:
             partly = ", except what include names" if len(self.files) > before else ""
-            self._leave(parts, folder, reason + partly, parent_ignored)
+            self._leave_out(parts, folder, reason + partly, parent_ignored)
 
     def _take(self, path: str, node: File | Special) -> None:
         if isinstance(node, Special):
@@ -207,7 +207,7 @@ class _Walk:
         self._limits.check_files(len(self.files))
         self._limits.check_unpacked(self._size, shown(path))
 
-    def _leave(
+    def _leave_out(
         self, parts: tuple[str, ...], node: Node, reason: str, parent_ignored: str | None
     ) -> None:
         if not parent_ignored:

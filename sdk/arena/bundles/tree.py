@@ -1,4 +1,4 @@
-"""A source's files as a tree, whatever held them, and the names that they may have."""
+"""The files of a folder or an archive as a tree, and the rules for their names."""
 
 import io
 import re
@@ -16,7 +16,7 @@ PATH_BYTES = 512
 PATH_DEPTH = 32
 _NAME_BYTES = 255
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
-_UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\\\ud800-\udfff]")
+_FORBIDDEN = re.compile(r"[\x00-\x1f\x7f-\x9f\\\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def check_path(path: str) -> None:
     """Refuses a path that could not be unpacked as it stands."""
     _check_length(path)
     too_long = any(_bytes_in(part) > _NAME_BYTES for part in path.split("/"))
-    if too_long or _UNFIT.search(path) or _ABSOLUTE.match(path):
+    if too_long or _FORBIDDEN.search(path) or _ABSOLUTE.match(path):
         raise InvalidError(
             f"{shown(path)} is not a usable file name. Rename it: at most {_NAME_BYTES} bytes "
             "of UTF-8, with no drive letter, backslash or control character."

@@ -20,7 +20,7 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 @contextmanager
 def open_zip(path: Path, limits: BundleLimits) -> Iterator[Folder]:
-    with _ShortReads(path, limits) as stream, zipfile.ZipFile(stream) as archive:
+    with _LimitedReader(path, limits) as stream, zipfile.ZipFile(stream) as archive:
         members = archive.infolist()
         limits.check_entries(len(members))
         size = path.stat().st_size
@@ -31,7 +31,7 @@ def open_zip(path: Path, limits: BundleLimits) -> Iterator[Folder]:
         yield tree_of(((_name(one), _node(archive, one)) for one in members), limits)
 
 
-class _ShortReads(io.BufferedReader):
+class _LimitedReader(io.BufferedReader):
     """`zipfile` takes in the whole index with one read, before its entries can be counted."""
 
     def __init__(self, path: Path, limits: BundleLimits) -> None:

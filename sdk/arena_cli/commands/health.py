@@ -12,7 +12,7 @@ from arena_cli.terminal.output import JsonFlag, print_json, say
 if TYPE_CHECKING:
     from arena.endpoint import Endpoint
 
-_PATIENCE_S = 5
+_TIMEOUT_S = 5
 
 
 def health(
@@ -26,8 +26,8 @@ def health(
     """Exit with 0 if the server answers, and with 1 if not. Needs no token."""
     from arena.endpoint import find_endpoint
 
-    access: ServerOptions = ctx.obj
-    server = find_endpoint(access.server, "", access.tls, access.ca)
+    options: ServerOptions = ctx.obj
+    server = find_endpoint(options.server, "", options.tls, options.ca)
     check_grpc(server)
     found = [f"The server at {server.address} is serving."]
     if temporal:
@@ -50,7 +50,7 @@ def check_grpc(endpoint: "Endpoint") -> None:
     with endpoint.channel() as channel:
         check = HealthStub(channel).Check  # type: ignore[attr-defined]  # its type stubs lack it
         try:
-            answer = check(HealthCheckRequest(), timeout=_PATIENCE_S)
+            answer = check(HealthCheckRequest(), timeout=_TIMEOUT_S)
         except grpc.RpcError as failure:
             raise endpoint.error(failure) from None
     if answer.status != HealthCheckResponse.SERVING:

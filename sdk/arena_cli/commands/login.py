@@ -20,11 +20,11 @@ def login(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     from arena.endpoint import save_login
     from arena.values import Role
 
-    access: ServerOptions = ctx.obj
-    token = access.token or os.environ.get("ARENA_TOKEN") or _ask_for_token()
+    options: ServerOptions = ctx.obj
+    token = options.token or os.environ.get("ARENA_TOKEN") or _ask_for_token()
     if not token.strip():
         raise TokenError("no token was given. Ask the organiser for your team's.")
-    with Client(access.server, token, tls=access.tls, ca=access.ca) as client:
+    with Client(options.server, token, tls=options.tls, ca=options.ca) as client:
         caller, endpoint = client.caller(), client.endpoint
     path = save_login(endpoint)
     if as_json:

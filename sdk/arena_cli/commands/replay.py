@@ -64,9 +64,9 @@ def replay(
     elif html:
         _save_page(found, html, as_json)
     elif as_json:
-        print_json(as_data(_studied(found, seat, bot, own_stdout=False)))
+        print_json(as_data(_build_replay(found, seat, bot, own_stdout=False)))
     else:
-        _show(_studied(found, seat, bot, own_stdout=sys.stdout.isatty()), plain)
+        _show(_build_replay(found, seat, bot, own_stdout=sys.stdout.isatty()), plain)
 
 
 def _save_page(found: "LoggedMatch", path: Path, as_json: bool) -> None:
@@ -84,21 +84,21 @@ def _save_page(found: "LoggedMatch", path: Path, as_json: bool) -> None:
         say(f"Saved match {record.plan.id} in {path}. Open it in a browser.")
 
 
-def _studied(
+def _build_replay(
     found: "LoggedMatch", seat: int | None, bot: str | None, *, own_stdout: bool
 ) -> "Replay":
     """Unless it has its `own_stdout`, what a bot prints is kept out of the report."""
     from arena_cli.replay.steps import BotAnswers, Replay, replayed_deals
 
     record = found.record()
-    opinions: BotAnswers = {}
+    answers: BotAnswers = {}
     if bot is not None and seat is not None:
         from arena_cli.local.prepared_bot import prepare
         from arena_cli.replay.bot_answers import answers_of
 
         with redirect_stdout(sys.stdout if own_stdout else sys.stderr):
-            opinions = answers_of(prepare(bot, remark), record, seat, found.timing())
-    return Replay(record, tuple(replayed_deals(record, opinions)), seat, bot)
+            answers = answers_of(prepare(bot, remark), record, seat, found.timing())
+    return Replay(record, tuple(replayed_deals(record, answers)), seat, bot)
 
 
 def _show(shown: "Replay", plain: bool) -> None:

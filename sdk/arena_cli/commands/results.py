@@ -25,27 +25,27 @@ def standings(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show a tournament's table, with its tie-breaks."""
+    """Show a tournament's standings, with the tie-breaks."""
     from arena.values import Standing
     from arena_cli.terminal.render import print_standings
 
     if as_json and (as_csv or output):
         raise InvalidError("choose one of --json and --csv; -o saves CSV.")
     client = open_client(ctx)
-    table = client.standings(name)
+    ranked = client.standings(name)
     headings = [field.name for field in dataclasses.fields(Standing)]
-    rows = [headings, *map(dataclasses.astuple, table)]
+    rows = [headings, *map(dataclasses.astuple, ranked)]
     if as_json:
-        print_json(table)
+        print_json(ranked)
     elif output:
         with replacing(output) as file:
             file.write(to_csv_file(rows))
-        say(f"Saved the standings of {count(len(table), 'entrant')} in {output}")
+        say(f"Saved the standings of {count(len(ranked), 'entrant')} in {output}")
     elif as_csv:
         sys.stdout.buffer.write(to_csv(rows).encode())
         sys.stdout.buffer.flush()
     else:
-        print_standings(client.details(name), table)
+        print_standings(client.details(name), ranked)
 
 
 def ratings(

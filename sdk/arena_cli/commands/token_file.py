@@ -14,7 +14,7 @@ from arena_core.base.spreadsheet import to_csv_file
 
 
 def saving_tokens(wanted: Path, call: Callable[[], list[Team]]) -> tuple[list[Team], Path]:
-    """Tokens are told only once, so their file is made and tried before they are asked for."""
+    """The server gives each token only once, so the file is created and tested before the call."""
     path, file = _new_private_file(wanted)
     tokens: list[tuple[str, str]] = []
     try:

@@ -16,10 +16,10 @@ from scopone.scoring import piles_of
 
 WIDTH: Final = 79
 
-_FLANK: Final = 17
-_FELT: Final = WIDTH - 2 * _FLANK - 2
-_CARDS_ON_FELT: Final = (_FELT - 2) // 4
-_CARDS_IN_FLANK: Final = 5
+_SIDE_WIDTH: Final = 17
+_CENTRE_WIDTH: Final = WIDTH - 2 * _SIDE_WIDTH - 2
+_CENTRE_CARDS: Final = (_CENTRE_WIDTH - 2) // 4
+_SIDE_CARDS: Final = 5
 
 
 def draw_table(
@@ -47,14 +47,14 @@ def draw_table(
         return Text("\n", justify="center").join(heading + rows)
 
     middle = Table.grid(padding=(0, 1), collapse_padding=True)
-    for width in (_FLANK, _FELT, _FLANK):
+    for width in (_SIDE_WIDTH, _CENTRE_WIDTH, _SIDE_WIDTH):
         middle.add_column(width=width, justify="center", vertical="middle", overflow="fold")
-    felt = _felt(view.table, play.captured if play else NO_CARDS, ascii_only)
-    middle.add_row(seat(3, _FLANK, _CARDS_IN_FLANK), felt, seat(1, _FLANK, _CARDS_IN_FLANK))
+    centre = _table_cards(view.table, play.captured if play else NO_CARDS, ascii_only)
+    middle.add_row(seat(3, _SIDE_WIDTH, _SIDE_CARDS), centre, seat(1, _SIDE_WIDTH, _SIDE_CARDS))
 
     whole = Table.grid()
     whole.add_column(width=WIDTH, justify="center")
-    for row in (seat(2, _FELT, 10), middle, seat(0, _FELT, 10)):
+    for row in (seat(2, _CENTRE_WIDTH, 10), middle, seat(0, _CENTRE_WIDTH, 10)):
         whole.add_row(row)
     return Group(_piles(view, names), Text(), whole)
 
@@ -124,16 +124,16 @@ def _faces(seat: int, size: int, hand: Cards | None, play: Play | None) -> list[
     ]
 
 
-def _felt(table: Cards, taken: Cards, ascii_only: bool) -> Panel:
+def _table_cards(table: Cards, taken: Cards, ascii_only: bool) -> Panel:
     top, side, bottom = ("+--+", "|", "+--+") if ascii_only else ("╭──╮", "│", "╰──╯")
     cards, lines = list(table), list[Text]()
-    for at in range(0, len(cards), _CARDS_ON_FELT):
-        row = cards[at : at + _CARDS_ON_FELT]
+    for at in range(0, len(cards), _CENTRE_CARDS):
+        row = cards[at : at + _CENTRE_CARDS]
         marks = Text("".join(" ^^ " if card in taken else "    " for card in row), "bold")
         faces = Text().join(Text.assemble(side, card_text(card), side) for card in row)
         lines += [Text(top * len(row)), faces, Text(bottom * len(row)), marks]
     lines = lines or [Text(), Text("empty", "dim"), Text(), Text()]
     for line in lines:
         # Centred here, as Rich would first strip the spaces that keep a mark under its card.
-        line.pad_left((_FELT - 2 - line.cell_len) // 2)
+        line.pad_left((_CENTRE_WIDTH - 2 - line.cell_len) // 2)
     return Panel(Text("\n", justify="left").join(lines), padding=0, border_style="green")

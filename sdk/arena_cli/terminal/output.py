@@ -27,7 +27,7 @@ def narrate(text: str, style: str | None = None, screen: Console = console) -> N
 
 
 def remark(text: str) -> None:
-    """Prints an aside to stderr."""
+    """Prints a dim note to stderr."""
     narrate(text, "dim", errors)
 
 

@@ -36,11 +36,11 @@ def watch_to_the_end(client: Client, name: str, *, as_json: bool) -> None:
 
 def follow(client: Client, name: str, screen: Console = console) -> Tournament:
     """Shows progress as a bar, or else as lines, and returns the tournament when it is over."""
-    told: object = None
+    printed: object = None
 
     def on_outage(error: UnavailableError) -> None:
-        nonlocal told
-        told = None
+        nonlocal printed
+        printed = None
         narrate(f"Waiting for the server: {error}", screen=screen)
 
     with match_bar(screen) as bar:
@@ -54,13 +54,13 @@ def follow(client: Client, name: str, screen: Console = console) -> Tournament:
                 visible=bool(t.round),
             )
             playing = t.state is TournamentState.RUNNING and not notice(t)
-            if _milestone(t) != told and not t.state.over and (bar.disable or not playing):
+            if _progress_key(t) != printed and not t.state.over and (bar.disable or not playing):
                 narrate(status(t), screen=screen)
-            told = _milestone(t)
+            printed = _progress_key(t)
     return t
 
 
-def _milestone(t: Tournament) -> tuple[object, ...]:
-    """What is worth a new line when it changes."""
+def _progress_key(t: Tournament) -> tuple[object, ...]:
+    """A new line is printed whenever this changes."""
     tenths = 10 * t.matches_played // max(t.matches_planned, 1)
     return (t.state, notice(t), t.round, t.entrants, tenths)

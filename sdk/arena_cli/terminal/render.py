@@ -42,7 +42,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     if console.is_terminal:
         console.print(table)
     else:
-        # A pipe has no edge, and grep needs each name on one line.
+        # A pipe has no width, and grep needs each name on one line.
         unbounded = console.options.update_width(_UNBOUNDED)
         for line in console.render_lines(table, unbounded, pad=False):
             say("".join(segment.text for segment in line).rstrip())

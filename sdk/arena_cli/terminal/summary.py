@@ -4,7 +4,7 @@ from arena.values import Settings, Tournament, TournamentState
 from arena_core.base.phrases import count, duration, moment
 from arena_core.formats.registry import FORMATS
 
-_TABLES = "longer if hosted bots have to wait for a table"
+_QUEUE_NOTE = "longer if hosted bots have to wait for a table"
 
 
 def status(t: Tournament) -> str:
@@ -50,7 +50,7 @@ def facts(t: Tournament) -> list[tuple[str, str]]:
         ("Pause", f"{duration(s.pause_s)} between rounds" if s.pause_s else None),
         ("End", t.ended_at and moment(t.ended_at, s.timezone)),
         ("Worst case", None if t.state.over else worst_case(t)),
-        ("", None if t.state.over or t.practice else _TABLES),
+        ("", None if t.state.over or t.practice else _QUEUE_NOTE),
         ("Commitment", t.commitment),
         ("Secret", t.secret),
     ]

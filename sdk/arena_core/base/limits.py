@@ -40,9 +40,9 @@ class Limits:
     streams: int = 128
     """Open streams of one team, or of one address without a token; as many again for its bots."""
     calls_at_once: int = 16
-    """Its other calls that may be under way."""
+    """Unary calls that one team or address may have under way."""
     calls_per_s: int = 50
-    """Its calls, averaged over ten seconds. A slow one counts as several."""
+    """Calls of one team or address, averaged over ten seconds. A slow one counts as several."""
     failed_logins: int = 100
     """Wrong tokens from one address in a minute."""
     request_kib: int = 64

@@ -17,12 +17,12 @@ def cores() -> int:
 
 
 def process_pool(processes: int) -> ProcessPoolExecutor:
-    """Processes that leave Ctrl-C to their parent, and end when it does, however it does."""
+    """Processes that ignore Ctrl-C, and exit when their parent does, even if it is killed."""
     # Forking beside gRPC's threads is unsafe.
-    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _serve_parent)
+    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _init_child)
 
 
-def _serve_parent() -> None:
+def _init_child() -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

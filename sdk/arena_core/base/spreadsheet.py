@@ -1,4 +1,4 @@
-"""CSV in which no name can become a formula."""
+"""Writes CSV that is safe from formula injection."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ _FORMULA_START = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@])")
 
 def to_csv(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
+    csv.writer(text).writerows([_escaped(cell) for cell in row] for row in rows)
     return text.getvalue()
 
 
@@ -20,5 +20,5 @@ def to_csv_file(rows: Iterable[Sequence[object]]) -> bytes:
     return to_csv(rows).encode("utf-8-sig")
 
 
-def _inert(cell: object) -> object:
+def _escaped(cell: object) -> object:
     return _FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell

@@ -1,4 +1,4 @@
-"""What asyncio lacks for tasks that share work."""
+"""Two asyncio helpers: a callback that drops a task's exception, and a lock for each key."""
 
 import asyncio
 from collections.abc import Hashable
@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 
 
 def ignore_failure(task: asyncio.Future[Any]) -> None:
-    """A done callback that keeps asyncio from reporting a failure nobody is left to hear of."""
+    """A done callback that prevents asyncio's "exception was never retrieved" warning."""
     if not task.cancelled():
         task.exception()
 
