@@ -68,7 +68,7 @@ class Endpoint:
     def error(self, failure: grpc.RpcError) -> ArenaError:
         """The `ArenaError` for a failed call, with the server's own message if it gave one."""
         status, details = failure.code().name, failure.details() or ""
-        if FROM_ARENA in tuple(failure.trailing_metadata() or ()):
+        if FROM_ARENA in list[object](failure.trailing_metadata() or ()):
             return error_for(status, details)
         # gRPC has one code for every failure to connect, and gives the cause only as text.
         if status == "UNAVAILABLE" and "failed to connect" in details.lower():
