@@ -38,6 +38,10 @@ class CheckFailure:
     position: str = ""
 
 
+class CrashFailure(CheckFailure):
+    """The bot raised an error. All have the same fix, so only the problem tells them apart."""
+
+
 class CheckError(Exception):
     def __init__(self, finding: CheckFailure) -> None:
         super().__init__(finding.problem)
@@ -99,9 +103,9 @@ class Probe:
         self._has_replied = True
         return reply, (time.perf_counter() - started_s) * 1000
 
-    def fail(self, problem: str, fix: str) -> NoReturn:
+    def fail(self, problem: str, fix: str, kind: type[CheckFailure] = CheckFailure) -> NoReturn:
         said = last_words(self._stray.text() + self._stderr.text())
-        raise CheckError(CheckFailure(problem, fix, said))
+        raise CheckError(kind(problem, fix, said))
 
     async def _spawn(self, sink: OutputSink) -> SupervisedProcess:
         self._process = await self._runner.start(self._bot, sink)

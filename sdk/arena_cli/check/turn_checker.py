@@ -7,7 +7,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any, Final
 
-from arena_cli.check.probe import CheckError, Probe
+from arena_cli.check.probe import CheckError, CrashFailure, Probe
 from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.runner import LocalRunner
 from arena_core.processes.json_lines import JsonEncoder
@@ -105,7 +105,7 @@ class CheckedSeat:
     def _judge(self, deal: Deal, reply: Reply) -> Move:
         if reply.error:
             fix = "Mend the error, so that `play` returns one of view.legal in this position too."
-            self.probe.fail(f"It crashed: {reply.error}", fix)
+            self.probe.fail(f"It crashed: {reply.error}", fix, CrashFailure)
         try:
             played, captured = card(reply.card), cards(reply.captured) if reply.captured else None
         except ValueError as error:

@@ -62,10 +62,12 @@ async def _run(bot: "PreparedBot", timing: "Timing", *, quiet: bool) -> list["Ch
 
 def _distinct(results: list["CheckResult"]) -> list[tuple[str, "CheckFailure"]]:
     """One mistake may fail many checks. It is explained under the first."""
+    from arena_cli.check.probe import CrashFailure
+
     first: dict[tuple[str, str], tuple[str, CheckFailure]] = {}
     for result in results:
         if finding := result.finding:
-            crashed = finding.problem.startswith("It crashed")
+            crashed = isinstance(finding, CrashFailure)
             first.setdefault((finding.fix, finding.problem * crashed), (result.check, finding))
     return list(first.values())
 
