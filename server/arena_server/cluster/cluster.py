@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from arena_server.cluster.relay import LiveMatchRelay
 from arena_server.cluster.temporal import TemporalAddress
-from arena_server.cluster.trial_throttle import TrialThrottle
 from arena_server.cluster.worker_registry import WorkerRegistry
 from arena_server.execution.live_matches import LiveMatches
 from arena_server.execution.table_pool import Priority
+from arena_server.execution.trial_throttle import TrialThrottle
 
 if TYPE_CHECKING:
     from arena_server.cluster.dispatcher import TaskDispatcher
