@@ -1,4 +1,4 @@
-"""Keeps trials, which go first in Temporal's queue, from stopping a tournament."""
+"""Keeps trials, which lead a table pool's queue and Temporal's, from starving a tournament."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -8,7 +8,7 @@ from arena_core.base.tasks import KeyedLocks
 
 
 class TrialThrottle:
-    """A team gets one trial ahead of each tournament job, as it does at a host's own tables."""
+    """A team gets one trial ahead of each waiting tournament job."""
 
     def __init__(self) -> None:
         self._teams = KeyedLocks()

@@ -16,3 +16,13 @@ def test_trials_go_ahead_of_tournament_jobs_but_one_team_cannot_keep_them_waitin
         return " ".join(seated)
 
     assert asyncio.run(order_of_seating()) == "job a b job a job a a"
+
+
+def test_one_teams_trials_run_at_once_on_free_tables():
+    async def busy_tables():
+        tables = TablePool(2)
+        async with asyncio.timeout(10):
+            async with tables.take(Priority.TRIAL, 1), tables.take(Priority.TRIAL, 1):
+                return tables.busy
+
+    assert asyncio.run(busy_tables()) == 2
