@@ -13,7 +13,7 @@ from arena_cli.local.runner import LocalRunner
 from arena_core.processes.json_lines import JsonEncoder
 from arena_core.processes.reply_reader import Reply
 from arena_core.referee.plan import Timing
-from arena_core.referee.seat import DealEnded, MatchEnded, Notice
+from arena_core.referee.seat import DealEnded, FinalScore, Notice
 from scopone import Clock, Deal, IllegalMoveError, Move, Rules, card, cards, winner
 
 HURRIED_MS: Final = 50
@@ -84,7 +84,7 @@ class CheckedSeat:
     def abandon(self, rules: Rules) -> None:
         """Ends the match in mid-deal, as when the other side forfeits."""
         side = self._seat % 2
-        self.tell(MatchEnded((0, rules.target) if side else (rules.target, 0), side, True))
+        self.tell(FinalScore((0, rules.target) if side else (rules.target, 0), side, True))
 
     async def play_match(self, rules: Rules) -> None:
         """Against three seats that play at random."""
@@ -97,7 +97,7 @@ class CheckedSeat:
             score = (score[0] + deal.points[0], score[1] + deal.points[1])
             self.tell(DealEnded(number, deal.tally, score, deal.plays))
             number += 1
-        self.tell(MatchEnded(score, won, False))
+        self.tell(FinalScore(score, won, False))
 
     def _encoder(self) -> JsonEncoder:
         return JsonEncoder(self._match_id, self._seat)

@@ -1,4 +1,4 @@
-"""One bot's figures over any number of matches."""
+"""One bot's statistics over any number of matches."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from arena_cli.local.seat import FaultReport
-from arena_core.referee.record import DealRecord, MatchRecord
+from arena_core.referee.record import MatchRecord
 from arena_core.referee.seat import FaultKind
-from scopone import ALL_CARDS, Tally
-from scopone.scoring import piles_of, scope_of, tally
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,17 +45,16 @@ class BotStats:
 
 
 def stats_of(
-    record: MatchRecord, side: int, incidents: Sequence[FaultReport], output: str
+    record: MatchRecord, side: int, faults: Sequence[FaultReport], output: str
 ) -> BotStats:
-    outcome = record.outcome
-    whole = [deal for deal in outcome.deals if len(deal.plays) == 4 * record.plan.rules.hand_size]
+    outcome, tallies = record.outcome, record.tallies
     points = Counter[str]()
-    for deal in whole:
-        points.update(_tally(deal)[side]._asdict())
+    for by_side in tallies:
+        points.update(by_side[side]._asdict())
     return BotStats(
         wins=int(outcome.winner == side),
         forfeits=int(outcome.forfeit and outcome.winner != side),
-        deals=len(whole),
+        deals=len(tallies),
         points=points,
         times_ms=Counter(
             ms
@@ -65,12 +62,7 @@ def stats_of(
             for play, ms in zip(deal.plays, deal.ms, strict=True)
             if play.seat % 2 == side
         ),
-        faults=Counter(incident.kind for incident in incidents),
-        first_fault=min(incidents, key=lambda incident: incident.at_s, default=None),
+        faults=Counter(fault.kind for fault in faults),
+        first_fault=min(faults, key=lambda fault: fault.at_s, default=None),
         printed_lines=len(output.splitlines()),
     )
-
-
-def _tally(deal: DealRecord) -> tuple[Tally, Tally]:
-    first, second = piles_of(deal.plays)
-    return tally(piles_of(deal.plays, ALL_CARDS - first - second), scope_of(deal.plays))

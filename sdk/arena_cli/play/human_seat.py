@@ -16,7 +16,7 @@ from arena.errors import InvalidError
 from arena_cli.play.move_input import meant_move
 from arena_cli.terminal.card_table import WIDTH, draw_score, draw_table
 from arena_cli.terminal.game_text import move_text, play_text, result_text
-from arena_core.referee.seat import Answer, DealEnded, FaultKind, MatchEnded, Notice
+from arena_core.referee.seat import Answer, DealEnded, FaultKind, FinalScore, Notice
 from scopone import Move, Play, Rules, View
 
 _HOW_TO_TYPE: Final = """\
@@ -61,8 +61,8 @@ class HumanSeat:
             self._catch_up(notice.plays)
             self._show(Text(), draw_score(notice, self._names), Text())
             self._deal, self._told, self._announced = self._deal + 1, 0, False
-        elif isinstance(notice, MatchEnded):
-            self._show(result_text(*notice, self._names))
+        elif isinstance(notice, FinalScore):
+            self._show(result_text(notice.score, notice.winner, notice.forfeit, self._names))
 
     async def leave(self) -> None:
         pass

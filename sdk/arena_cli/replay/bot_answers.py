@@ -24,7 +24,7 @@ from arena_core.referee.clock import FairClock
 from arena_core.referee.match import Match
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import MatchRecord
-from arena_core.referee.seat import Answer, DealEnded, FaultKind, MatchEnded, Notice, Seat
+from arena_core.referee.seat import Answer, DealEnded, FaultKind, FinalScore, Notice, Seat
 from scopone import Card, Cards, Move, View
 from scopone.illegal import broken_rule
 
@@ -118,7 +118,7 @@ def _as_news(notice: Notice, seat: _LoggedSeat) -> SeatNews:
     if isinstance(notice, DealEnded):
         points = (notice.tally[0].total, notice.tally[1].total)
         return DealResult(*where, notice.deal, points, notice.tally, notice.score, notice.plays)
-    if isinstance(notice, MatchEnded):
+    if isinstance(notice, FinalScore):
         return MatchResult(*where, notice.score, notice.winner, notice.forfeit)
     return Fault(*where, str(notice.kind), notice.detail, notice.faults)
 

@@ -6,8 +6,15 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, NonNegativeInt, TypeAdapter, ValidationError
-from typing_extensions import TypedDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    TypeAdapter,
+    ValidationError,
+)
 
 from arena.values import Settings
 from arena_core.match_log.lines import LogHeader
@@ -25,18 +32,22 @@ def _rules(switches: dict[str, Any]) -> Rules:
     return Rules(**switches)
 
 
-class _PlayData(TypedDict):
+class _StrictModel(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _PlayData(_StrictModel):
     card: str
     captured: list[str]
     ms: Annotated[float, Field(ge=0, allow_inf_nan=False)]
     fault: str
 
 
-class _DealData(TypedDict):
+class _DealData(_StrictModel):
     plays: list[_PlayData]
 
 
-class _MatchData(TypedDict):
+class _MatchData(_StrictModel):
     id: str
     tournament: str
     round: NonNegativeInt
@@ -55,20 +66,18 @@ class _MatchData(TypedDict):
     deals: list[_DealData]
 
 
-class _SettingsData(TypedDict):
+class _SettingsData(BaseModel):
     settings: Settings
 
 
-_MATCH = TypeAdapter(_MatchData)
 _HEADER = TypeAdapter(LogHeader)
-_SETTINGS = TypeAdapter(_SettingsData)
 
 
 def validated_plan(data: dict[str, Any]) -> MatchPlan:
     """Validates a whole `match` line, and returns what it says was to be played."""
     with _naming_the_field():
-        match: dict[str, Any] = {**_MATCH.validate_python(data, strict=True)}
-    return MatchPlan(**{each.name: match[each.name] for each in fields(MatchPlan)})
+        match = _MatchData.model_validate(data)
+    return MatchPlan(**{each.name: getattr(match, each.name) for each in fields(MatchPlan)})
 
 
 def validated_header(data: dict[str, Any]) -> LogHeader:
@@ -80,7 +89,7 @@ def validated_header(data: dict[str, Any]) -> LogHeader:
 def validated_settings(data: dict[str, Any]) -> Settings:
     """Those of a `tournament` line, whose other fields are not looked at."""
     with _naming_the_field():
-        return _SETTINGS.validate_python(data)["settings"]
+        return _SettingsData.model_validate(data).settings
 
 
 @contextmanager
@@ -93,4 +102,6 @@ def _naming_the_field() -> Iterator[None]:
         path = "".join(steps).removeprefix(".") or "the line"
         if first["type"] == "missing":
             raise InconsistentLogError(f"the field {path!r} is missing") from None
-        raise InconsistentLogError(f"{path} is malformed ({first['msg']})") from None
+        is_object = first["type"] in ("model_type", "dataclass_type")  # their text names a class
+        cause = "Input should be an object" if is_object else first["msg"]
+        raise InconsistentLogError(f"{path} is malformed ({cause})") from None

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
-from arena_core.referee.seat import DealEnded, Faulted, MatchEnded, Notice
+from arena_core.referee.seat import DealEnded, Faulted, FinalScore, Notice
 from scopone import DECK, Cards, Clock, Play, Rules, View
 
 _CACHED = 1 << 14
@@ -47,8 +47,8 @@ class JsonEncoder:
                 head = _compact({**self._own, "deal": deal, "points": points, "tally": kinds})
                 tail = f'"score":{_compact(score)},"plays":[{",".join(map(_play, plays))}]'
                 line = f'{{"deal_result":{head[:-1]},{tail}}}}}'
-            case MatchEnded():
-                line = _compact({"match_result": self._own | notice._asdict()})
+            case FinalScore():
+                line = _compact({"match_result": self._own | vars(notice)})
             case Faulted(kind, detail, faults):
                 fault = {"kind": kind, "detail": detail, "count": faults}
                 line = _compact({"fault": self._own | fault})

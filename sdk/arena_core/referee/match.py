@@ -7,14 +7,14 @@ from functools import cached_property
 
 from arena_core.referee.clock import FairClock
 from arena_core.referee.plan import MatchPlan, Timing
-from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch, PublicResult, label_of
+from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch, label_of
 from arena_core.referee.record import FAULTS_TO_FORFEIT, DealRecord, MatchRecord, Outcome, forfeited
 from arena_core.referee.seat import (
     Answer,
     DealEnded,
     Faulted,
     FaultKind,
-    MatchEnded,
+    FinalScore,
     QueuedSeat,
     Seat,
 )
@@ -48,7 +48,7 @@ class Match:
         self._in_play: tuple[Deal, dict[int, FaultKind]] | None = None
         """The start of the deal being played, and its faults."""
         self._position: Deal | None = None
-        self._result: PublicResult | None = None
+        self._result: FinalScore | None = None
         self._over = False
 
     @cached_property
@@ -89,13 +89,14 @@ class Match:
             score, won = forfeited(self._score, self._forfeiting, rules)
         else:
             score, won = self._score, winner(self._score, rules)
-        ended = MatchEnded(score, won, bool(self._forfeiting))
-        self._result = PublicResult(*ended)
+        self._result = ended = FinalScore(score, won, bool(self._forfeiting))
         for seat in self._seats:
             seat.tell(ended)
         absent = (0 in self._absent, 1 in self._absent)
         sent = (self._entrant_was_sent(0), self._entrant_was_sent(1))
-        return MatchRecord(self._plan, Outcome(*ended, absent, sent, tuple(self._deals)))
+        return MatchRecord(
+            self._plan, Outcome(score, won, ended.forfeit, absent, sent, tuple(self._deals))
+        )
 
     async def _call_roll(self, numbers: Sequence[int]) -> None:
         """Waits for these seats all at once. The side of any that stays away forfeits."""

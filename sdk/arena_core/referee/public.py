@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from arena_core.referee.plan import MatchPlan
+from arena_core.referee.seat import FinalScore
 from scopone import Cards, Play
 
 
@@ -49,16 +50,9 @@ class PublicDeal:
 
 
 @dataclass(frozen=True)
-class PublicResult:
-    score: tuple[int, int]
-    winner: int | None
-    forfeit: bool
-
-
-@dataclass(frozen=True)
 class PublicMatch:
     deals: tuple[PublicDeal, ...]
-    result: PublicResult | None = None
+    result: FinalScore | None = None
     over: bool = False
     """Nothing more will come. With no result, the match was interrupted."""
 

@@ -1,11 +1,12 @@
 """What was played."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from arena_core.referee.plan import MatchPlan
-from arena_core.referee.seat import FaultKind
-from scopone import Cards, Play, Rules
+from arena_core.referee.seat import FaultKind, FinalScore
+from scopone import ALL_CARDS, Cards, Play, Rules, Tally
+from scopone.scoring import piles_of, scope_of, tally
 
 FAULTS_TO_FORFEIT = 3
 
@@ -26,12 +27,9 @@ class DealRecord:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """How a match went. Every pair is by side."""
+class Outcome(FinalScore):
+    """A result and how it came about, with every hand. Every pair is by side."""
 
-    score: tuple[int, int]
-    winner: int | None
-    forfeit: bool
     absent: tuple[bool, bool]
     sent: tuple[bool, bool]
     """Whether the side's entrant was sent any turn."""
@@ -47,6 +45,21 @@ class Outcome:
 class MatchRecord:
     plan: MatchPlan
     outcome: Outcome
+
+    @property
+    def tallies(self) -> list[tuple[Tally, Tally]]:
+        """Each side's points by kind, for each deal that was played to its end."""
+        return [
+            tally(final_piles(deal.plays), scope_of(deal.plays))
+            for deal in self.outcome.deals
+            if len(deal.plays) == 4 * self.plan.rules.hand_size
+        ]
+
+
+def final_piles(plays: Sequence[Play]) -> tuple[Cards, Cards]:
+    """Each side's cards after a whole deal, with those that were left on the table."""
+    first, second = piles_of(plays)
+    return piles_of(plays, ALL_CARDS - first - second)
 
 
 def forfeited(

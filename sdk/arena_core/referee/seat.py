@@ -43,7 +43,10 @@ class DealEnded:
     plays: tuple[Play, ...]
 
 
-class MatchEnded(NamedTuple):
+@dataclass(frozen=True)
+class FinalScore:
+    """A match's result, by side. There is no winner if both sides were absent."""
+
     score: tuple[int, int]
     winner: int | None
     forfeit: bool
@@ -55,7 +58,7 @@ class Faulted(NamedTuple):
     faults: int
 
 
-Notice: TypeAlias = DealEnded | MatchEnded | Faulted
+Notice: TypeAlias = DealEnded | FinalScore | Faulted
 
 
 class Seat(Protocol):

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch
-from scopone import ALL_CARDS, DENARI, SETTEBELLO, Cards, Play, card, cards, primiera, tally
+from arena_core.referee.record import final_piles
+from scopone import DENARI, SETTEBELLO, Cards, Play, card, cards, primiera, tally
 from scopone.scoring import piles_of, scope_of
 
-_BILLED = ("id", "tournament", "round", "pairing", "board", "half")
+_LABEL_FIELDS = ("id", "tournament", "round", "pairing", "board", "half")
 
 
 def replay_data(match_line: dict[str, Any]) -> dict[str, Any]:
@@ -19,7 +20,7 @@ def replay_data(match_line: dict[str, Any]) -> dict[str, Any]:
         for play, timed in zip(deal["plays"], source["plays"], strict=True):
             play["ms"] = timed["ms"]
     return {
-        **{key: match_line[key] for key in (*_BILLED, "entrants", "seats")},
+        **{key: match_line[key] for key in (*_LABEL_FIELDS, "entrants", "seats")},
         "hand_size": rules["hand_size"],
         "target": rules["target"],
         "deals": deals,
@@ -32,7 +33,7 @@ def live_data(label: MatchLabel, public: PublicMatch) -> dict[str, Any]:
     """A match in progress, in the shape of `replay_data` but with no hand and no timing."""
     result = public.result
     return {
-        **{key: getattr(label, key) for key in _BILLED},
+        **{key: getattr(label, key) for key in _LABEL_FIELDS},
         "entrants": list(label.entrants),
         "seats": list(label.seats),
         "hand_size": label.hand_size,
@@ -85,9 +86,7 @@ def _play(play: Play, fault: str) -> dict[str, Any]:
 
 def _reckoning(plays: Sequence[Play], before: Sequence[int]) -> dict[str, Any]:
     """The score of a deal that was played out. Every pair is by side."""
-    taken = piles_of(plays)
-    leftovers = ALL_CARDS - taken[0] - taken[1]
-    piles, scope = piles_of(plays, leftovers), scope_of(plays)
+    piles, scope = final_piles(plays), scope_of(plays)
     tallies = tally(piles, scope)
     held: dict[str, Sequence[int | None]] = {
         "carte": [len(pile) for pile in piles],
@@ -102,7 +101,9 @@ def _reckoning(plays: Sequence[Play], before: Sequence[int]) -> dict[str, Any]:
             for name, counts in held.items()
         ],
         "piles": [_names(pile) for pile in piles],
-        "leftovers": [_names(pile & leftovers) for pile in piles],
+        "leftovers": [
+            _names(pile - taken) for pile, taken in zip(piles, piles_of(plays), strict=True)
+        ],
         "points": [side.total for side in tallies],
         "score": [points + side.total for points, side in zip(before, tallies, strict=True)],
     }

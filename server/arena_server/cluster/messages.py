@@ -6,7 +6,8 @@ from arena.messages import from_message, optional, to_message
 from arena.v1 import game_pb2
 from arena.v1 import workers_pb2 as pb
 from arena_core.referee.plan import Job
-from arena_core.referee.public import PublicDeal, PublicMatch, PublicResult
+from arena_core.referee.public import PublicDeal, PublicMatch
+from arena_core.referee.seat import FinalScore
 from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.store.packing import pack
 from scopone import Play, card, cards
@@ -57,7 +58,7 @@ def read_public(message: pb.PublicMatch) -> PublicMatch:
         for deal in message.deals
     )
     ended = optional(message, "result")
-    result = from_message(PublicResult, ended) if ended is not None else None
+    result = from_message(FinalScore, ended) if ended is not None else None
     return PublicMatch(deals, result, over=result is not None)
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from arena.messages import to_message
 from arena.v1 import game_pb2, play_pb2
-from arena_core.referee.seat import DealEnded, Faulted, MatchEnded, Notice
+from arena_core.referee.seat import DealEnded, Faulted, FinalScore, Notice
 from scopone import DECK, Cards, Clock, Play, Rules, View
 
 _CACHED = 1 << 14
@@ -46,8 +46,8 @@ class WireEncoder:
                     match_id=self._match_id, seat=self._seat
                 ).SerializeToString()
                 return _field(1, _field(2, head + _deal_result_fields(notice)))
-            case MatchEnded():
-                result = to_message(play_pb2.MatchResult, **own, **notice._asdict())
+            case FinalScore():
+                result = to_message(play_pb2.MatchResult, **own, **vars(notice))
                 return framed(play_pb2.ArenaMessage(match_result=result))
             case Faulted(kind, detail, faults):
                 fault = to_message(play_pb2.Fault, **own, kind=kind, detail=detail, count=faults)

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, func, select
 
 from arena.errors import NotFoundError
 from arena.values import Act, Pairing, PairingState, Tournament, TournamentState
+from arena_core.referee.seat import FinalScore
 from arena_server.results import overview
 from arena_server.store import results
 from arena_server.store.models import (
@@ -22,16 +23,13 @@ from arena_server.store.paging import Page, PageRequest, fetch
 
 
 @dataclass(frozen=True)
-class MatchSummary:
-    """`entrants`, `score` and `winner` are by side, as in the log."""
+class MatchSummary(FinalScore):
+    """`entrants` are by side, as in the log."""
 
     id: str
     board: int
     half: int
     entrants: tuple[str, str]
-    score: tuple[int, int]
-    winner: int | None
-    forfeit: bool
 
 
 @dataclass(frozen=True)
@@ -131,7 +129,7 @@ def matches(
     def result(match: MatchRow) -> MatchSummary:
         planned = plan.match(match.board, match.half, match.attempt)
         outcome = (match.score_0, match.score_1), match.winner, match.forfeit
-        return MatchSummary(planned.id, match.board, match.half, planned.entrants, *outcome)
+        return MatchSummary(*outcome, planned.id, match.board, match.half, planned.entrants)
 
     query = select(MatchRow).where(MatchRow.pairing_id == found.id)
     ordered = query.order_by(col(MatchRow.board), col(MatchRow.half))

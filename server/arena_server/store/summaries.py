@@ -1,4 +1,4 @@
-"""How each entrant of a pairing scored, thought and faulted, so that no match need be unpacked."""
+"""Each entrant's points, move times and faults in a pairing, so that no match need be unpacked."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -7,16 +7,14 @@ from collections.abc import Iterable
 from sqlalchemy import delete
 from sqlmodel import Session, col
 
-from arena_core.referee.record import DealRecord, MatchRecord
+from arena_core.referee.record import MatchRecord
 from arena_core.referee.seat import FaultKind
 from arena_server.store.models import PairingRow, SummaryRow, set_all
-from scopone import DECK, Cards
-from scopone.scoring import Tally, piles_of, scope_of, tally
+from scopone.scoring import Tally
 
 PACES = ("under_1_ms", "under_10_ms", "under_100_ms", "under_1000_ms", "slower")
 _PACE_BOUNDS_MS = (1, 10, 100, 1000)
 _COUNTS = ("deals", *Tally._fields, *PACES, *(kind.value for kind in FaultKind))
-_ALL_CARDS = (1 << len(DECK)) - 1
 
 
 def add(session: Session, pairing: PairingRow, records: Iterable[MatchRecord]) -> None:
@@ -49,18 +47,12 @@ def _count_match(
     own = [seat for seat, bot in enumerate(plan.seats) if bot == plan.entrants[seat % 2]]
     for count, absent in zip(counts, record.outcome.absent, strict=True):
         count["absent"] += absent  # counted by the match, as it need not fall on any play
+    for by_side in record.tallies:
+        for count, points in zip(counts, by_side, strict=True):
+            count.update(points._asdict(), deals=1)
     for deal in record.outcome.deals:
-        if len(deal.plays) == 4 * plan.rules.hand_size:
-            for count, points in zip(counts, _tallies(deal), strict=True):
-                count.update(points._asdict(), deals=1)
         for seat in own:
             times_ms[seat % 2].extend(deal.ms[(seat - deal.dealer - 1) % 4 :: 4])
         for index, fault in deal.faults.items():
             if fault is not FaultKind.ABSENT and (seat := deal.plays[index].seat) in own:
                 counts[seat % 2][fault] += 1
-
-
-def _tallies(deal: DealRecord) -> tuple[Tally, Tally]:
-    first, second = piles_of(deal.plays)
-    leftovers = Cards(_ALL_CARDS & ~(first.bits | second.bits))
-    return tally(piles_of(deal.plays, leftovers), scope_of(deal.plays))

@@ -9,7 +9,7 @@ from arena.v1 import play_pb2
 from arena_core.processes.json_lines import JsonEncoder
 from arena_core.processes.output import OutputBuffer
 from arena_core.processes.reply_reader import Ready, Reply, ReplyReader
-from arena_core.referee.seat import DealEnded, Faulted, FaultKind, MatchEnded
+from arena_core.referee.seat import DealEnded, Faulted, FaultKind, FinalScore
 from arena_server.remote.wire import WireEncoder
 from scopone import RULE_SETS, Clock, Deal
 
@@ -40,7 +40,7 @@ def test_json_messages_and_the_proto_agree(rules):
             kinds.add(agree(*(encoder.turn(*turn) for encoder in pairs[deal.turn])))
             deal = deal.after(deal.legal[-1])
         notices.append(DealEnded(number, deal.tally, (0, 7), deal.plays))
-    notices += [MatchEnded((0, 11), winner, not winner) for winner in (0, 1, None)]
+    notices += [FinalScore((0, 11), winner, not winner) for winner in (0, 1, None)]
     notices.append(Faulted(FaultKind.ILLEGAL, 'a "quote",\na line, è', 2))
     for notice in notices:
         for pair in pairs:

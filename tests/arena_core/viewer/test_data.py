@@ -7,9 +7,9 @@ import pytest
 
 from arena_core.match_log.lines import match_data
 from arena_core.referee.plan import MatchPlan
-from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch, PublicResult
+from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch
 from arena_core.referee.record import DealRecord, MatchRecord, Outcome, forfeited
-from arena_core.referee.seat import FaultKind
+from arena_core.referee.seat import FaultKind, FinalScore
 from arena_core.viewer import live_data, replay_data
 from scopone import RULE_SETS, Deal, Rules, play_match
 
@@ -74,7 +74,7 @@ def snapshot(match, moves=None, match_id="first"):
         left -= len(deal.plays)
     if moves is not None:
         return live_data(label, PublicMatch(tuple(deals)))
-    result = PublicResult(outcome.score, outcome.winner, outcome.forfeit)
+    result = FinalScore(outcome.score, outcome.winner, outcome.forfeit)
     return live_data(label, PublicMatch(tuple(deals), result, over=True))
 
 
