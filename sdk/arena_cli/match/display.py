@@ -65,11 +65,11 @@ def watching(
 
     def show(board: Board, totals: BoardSamples) -> None:
         _print_output(board)
-        for bot, figures in enumerate(totals.figures):
-            if figures.first_fault and bot not in explained:
+        for bot, stats in enumerate(totals.stats):
+            if stats.first_fault and bot not in explained:
                 explained.add(bot)
-                _print_fault(_LETTERS[bot], figures.first_fault)
-        played, (first, second) = totals.margins.count, totals.figures
+                _print_fault(_LETTERS[bot], stats.first_fault)
+        played, (first, second) = totals.margins.count, totals.stats
         lead = f"A {first.wins:,}–{second.wins:,} B, {totals.margins.mean:+z.1f} a board"
         if test:
             llr = test.llr(totals.margins)

@@ -28,7 +28,7 @@ class HeadToHead:
 
     @property
     def swing(self) -> int:
-        """The margin of a board whose two matches are both routs."""
+        """The margin of a board whose two matches are both won to nil."""
         return 2 * (self.rules.target + 4)
 
     def plan(self, board: int, half: int) -> MatchPlan:
@@ -57,8 +57,8 @@ class LocalMatchResult:
     half: int
     match_id: str
     score: tuple[int, int]
-    figures: tuple[BotStats, BotStats]
+    stats: tuple[BotStats, BotStats]
     log_line: bytes
-    """Empty unless the duel has `keep_log`."""
+    """Empty unless the head-to-head has `keep_log`."""
     output: tuple[str, str]
-    """Empty unless the duel has `keep_output`."""
+    """Empty unless the head-to-head has `keep_output`."""

@@ -1,4 +1,4 @@
-"""A process that referees a duel's matches, one at a time, as its parent asks for them.
+"""A process that referees a head-to-head's matches, one at a time, as its parent asks for them.
 
 Each half has four seats of its own, which last for the whole duel. So a bot starts only once, and
 yet no process of it ever sees both matches of a board.
@@ -105,14 +105,14 @@ def _played(
         half=plan.half,
         match_id=plan.id,
         score=(score[sides[0]], score[sides[1]]),
-        figures=(first, second),
+        stats=(first, second),
         log_line=match_line(record) if head_to_head.keep_log else b"",
         output=(first_said, second_said) if head_to_head.keep_output else ("", ""),
     )
 
 
 def _side(record: MatchRecord, side: int, seats: Sequence[Seat]) -> tuple[BotStats, str]:
-    """A side's figures, and what it printed."""
+    """A side's stats, and what it printed."""
     own = [seat for seat in seats[side::2] if isinstance(seat, LocalSeat)]
     output = "".join(f"{text.rstrip()}\n" for seat in own if (text := seat.output.take()))
     incidents = [incident for seat in own for incident in seat.incidents]

@@ -1,4 +1,4 @@
-"""Adds up a duel's boards, and says what they show. Every difference is the first bot's lead."""
+"""Adds up the boards of `arena match` into a report. Every difference is the first bot's lead."""
 
 import math
 from dataclasses import dataclass, field
@@ -31,17 +31,17 @@ class BoardSamples:
     margins: SampleSums = field(default_factory=SampleSums)
     shares: SampleSums = field(default_factory=SampleSums)
     """The share of each board's matches that the first bot won."""
-    figures: tuple[BotStats, BotStats] = (BotStats(), BotStats())
+    stats: tuple[BotStats, BotStats] = (BotStats(), BotStats())
     worst: tuple[LostBoard, ...] = ()
 
     def plus(self, board: tuple[LocalMatchResult, LocalMatchResult]) -> "BoardSamples":
-        first, second = (board[0].figures[bot] + board[1].figures[bot] for bot in (0, 1))
+        first, second = (board[0].stats[bot] + board[1].stats[bot] for bot in (0, 1))
         margin, worse = sum(map(_lead, board)), min(board, key=_lead)
         lost = [LostBoard(margin, worse.match_id, worse.score)] if margin < 0 else []
         return BoardSamples(
             self.margins.plus(margin),
             self.shares.plus(0.5 + (first.wins - second.wins) / 4),
-            (self.figures[0] + first, self.figures[1] + second),
+            (self.stats[0] + first, self.stats[1] + second),
             tuple(sorted([*self.worst, *lost])[:_WORST]),
         )
 
@@ -122,7 +122,7 @@ def report_of(
         bank_ms=head_to_head.timing.bank_ms,
         boards=margins.count,
         matches=2 * margins.count,
-        deals=totals.figures[0].deals,
+        deals=totals.stats[0].deals,
         seconds=round(seconds, 2),
         interrupted=interrupted,
         win_rate=MeanWithInterval(
@@ -131,7 +131,7 @@ def report_of(
         elo=elo,
         margin=MeanWithInterval(margins.mean, margins.mean - error, margins.mean + error),
         sprt=_sprt_report(test, margins, head_to_head.boards) if test else None,
-        bots=tuple(map(_bot_report, head_to_head.names, totals.figures)),
+        bots=tuple(map(_bot_report, head_to_head.names, totals.stats)),
         worst=totals.worst,
     )
 
@@ -168,20 +168,20 @@ def _first_fault(fault: FaultReport) -> FirstFault:
     return FirstFault(fault.kind, fault.match_id, fault.seat, fault.detail, fault.output)
 
 
-def _bot_report(name: str, figures: BotStats) -> BotReport:
-    deals, moves, fault = figures.deals or 1, figures.times_ms.total() or 1, figures.first_fault
-    points = {kind: figures.points[kind] / deals for kind in Tally._fields}
+def _bot_report(name: str, stats: BotStats) -> BotReport:
+    deals, moves, fault = stats.deals or 1, stats.times_ms.total() or 1, stats.first_fault
+    points = {kind: stats.points[kind] / deals for kind in Tally._fields}
     return BotReport(
         bot=name,
-        wins=figures.wins,
-        forfeits=figures.forfeits,
-        points_a_deal=points | {"total": figures.points.total() / deals},
+        wins=stats.wins,
+        forfeits=stats.forfeits,
+        points_a_deal=points | {"total": stats.points.total() / deals},
         thinking_ms={
-            "mean": sum(ms * count for ms, count in figures.times_ms.items()) / moves,
-            "p99": figures.time_ms(0.99),
-            "max": figures.time_ms(1),
+            "mean": sum(ms * count for ms, count in stats.times_ms.items()) / moves,
+            "p99": stats.time_ms(0.99),
+            "max": stats.time_ms(1),
         },
-        faults={kind.value: figures.faults[kind] for kind in FaultKind},
+        faults={kind.value: stats.faults[kind] for kind in FaultKind},
         first_fault=_first_fault(fault) if fault else None,
-        printed_lines=figures.printed_lines,
+        printed_lines=stats.printed_lines,
     )

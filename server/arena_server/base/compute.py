@@ -20,7 +20,7 @@ class ComputePool:
     def __init__(self, processes: int = 2) -> None:
         self._processes = processes
         self._pool = process_pool(processes)
-        self._spare = asyncio.Lock()
+        self._client_lock = asyncio.Lock()
 
     async def run(self, function: Callable[[*Args], T], *args: *Args) -> T:
         """Calls a pure function in another process; again in a new one, if that is killed."""
@@ -34,7 +34,7 @@ class ComputePool:
 
     async def run_for_a_client(self, function: Callable[[*Args], T], *args: *Args) -> T:
         """One at a time, however many ask, which leaves a process free to pair the next round."""
-        async with self._spare:
+        async with self._client_lock:
             return await self.run(function, *args)
 
     async def fit(self, boards: Sequence[BoardResults]) -> list[EloEstimate]:

@@ -34,14 +34,16 @@ class JobAttempts:
             del self._start_failures[job_id]
 
     async def claim(self, job_id: int) -> JobClaim | None:
-        await self._store.untroubled()  # or finished jobs would pile up in memory
-        claim = await self._store.insist(queries.claim, job_id)
+        await self._store.wait_until_writable()  # or finished jobs would pile up in memory
+        claim = await self._store.write_retrying(queries.claim, job_id)
         return claim and replace(claim, start_failures=dict(self._start_failures.get(job_id, {})))
 
     async def store(self, claim: JobClaim, result: JobResult) -> bool:
         # Before the write, during which the pairing's next job may be claimed.
         self._start_failures.get(claim.job_id, {}).update(result.start_failures)
-        stored = await self._store.insist(queries.store, claim.job_id, claim.attempt, result)
+        stored = await self._store.write_retrying(
+            queries.store, claim.job_id, claim.attempt, result
+        )
         for record in result.records if stored else ():
             self.counts.matches += 1
             for deal in record.outcome.deals:
@@ -53,7 +55,7 @@ class JobAttempts:
 
     async def fail(self, job_id: int, attempt: int | None, cause: str) -> None:
         """With no `attempt`, fails the one that is open, if any is."""
-        if failed := await self._store.insist(queries.fail, job_id, attempt, cause):
+        if failed := await self._store.write_retrying(queries.fail, job_id, attempt, cause):
             facts = {"job": job_id, "attempt": failed}
             logger.warning("Job %d failed: %s.", job_id, cause.rstrip("."), extra=facts)
             self.counts.failures += 1

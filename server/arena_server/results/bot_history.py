@@ -51,7 +51,7 @@ class TournamentAppearance:
     pairing: Pairing
 
 
-def career(session: Session, bot: BotRow) -> BotHistory:
+def totals(session: Session, bot: BotRow) -> BotHistory:
     played = _played(bot)
     matches, won, lost = session.exec(select(*_outcomes(played))).one()
 
@@ -78,7 +78,7 @@ def career(session: Session, bot: BotRow) -> BotHistory:
 
 
 def versions(session: Session, bot: BotRow, window: PageRequest) -> Page[WinLossRecord]:
-    """Those that have played, the latest to play first. The others are their team's business."""
+    """Those that have played, the latest to play first. The others are private to their team."""
     played = _played(bot)
     query = _records(played, played.c.own_id).order_by(func.max(played.c.id).desc())
     return fetch(session, query, window).map(lambda row: WinLossRecord(*row))

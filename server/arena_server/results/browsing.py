@@ -58,7 +58,7 @@ def tournaments_in(
     return rows.map(lambda row: overview.describe(session, row))
 
 
-def standings_edition(session: Session, row: TournamentRow) -> Hashable:
+def standings_cache_key(session: Session, row: TournamentRow) -> Hashable:
     """A value that changes whenever a started tournament's standings do."""
     finished = select(func.count()).where(
         PairingRow.tournament_id == row.id, PairingRow.state == PairingState.FINISHED

@@ -39,7 +39,7 @@ async def export(
 
 async def _pages(
     store: Store, section: log_sections.LogSection, selection: LogSelection
-) -> AsyncIterator[list[log_sections.Packed]]:
+) -> AsyncIterator[list[log_sections.PackedMatch]]:
     if selection.match_id is not None:
         yield [await store.read(log_sections.one_match, selection.match_id)]
         return

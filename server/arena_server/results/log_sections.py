@@ -25,7 +25,7 @@ from arena_server.store.models import (
 
 _MATCH_ID = re.compile("-".join(["([0-9]{1,9})"] * 6))
 
-Packed = tuple[MatchPlan, bytes]
+PackedMatch = tuple[MatchPlan, bytes]
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def matches(
     pairing_ids: Sequence[int],
     after: tuple[int, int, int],
     most: int,
-) -> tuple[list[Packed], tuple[int, int, int]]:
+) -> tuple[list[PackedMatch], tuple[int, int, int]]:
     """The next matches of these pairings, and the place to go on from."""
     row = tournaments.get(session, of.header.id)
     if row.replays != of.replays:
@@ -130,7 +130,7 @@ def matches(
     return page, after
 
 
-def one_match(session: Session, match_id: str) -> Packed:
+def one_match(session: Session, match_id: str) -> PackedMatch:
     row, pairing, match = _find_match(session, match_id)
     ids = (pairing.first_id, pairing.second_id)
     first, second = (session.get_one(EntrantRow, each).name for each in ids)

@@ -10,7 +10,7 @@ from arena_server.store import ratings
 from arena_server.store.database import Store, StoreError
 from scopone import Rules
 
-_SETTLING_S = 1.0
+_WARM_UP_DELAY_S = 1.0
 
 
 class RatingCache:
@@ -22,18 +22,18 @@ class RatingCache:
 
     async def fitted(self, pool_key: str) -> tuple[Rating, ...]:
         async with self._fitting:
-            edition = await self._store.read(ratings.edition, pool_key)
-            if not edition:
+            key = await self._store.read(ratings.cache_key, pool_key)
+            if not key:
                 return ()
-            if pool_key not in self._fits or self._fits[pool_key][0] != edition:
+            if pool_key not in self._fits or self._fits[pool_key][0] != key:
                 boards = await self._store.read(ratings.boards, pool_key)
                 estimates = await self._compute.fit(boards) if boards else []
-                self._fits[pool_key] = edition, tuple(Rating(*astuple(e)) for e in estimates)
+                self._fits[pool_key] = key, tuple(Rating(*astuple(e)) for e in estimates)
             return self._fits[pool_key][1]
 
     async def run(self) -> None:
         """Fits the latest pool soon after a start, so that its first reader needn't wait."""
-        await asyncio.sleep(_SETTLING_S)
+        await asyncio.sleep(_WARM_UP_DELAY_S)
         with suppress(StoreError):
             await self.listed(None)
 

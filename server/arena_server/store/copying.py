@@ -1,4 +1,4 @@
-"""Moves every row between two databases of one revision, of either kind, in flat memory."""
+"""Moves every row between two databases of one revision, of either kind, in constant memory."""
 
 from sqlalchemy import Connection, MetaData, Table, func, insert, select
 
@@ -29,10 +29,10 @@ def copy_rows(source: Connection, target: Connection) -> None:
             for some in rows.mappings().partitions():
                 target.execute(insert(table), [dict(row) for row in some])
         if target.dialect.name == "postgresql":
-            _move_sequence_on(target, table)
+            _advance_sequence(target, table)
 
 
-def _move_sequence_on(connection: Connection, table: Table) -> None:
+def _advance_sequence(connection: Connection, table: Table) -> None:
     if (column := table.autoincrement_column) is not None:
         sequence = func.pg_get_serial_sequence(f'"{table.name}"', column.name)
         connection.execute(select(func.setval(sequence, func.max(column))))

@@ -1,4 +1,4 @@
-"""The way to the database from the event loop: one writer, a few readers, all on threads."""
+"""Database access from the event loop: one writer, a few readers, all on threads."""
 
 import asyncio
 import logging
@@ -37,14 +37,14 @@ class StoreError(UnavailableError):
 
 @contextmanager
 def open_store(data: Path, database: str | None = None) -> Iterator["Store"]:
-    """Takes sole charge of the database that `--database` names, and brings it up to date."""
+    """Locks the database that `--database` names, and migrates it."""
     url = database_url(data, database)
     with ExitStack() as stack:
         with explaining(url):
             writing = stack.enter_context(server_lock.sole_writer(url))
             migrate(writing)
             with writing.begin() as connection:
-                server_lock.sign(connection)
+                server_lock.record_holder(connection)
         reading = open_engine(url)
         stack.callback(reading.dispose)
         yield stack.enter_context(closing(Store(reading, writing)))
@@ -60,12 +60,14 @@ class Store:
         self._writing_engine = writing
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader")
-        self._stuck: dict[object, str] = {}
-        self._untroubled = asyncio.Event()
-        self._untroubled.set()
+        self._failing_writes: dict[object, str] = {}
+        self._writable = asyncio.Event()
+        self._writable.set()
         self._closing = threading.Event()
-        self._keeper = threading.Thread(target=self._keep_tenure, name="store-keeper", daemon=True)
-        self._keeper.start()
+        self._lock_renewer = threading.Thread(
+            target=self._renew_lock, name="store-lock", daemon=True
+        )
+        self._lock_renewer.start()
 
     async def read(
         self, query: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -82,57 +84,57 @@ class Store:
         work = partial(_transact, engine, lambda session: change(session, *args, **kwargs))
         return await asyncio.get_running_loop().run_in_executor(self._writer, work)
 
-    async def insist(
+    async def write_retrying(
         self, change: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Like `write`, but keeps trying while the database fails. It must be safe to repeat."""
-        waiting_job = object()
+        """Like `write`, but keeps trying while the database fails. It must be idempotent."""
+        key = object()
         try:
             while True:
                 try:
                     return await self.write(change, *args, **kwargs)
                 except StoreError as error:
-                    self._stuck[waiting_job] = str(error)
-                    self._announce()
+                    self._failing_writes[key] = str(error)
+                    self._report_trouble()
                     await asyncio.sleep(_RETRY_S)
         finally:
-            self._stuck.pop(waiting_job, None)
-            self._announce()
+            self._failing_writes.pop(key, None)
+            self._report_trouble()
 
     @property
     def trouble(self) -> str | None:
         """Why some change is waiting to be stored, if one is."""
-        return next(iter(self._stuck.values()), None)
+        return next(iter(self._failing_writes.values()), None)
 
-    async def untroubled(self) -> None:
-        await self._untroubled.wait()
+    async def wait_until_writable(self) -> None:
+        await self._writable.wait()
 
     def close(self) -> None:
         self._closing.set()
-        self._keeper.join()
+        self._lock_renewer.join()
         self._readers.shutdown(cancel_futures=True)
         self._writer.shutdown()
 
-    def _keep_tenure(self) -> None:
+    def _renew_lock(self) -> None:
         """An idle server, too, must take its lock again after a restart of the database."""
-        engine, ousted = self._writing_engine, False
+        engine, lock_lost = self._writing_engine, False
         while not sqlite_file(engine.url) and not self._closing.wait(server_lock.RENEW_S):
             try:
                 with suppress(DBAPIError):
                     self._writer.submit(lambda: engine.connect().close()).result()
             except server_lock.LockLostError as error:
-                if not ousted:
+                if not lock_lost:
                     logger.error("Nothing can be stored: %s", error)
-                ousted = True
+                lock_lost = True
 
-    def _announce(self) -> None:
-        if self._stuck and self._untroubled.is_set():
+    def _report_trouble(self) -> None:
+        if self._failing_writes and self._writable.is_set():
             logger.error("Tournaments are paused: %s", self.trouble)
-            self._untroubled.clear()
+            self._writable.clear()
             self.on_trouble()
-        elif not self._stuck and not self._untroubled.is_set():
+        elif not self._failing_writes and not self._writable.is_set():
             logger.info("The database works again, and tournaments go on.")
-            self._untroubled.set()
+            self._writable.set()
             self.on_trouble()
 
 

@@ -1,4 +1,4 @@
-"""Which database is meant, the way to it, and how to name it without its password."""
+"""Database URLs and engines, and a database's name without its password."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -106,7 +106,7 @@ class TournamentRow(Row, table=True):
     round_closed: bool = True
     """Absentees and ratings have been dealt with for the latest round."""
     plan: list[Any] = Field(default_factory=list, sa_type=JSON)
-    """The Swiss pairer's schedule for the remaining rounds."""
+    """The format's plan for the remaining rounds: see `TournamentFormat.pair`."""
     created_at: datetime = Field(default_factory=utc_now)
     closes_at: datetime | None = None
     starts_at: datetime | None = None
@@ -138,17 +138,17 @@ class EntrantRow(Row, table=True):
     name: str
     """The bot's name in this tournament's results."""
     sha256: str | None = None
-    """The frozen version's bundle."""
+    """The pinned version's bundle."""
     chosen_at: datetime | None = None
-    """That version's `chosen_at` when it was frozen."""
+    """That version's `chosen_at` when it was pinned."""
     status: str
     seed: int | None = None
     standing_entry: bool = True
-    """It was asked for, and rests on no qualifying place: it carries over to the next run."""
+    """Entered on request rather than by qualifying, so it carries over to an event's next run."""
 
 
 class PairingRow(Row, table=True):
-    """The columns from `matches` on are the `Totals` of its stored matches."""
+    """The columns from `matches` on are the `PairingTotals` of its stored matches."""
 
     __tablename__ = "pairing"
     __table_args__ = (UniqueConstraint("tournament_id", "round", "number"),)
@@ -288,7 +288,7 @@ class RatingPointRow(Model, table=True):
 
 
 class ServerLockRow(Model, table=True):
-    """The process that last took charge of a PostgreSQL database: see tenure.py."""
+    """The process that last held the lock on a PostgreSQL database: see server_lock.py."""
 
     __tablename__ = "tenure"
 

@@ -76,13 +76,13 @@ class _Reader:
         return self._data[self._at - 1]
 
     def number(self) -> int:
-        number = poller = 0
+        number = shift = 0
         while (byte := self.byte()) >= 0x80:
-            number |= (byte & 0x7F) << poller
-            poller += 7
-            if poller >= _NUMBER_BITS:
+            number |= (byte & 0x7F) << shift
+            shift += 7
+            if shift >= _NUMBER_BITS:
                 raise ValueError(_DAMAGED)
-        return number | byte << poller
+        return number | byte << shift
 
     def below(self, limit: int) -> int:
         if (number := self.number()) >= limit:

@@ -30,7 +30,7 @@ def pools(session: Session) -> list[Pool]:
     return [_pool(key) for key in session.exec(query) if key is not None]
 
 
-def edition(session: Session, pool: str) -> int:
+def cache_key(session: Session, pool: str) -> int:
     """A number that changes whenever the pool's rated results do; 0 if there never were any."""
     in_pool = TournamentRow.pool == pool
     rated = select(func.count()).select_from(PairingRow).join(TournamentRow)
@@ -67,15 +67,15 @@ def boards(session: Session, pool: str) -> list[BoardResults]:
     return found
 
 
-def keep(session: Session, row: TournamentRow, ratings: Iterable[Rating]) -> None:
-    """Notes the ratings of those who were paired in the latest round."""
+def record_round(session: Session, row: TournamentRow, ratings: Iterable[Rating]) -> None:
+    """Records the ratings of those who were paired in the latest round."""
     by_bot, names, now = {r.bot: r for r in ratings}, results.entrant_names(session, row), utc_now()
     for pairing in results.pairing_rows(session, row, row.round):
         for entrant_id in (pairing.first_id, pairing.second_id):
             if entrant_id is not None and (r := by_bot.get(names[entrant_id])):
-                figures = {k: v for k, v in to_plain(r).items() if k != "bot"}
+                columns = {k: v for k, v in to_plain(r).items() if k != "bot"}
                 session.add(
-                    RatingPointRow(entrant_id=entrant_id, round=row.round, at=now, **figures)
+                    RatingPointRow(entrant_id=entrant_id, round=row.round, at=now, **columns)
                 )
 
 

@@ -58,7 +58,7 @@ def migrate(engine: Engine) -> None:
         if current != revisions()[-1]:
             if path and current:
                 logger.info(
-                    "Before its upgrade, the database was copied to %s", _keep(path, current)
+                    "Before its upgrade, the database was copied to %s", _back_up(path, current)
                 )
             upgrade(engine)
         if path:
@@ -87,16 +87,16 @@ def _outside_transaction(engine: Engine, pragma: str) -> None:
         connection.connection.cursor().execute(pragma).close()
 
 
-def _keep(path: Path, revision: str) -> Path:
+def _back_up(path: Path, revision: str) -> Path:
     """Copies a SQLite database, with what is in its write-ahead log, to a file beside it."""
-    kept = path.with_name(f"{path.name}.{revision}.bak")
+    backup = path.with_name(f"{path.name}.{revision}.bak")
     partial = path.with_name(f"{path.name}.part")
     try:
         partial.unlink(missing_ok=True)
         create(partial, private=True).close()
         with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(partial)) as copy:
             source.backup(copy)
-        return partial.replace(kept)
+        return partial.replace(backup)
     except (OSError, sqlite3.Error) as error:
         raise RefusedError(
             f"{path} can't be backed up ({error}), so it was not upgraded. "

@@ -20,7 +20,7 @@ from arena_server.store.engines import open_engine, shown, sqlite_file
 from arena_server.store.models import ServerLockRow
 
 RENEW_S = 0.25
-"""How often a holder looks at its connection, so as to be the first to a restarted database."""
+"""How often the holder checks its connection, to retake the lock first after a restart."""
 
 _HEAD_START_S = 2
 _LOCK = int.from_bytes(b"scopone")
@@ -55,7 +55,7 @@ def sole_writer(url: URL) -> Iterator[Engine]:
             engine.dispose()
 
 
-def sign(connection: Connection) -> None:
+def record_holder(connection: Connection) -> None:
     """Records the writer as the database's holder. Until then it can't reconnect."""
     if holder := connection.get_execution_options().get("holder"):
         connection.execute(delete(ServerLockRow))
@@ -94,7 +94,7 @@ def _take_first(connection: Any) -> bool:
         "SELECT extract(epoch FROM now() - pg_postmaster_start_time()), to_regclass('tenure')"
     )
     if used:
-        # A server whose database has just restarted is on its way back.
+        # If the database has just restarted, let the server that held the lock reconnect first.
         time.sleep(min(max(_HEAD_START_S - float(up_s), 0), _HEAD_START_S))
     return _lock(connection)
 
@@ -106,9 +106,9 @@ def _retake(connection: Any, holder: str) -> None:
         "WHERE application_name = %s AND pid <> pg_backend_pid()",
         [holder],
     )
-    # Looking first keeps an ousted server from holding, even briefly, a lock that isn't its own.
+    # Check before locking too, so that a replaced server never holds the lock, even briefly.
     if not (
-        _signed_by(connection, holder) and _lock(connection) and _signed_by(connection, holder)
+        _is_holder(connection, holder) and _lock(connection) and _is_holder(connection, holder)
     ):
         raise LockLostError(
             "another server has taken over the database. Stop one of the two, and if this is "
@@ -128,7 +128,7 @@ def _lock(connection: Any) -> bool:
     return True
 
 
-def _signed_by(connection: Any, holder: str) -> bool:
+def _is_holder(connection: Any, holder: str) -> bool:
     if connection.execute("SELECT to_regclass('tenure')").fetchone() == (None,):
         return False  # the database has been made anew
     return bool(connection.execute("SELECT 1 FROM tenure WHERE holder = %s", [holder]).fetchone())

@@ -28,7 +28,7 @@ class EntrantList:
         self.entrants = {entrant.bot_id: entrant for entrant, _ in found}
         self._by_team = Counter(t for e, t in found if e.status == EntrantStatus.ACTIVE)
 
-    def objection(self, bot: BotRow) -> str | None:
+    def ineligibility(self, bot: BotRow) -> str | None:
         """Why not even the organiser can enter this bot, if that is so."""
         settings, entrant = self._settings, self.entrants.get(bot.id)
         team = self._session.get_one(TeamRow, bot.team_id)
@@ -77,11 +77,11 @@ class EntrantList:
         self._by_team[bot.team_id] += 1
         self._session.add(entrant)
         if self._row.entries_closed and not (self._row.round and returning):
-            entrant_versions.freeze(self._session, entrant)
+            entrant_versions.pin_current(self._session, entrant)
         return entrant
 
-    def admit_those_who_may(self, candidates: Iterable[BotRow], *, asked_for: bool = False) -> None:
+    def admit_eligible(self, candidates: Iterable[BotRow], *, asked_for: bool = False) -> None:
         for bot in candidates:
             room = len(self.entrants) < self._limits.entrants
-            if room and bot.id not in self.entrants and self.objection(bot) is None:
+            if room and bot.id not in self.entrants and self.ineligibility(bot) is None:
                 self.admit(bot, asked_for=asked_for)

@@ -32,7 +32,7 @@ from arena_server.tournaments.updates import TournamentUpdates
 _JOBS_AT_ONCE = 2048
 _PRACTICE_JOBS_AT_ONCE = 2
 _RETRY_S = 1.0
-# Sleeping is measured on a clock that ignores corrections to the date, and suspension.
+# asyncio sleeps on the monotonic clock, which ignores changes to the date and system suspend.
 _LONGEST_SLEEP_S = 30.0
 
 logger = logging.getLogger(__name__)
@@ -91,12 +91,14 @@ class Director:
             await self._stop_jobs()
             self._jobs_are_of = (row.round, row.replays)
         if row.state == TournamentState.OPEN:
-            return await self._keep_schedule(row)
+            return await self._follow_schedule(row)
         if row.state == TournamentState.PAUSED:
             return _LONGEST_SLEEP_S
         if not row.round_closed:
             return await self._play_round(row)
-        if row.round == 0 and not await self._deps.store.insist(rounds.settle_field, self._id):
+        if row.round == 0 and not await self._deps.store.write_retrying(
+            rounds.confirm_versions, self._id
+        ):
             self._deps.updates.changed(self._id)
             return _LONGEST_SLEEP_S
         if (pause_s := _seconds_until(row.next_round_at)) > 0:
@@ -106,7 +108,7 @@ class Director:
         await self._pair_round(row)
         return 0
 
-    async def _keep_schedule(self, row: TournamentRow) -> float:
+    async def _follow_schedule(self, row: TournamentRow) -> float:
         deps = self._deps
         due = row.starts_at if row.entries_closed else row.closes_at or row.starts_at
         if due is None:
@@ -117,20 +119,22 @@ class Director:
         if missed and row.settings.auto_enter and (grace_s := deps.remote_bots.restart_grace_s()):
             return grace_s  # only bots that have found the restarted server can be entered
         online = deps.remote_bots.online()
-        await deps.store.insist(lifecycle.keep_schedule, self._id, online, deps.limits)
+        await deps.store.write_retrying(lifecycle.apply_schedule, self._id, online, deps.limits)
         deps.updates.changed(self._id)
         return _RETRY_S if row.reason else 0
 
     async def _pair_round(self, row: TournamentRow) -> None:
         deps = self._deps
         if row.round == 0:
-            await deps.store.insist(rounds.seed, self._id, await self._ratings(row))
+            await deps.store.write_retrying(rounds.seed, self._id, await self._ratings(row))
         before = await deps.store.read(rounds.next_input, self._id)
         paired = Round((), ())
         plan: Sequence[Round] = ()
         if len(before.active) >= 2:
             paired, plan = await deps.compute.run(FORMATS[before.settings.format].pair, before)
-        if await deps.store.insist(rounds.open_round, self._id, before, paired, plan, deps.limits):
+        if await deps.store.write_retrying(
+            rounds.open_round, self._id, before, paired, plan, deps.limits
+        ):
             about = {"tournament": row.name, "round": before.round}
             logger.info('"%s": round %d of %d.', row.name, before.round, before.rounds, extra=about)
         deps.updates.changed(self._id)
@@ -139,10 +143,10 @@ class Director:
         deps = self._deps
         most = _JOBS_AT_ONCE if row.challenger_id is None else _PRACTICE_JOBS_AT_ONCE
         running = set(self._jobs)
-        waiting_jobs, played_out = await deps.store.read(_round_so_far, row, most)
-        if played_out:
+        waiting_jobs, complete = await deps.store.read(_round_so_far, row, most)
+        if complete:
             rated = await self._ratings(row)
-            await deps.store.insist(rounds.close_round, self._id, rated, deps.limits)
+            await deps.store.write_retrying(rounds.close_round, self._id, rated, deps.limits)
             deps.updates.changed(self._id)
             return 0
         self._refill_at = most // 2 if len(waiting_jobs) == most else 0
@@ -179,7 +183,7 @@ class Director:
 
 
 def _round_so_far(session: Session, row: TournamentRow, most: int) -> tuple[list[WaitingJob], bool]:
-    return queries.waiting(session, row, most), rounds.is_played_out(session, row)
+    return queries.waiting(session, row, most), rounds.is_round_complete(session, row)
 
 
 def _seconds_until(moment: datetime | None) -> float:

@@ -1,4 +1,4 @@
-"""Keeps one director at work for each tournament that is not over."""
+"""Keeps one director running for each tournament that is not over."""
 
 import asyncio
 from contextlib import suppress
@@ -7,7 +7,7 @@ from arena_server.store import tournaments
 from arena_server.store.database import StoreError
 from arena_server.tournaments.director import Director, DirectorDeps
 
-_ROUNDS_S = 1.0
+_POLL_S = 1.0
 
 
 class Directors:
@@ -25,7 +25,7 @@ class Directors:
         self._woken.set()
 
     async def run(self) -> None:
-        """Until cancelled. Looking every second finds the runs that directors have scheduled."""
+        """Until cancelled. Polling finds the runs that directors have scheduled."""
         async with asyncio.TaskGroup() as group:
             while True:
                 self._woken.clear()
@@ -35,7 +35,7 @@ class Directors:
                             self._directors[each] = Director(each, self._deps)
                             group.create_task(self._direct(each))
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(_ROUNDS_S):
+                    async with asyncio.timeout(_POLL_S):
                         await self._woken.wait()
 
     async def _direct(self, tournament_id: int) -> None:

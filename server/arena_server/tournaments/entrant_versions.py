@@ -9,13 +9,13 @@ from arena_server.store import versions
 from arena_server.store.models import BotRow, EntrantRow, TournamentRow, VersionRow
 
 
-def freeze(session: Session, entrant: EntrantRow, as_of: datetime | None = None) -> None:
+def pin_current(session: Session, entrant: EntrantRow, as_of: datetime | None = None) -> None:
     bot = session.get_one(BotRow, entrant.bot_id)
     if bot.version is not None and (version := versions.current(session, bot, as_of)):
         _pin(entrant, bot, version, version.chosen_at)
 
 
-def settle(session: Session, version_id: int, state: VersionState, detail: str) -> None:
+def record_trial(session: Session, version_id: int, state: VersionState, detail: str) -> None:
     """Stores a trial's progress. An upload that arrived before entries closed still counts."""
     version = versions.advance(session, version_id, state, detail)
     if version is None or state is not VersionState.PASSED:
@@ -45,13 +45,13 @@ def awaits_trials(session: Session, row: TournamentRow) -> bool:
 
 
 def without_version(session: Session, row: TournamentRow) -> list[EntrantRow]:
-    """Entrants that were let in on the strength of an upload, which then failed."""
+    """Entrants that were admitted with an upload on trial, which then failed."""
     hosted_only = row.settings.hosted_only
     query = select(EntrantRow, BotRow).join(BotRow).where(EntrantRow.tournament_id == row.id)
-    unfrozen = query.where(col(EntrantRow.sha256).is_(None), BotRow.kind != BotKind.HOUSE)
-    unfrozen = unfrozen.order_by(col(EntrantRow.id))
+    unpinned = query.where(col(EntrantRow.sha256).is_(None), BotRow.kind != BotKind.HOUSE)
+    unpinned = unpinned.order_by(col(EntrantRow.id))
     return [
-        entrant for entrant, bot in session.exec(unfrozen) if hosted_only or not bot.has_connected
+        entrant for entrant, bot in session.exec(unpinned) if hosted_only or not bot.has_connected
     ]
 
 

@@ -1,4 +1,4 @@
-"""Who may enter, and who is in. Each public function is one transaction's worth."""
+"""Who may enter, and who is in. Each public function runs in one transaction."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -27,35 +27,35 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
         if TournamentState(row.state).over:
             raise RefusedError(f"{refusal}: it is {row.state}.")
         entrant = field.entrants.get(bot.id)
-        # A place won by qualifying is for one run, and lasts only while the result does.
-        lasting = caller.role is Role.ORGANISER or _is_welcome(session, row, bot)
+        # An entry by qualifying is for one run, and is removed if the qualifier's result changes.
+        lasting = caller.role is Role.ORGANISER or _is_open_to(session, row, bot)
         if entrant and entrant.status == EntrantStatus.ACTIVE:
             entrant.standing_entry |= lasting
             continue
-        objection = field.objection(bot)
-        if caller.role is not Role.ORGANISER and (bar := _bar(session, row, bot)):
+        ineligibility = field.ineligibility(bot)
+        if caller.role is not Role.ORGANISER and (barred := _team_refusal(session, row, bot)):
             fix = command("tournament", "enter", row.name, bot.name)
-            ask = "" if objection else f"\nAsk the organiser to run: {fix}"
-            raise RefusedError(f"{refusal}: {bar}{ask}")
-        if objection:
-            raise RefusedError(f"{refusal}: {objection}")
+            ask = "" if ineligibility else f"\nAsk the organiser to run: {fix}"
+            raise RefusedError(f"{refusal}: {barred}{ask}")
+        if ineligibility:
+            raise RefusedError(f"{refusal}: {ineligibility}")
         entrant = field.admit(bot, asked_for=lasting)
         if _closed(row):
             tournaments.record_act(session, row, "organiser", "late-entry", entrant.name)
     return row.id
 
 
-def _bar(session: Session, row: TournamentRow, bot: BotRow) -> str | None:
+def _team_refusal(session: Session, row: TournamentRow, bot: BotRow) -> str | None:
     """Why the bot's own team can't enter it now, if that is so."""
     settings = row.settings
     if _closed(row):
         when = local_time(row.closes_at or row.starts_at or utc_now(), settings.timezone)
         return f"entries closed at {when}."
-    if _is_welcome(session, row, bot):
+    if _is_open_to(session, row, bot):
         return None
     if settings.qualify_from is None:
         return "it is by invitation."
-    if _holds_a_place(bot, _qualifiers(session, row)):
+    if _has_qualified(bot, _qualifiers(session, row)):
         return None
     return f'it is for the top {settings.qualify_top} of "{settings.qualify_from}".'
 
@@ -66,11 +66,13 @@ def withdraw(session: Session, name: str, bot_name: str, reason: str, caller: Ca
     bots.check_owner(caller, entrant.name)
     if TournamentState(row.state).over:
         raise RefusedError(f'"{row.name}" is {row.state}, so nobody can withdraw.')
-    take_out(session, row, entrant, caller.team or "", reason)
+    withdraw_entrant(session, row, entrant, caller.team or "", reason)
     return row.id
 
 
-def take_out(session: Session, row: TournamentRow, entrant: EntrantRow, by: str, why: str) -> None:
+def withdraw_entrant(
+    session: Session, row: TournamentRow, entrant: EntrantRow, by: str, why: str
+) -> None:
     if entrant.status == EntrantStatus.ACTIVE:
         # The row stays, so that neither qualifying nor auto_enter brings the bot back.
         entrant.status = EntrantStatus.WITHDRAWN
@@ -100,14 +102,14 @@ def awaited_qualifier(session: Session, row: TournamentRow) -> TournamentRow | N
 
 
 def admit_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> None:
-    """Brings an open tournament's field into line with its qualifier's table as that now is."""
+    """Brings an open tournament's field into line with its qualifier's current standings."""
     qualifiers = _qualifiers(session, row)
     for entrant in tournaments.active(session, row):
         bot = session.get_one(BotRow, entrant.bot_id)
-        invited = entrant.standing_entry or _is_welcome(session, row, bot)
-        if not (invited or _holds_a_place(bot, qualifiers)):
+        invited = entrant.standing_entry or _is_open_to(session, row, bot)
+        if not (invited or _has_qualified(bot, qualifiers)):
             session.delete(entrant)
-    EntrantList(session, row, limits).admit_those_who_may(qualifiers)
+    EntrantList(session, row, limits).admit_eligible(qualifiers)
 
 
 def readmit_absentees(session: Session, row: TournamentRow, limits: Limits) -> None:
@@ -119,28 +121,28 @@ def readmit_absentees(session: Session, row: TournamentRow, limits: Limits) -> N
         act = withdrawals.get(entrant.name)
         if act and (act.by, act.round) == ("arena", row.round):
             bot = session.get_one(BotRow, entrant.bot_id)
-            if entrant.status == EntrantStatus.WITHDRAWN and field.objection(bot) is None:
+            if entrant.status == EntrantStatus.WITHDRAWN and field.ineligibility(bot) is None:
                 field.admit(bot, asked_for=entrant.standing_entry)
                 why = "the round that it missed is replayed"
                 tournaments.record_act(session, row, "arena", "late-entry", entrant.name, why)
 
 
 def close(session: Session, row: TournamentRow, online: Mapping[str, int], limits: Limits) -> None:
-    """Makes the entries that the tournament makes by itself, and freezes every version."""
+    """Makes the entries that the tournament makes by itself, and pins every version."""
     if row.entries_closed:
         return
     row.closes_at = min(filter(None, (row.closes_at, row.starts_at, utc_now())))
     if row.settings.auto_enter:
         query = select(BotRow).where(BotRow.kind != BotKind.HOUSE)
         newest_first = session.exec(query.order_by(col(BotRow.id).desc())).all()
-        EntrantList(session, row, limits).admit_those_who_may(
+        EntrantList(session, row, limits).admit_eligible(
             bot
             for bot in newest_first
-            if bots.can_play(bot, online) and _is_welcome(session, row, bot)
+            if bots.can_play(bot, online) and _is_open_to(session, row, bot)
         )
     row.entries_closed = True
     for entrant in tournaments.entrants(session, row):
-        entrant_versions.freeze(session, entrant, row.closes_at)
+        entrant_versions.pin_current(session, entrant, row.closes_at)
 
 
 def carry_over(session: Session, old: TournamentRow, new: TournamentRow, limits: Limits) -> None:
@@ -149,7 +151,7 @@ def carry_over(session: Session, old: TournamentRow, new: TournamentRow, limits:
     for team_id in session.exec(invited).all():
         session.add(InvitationRow(tournament_id=new.id, team_id=team_id))
     staying = [each for each in tournaments.active(session, old) if each.standing_entry]
-    EntrantList(session, new, limits).admit_those_who_may(
+    EntrantList(session, new, limits).admit_eligible(
         (session.get_one(BotRow, each.bot_id) for each in staying), asked_for=True
     )
 
@@ -159,14 +161,14 @@ def _closed(row: TournamentRow) -> bool:
     return row.entries_closed or (closes_at is not None and closes_at <= utc_now())
 
 
-def _is_welcome(session: Session, row: TournamentRow, bot: BotRow) -> bool:
+def _is_open_to(session: Session, row: TournamentRow, bot: BotRow) -> bool:
     settings = row.settings
     is_open = not settings.invite_only and settings.qualify_from is None
     return is_open or session.get(InvitationRow, (row.id, bot.team_id)) is not None
 
 
-def _holds_a_place(bot: BotRow, qualifiers: Sequence[BotRow]) -> bool:
-    """A place is its team's, which may field another bot. House bots are no team."""
+def _has_qualified(bot: BotRow, qualifiers: Sequence[BotRow]) -> bool:
+    """A team that qualifies may enter a different bot. A house bot qualifies only itself."""
     if bot.kind == BotKind.HOUSE:
         return any(each.id == bot.id for each in qualifiers)
     return any(each.team_id == bot.team_id for each in qualifiers)

@@ -1,4 +1,4 @@
-"""Creating, starting and ending tournaments. Each public function is one transaction's worth."""
+"""Creating, starting and ending tournaments. Each public function runs in one transaction."""
 
 import itertools
 import secrets
@@ -90,7 +90,7 @@ def start(session: Session, name: str, online: Mapping[str, int], limits: Limits
     return row.id
 
 
-def keep_schedule(
+def apply_schedule(
     session: Session, tournament_id: int, online: Mapping[str, int], limits: Limits
 ) -> None:
     """Closes entries, and starts or cancels the tournament, if the time for that has come."""
@@ -118,10 +118,10 @@ def end(row: TournamentRow, state: TournamentState, reason: str = "") -> None:
 def finish(session: Session, row: TournamentRow, limits: Limits, reason: str = "") -> None:
     """Ends a tournament that was played out, and enters those who have qualified by it."""
     end(row, TournamentState.FINISHED, reason)
-    pass_on_qualifiers(session, row, limits)
+    update_qualifiers(session, row, limits)
 
 
-def pass_on_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> None:
+def update_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> None:
     """Updates the open tournaments that take their entrants from this finished one."""
     coming = select(TournamentRow).where(TournamentRow.state == TournamentState.OPEN)
     names = (row.name, row.event or row.name)

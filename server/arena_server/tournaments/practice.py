@@ -15,7 +15,7 @@ from arena_server.tournaments import lifecycle
 from arena_server.tournaments.admission import EntrantList
 from arena_server.tournaments.settings import checked
 
-# Otherwise a match to a huge target would stretch the quota.
+# Otherwise a match to a huge target would evade the quota, which counts matches.
 _HIGHEST_TARGET = 31
 
 

@@ -1,4 +1,4 @@
-"""The organiser's acts. Each public function is one transaction's worth, and leaves a record."""
+"""The organiser's acts. Each public function runs in one transaction, and leaves a record."""
 
 import secrets
 
@@ -64,7 +64,7 @@ def disqualify(
         entrant.status = EntrantStatus.DISQUALIFIED
         tournaments.record_act(session, row, _BY, "disqualify", entrant.name, reason)
         if row.state == TournamentState.FINISHED:
-            lifecycle.pass_on_qualifiers(session, row, limits)
+            lifecycle.update_qualifiers(session, row, limits)
     return row.id
 
 
@@ -117,7 +117,7 @@ def set_team_disabled(session: Session, name: str, disabled: bool, reason: str) 
         team.disabled = disabled
         _record_for_team(session, team, "disable-team" if disabled else "enable-team", reason)
         for entrant, row in _live_entries(session, team) if disabled else ():
-            entries.take_out(session, row, entrant, _BY, "its team was disabled")
+            entries.withdraw_entrant(session, row, entrant, _BY, "its team was disabled")
     return teams.describe(team)
 
 

@@ -1,4 +1,4 @@
-"""Opening and closing rounds. Each public function is one transaction's worth."""
+"""Opening and closing rounds. Each public function runs in one transaction."""
 
 import math
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _MOST_BOARDS_A_JOB = 5
 _TABLES_A_PAIRING = 64
 
 
-def settle_field(session: Session, tournament_id: int) -> bool:
+def confirm_versions(session: Session, tournament_id: int) -> bool:
     """Returns whether every entrant's version is known, so that the first round can be paired."""
     row = tournaments.get(session, tournament_id)
     if row.state != TournamentState.RUNNING:
@@ -34,7 +34,7 @@ def settle_field(session: Session, tournament_id: int) -> bool:
         return False
     row.reason = ""
     for entrant in entrant_versions.without_version(session, row):
-        entries.take_out(session, row, entrant, "arena", "no upload of it passed in time")
+        entries.withdraw_entrant(session, row, entrant, "arena", "no upload of it passed in time")
     return True
 
 
@@ -105,7 +105,7 @@ def open_round(
     return True
 
 
-def is_played_out(session: Session, row: TournamentRow) -> bool:
+def is_round_complete(session: Session, row: TournamentRow) -> bool:
     query = select(PairingRow.id).where(
         PairingRow.tournament_id == row.id,
         PairingRow.round == row.round,
@@ -117,12 +117,16 @@ def is_played_out(session: Session, row: TournamentRow) -> bool:
 def close_round(
     session: Session, tournament_id: int, rated: Sequence[Rating], limits: Limits
 ) -> None:
-    """Notes the ratings, withdraws absentees, and ends the tournament after its last round."""
+    """Records the ratings, withdraws absentees, and ends the tournament after its last round."""
     row = tournaments.get(session, tournament_id)
-    if row.state != TournamentState.RUNNING or row.round_closed or not is_played_out(session, row):
+    if (
+        row.state != TournamentState.RUNNING
+        or row.round_closed
+        or not is_round_complete(session, row)
+    ):
         return
     row.round_closed, row.reason = True, ""
-    ratings.keep(session, row, rated)
+    ratings.record_round(session, row, rated)
     before = next_input(session, tournament_id)
     if FORMATS[before.settings.format].is_over(before):
         row.rounds = row.round
@@ -137,7 +141,9 @@ def close_round(
     for entrant in tournaments.active(session, row):
         latest = by_bot[entrant.name].absences[-_ABSENCES_TO_WITHDRAW:]
         if entrant.id in played and latest == [True] * _ABSENCES_TO_WITHDRAW:
-            entries.take_out(session, row, entrant, "arena", "absent for two rounds running")
+            entries.withdraw_entrant(
+                session, row, entrant, "arena", "absent for two rounds running"
+            )
 
 
 def _drop_non_starters(session: Session, row: TournamentRow) -> None:

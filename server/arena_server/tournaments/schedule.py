@@ -1,4 +1,4 @@
-"""When things happen."""
+"""Time zones and cron schedules."""
 
 from datetime import UTC, datetime
 from functools import cache

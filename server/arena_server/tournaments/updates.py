@@ -14,7 +14,7 @@ _LEAST_GAP_S = 0.1
 
 
 @dataclass
-class _Edition:
+class _Snapshot:
     """What is known of a tournament until it next changes."""
 
     outdated: asyncio.Event = field(default_factory=asyncio.Event)
@@ -26,14 +26,14 @@ class TournamentUpdates:
         self._cluster = cluster
         self._host = host
         self._store = store
-        self._editions: dict[int, _Edition] = {}
+        self._snapshots: dict[int, _Snapshot] = {}
         store.on_trouble = host.on_trouble = cluster.on_trouble = self.changed
 
     def changed(self, tournament_id: int | None = None) -> None:
         """By default, every tournament."""
-        for each in list(self._editions) if tournament_id is None else [tournament_id]:
-            if edition := self._editions.pop(each, None):
-                edition.outdated.set()
+        for each in list(self._snapshots) if tournament_id is None else [tournament_id]:
+            if snapshot := self._snapshots.pop(each, None):
+                snapshot.outdated.set()
 
     def with_trouble(self, tournament: Tournament) -> Tournament:
         """Adds what holds a tournament up just now, which is not stored."""
@@ -47,21 +47,21 @@ class TournamentUpdates:
 
     async def watch(self, tournament_id: int) -> AsyncGenerator[Tournament]:
         """The tournament now and as it changes, until it is over. Slow watchers skip ahead."""
-        told = None
+        sent = None
         while True:
-            edition = self._editions.setdefault(tournament_id, _Edition())
-            if edition.reading is None:
+            snapshot = self._snapshots.setdefault(tournament_id, _Snapshot())
+            if snapshot.reading is None:
                 query = self._store.read(overview.describe_by_id, tournament_id)
-                edition.reading = asyncio.create_task(query)
+                snapshot.reading = asyncio.create_task(query)
             try:
-                tournament = self.with_trouble(await asyncio.shield(edition.reading))
+                tournament = self.with_trouble(await asyncio.shield(snapshot.reading))
             except Exception:
                 self.changed(tournament_id)
                 raise
-            if tournament != told:
-                yield (told := tournament)
+            if tournament != sent:
+                yield (sent := tournament)
             if tournament.state.over:
                 self.changed(tournament_id)
                 return
             await asyncio.sleep(_LEAST_GAP_S)
-            await edition.outdated.wait()
+            await snapshot.outdated.wait()

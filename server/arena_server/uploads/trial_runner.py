@@ -68,9 +68,9 @@ class TrialRunner:
     async def report(self, version_id: int, progress: TrialProgress) -> None:
         """Stores how far a trial has got. The first verdict stands."""
         if progress.built_size:
-            await self._store.insist(versions.note_build, version_id, progress.built_size)
-        await self._store.insist(
-            entrant_versions.settle, version_id, progress.state, progress.detail
+            await self._store.write_retrying(versions.note_build, version_id, progress.built_size)
+        await self._store.write_retrying(
+            entrant_versions.record_trial, version_id, progress.state, progress.detail
         )
         self._changed.set()
         self._changed = asyncio.Event()

@@ -86,7 +86,7 @@ class Site:
         row = tournaments.get(session, tournament_id)
         if row.round == 0:
             return overview.standings(session, row)
-        edition = browsing.standings_edition(session, row)
+        edition = browsing.standings_cache_key(session, row)
         kept = self._standings.pop(row.id, None)
         if kept is None or kept[0] != edition:
             kept = edition, overview.standings(session, row)

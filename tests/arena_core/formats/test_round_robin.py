@@ -19,13 +19,13 @@ def test_everyone_meets_everyone_once(entrants):
     assert rounds[-1].pairs[0] == (100, 99)
 
 
-def test_a_withdrawal_gives_a_bye_and_moves_no_other_table():
+def test_a_withdrawal_gives_a_bye_and_moves_no_other_pairing():
     assert pair_round_robin(range(6), range(6), 1) == Round(((0, 5), (1, 4), (2, 3)), ())
     assert pair_round_robin(range(6), {0, 1, 2, 3, 5}, 1) == Round(((0, 5), (2, 3)), (1,))
     assert pair_round_robin(range(6), {0, 2, 3, 5}, 1) == Round(((0, 5), (2, 3)), ())
 
 
-def test_a_field_of_one_or_none_has_no_tables():
+def test_a_field_of_one_or_none_has_no_pairings():
     assert pair_round_robin([], [], 1) == Round((), ())
     assert pair_round_robin([4, 5], [], 1) == Round((), ())
     assert pair_round_robin([4], [4], 1) == Round((), (4,))

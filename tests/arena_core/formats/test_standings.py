@@ -15,7 +15,7 @@ def result(first, second, wins=(0, 0), difference=0):
     return PairingResult(first, second, totals)
 
 
-def table(bots, *results, **statuses):
+def standings(bots, *results, **statuses):
     return rank(dict.fromkeys(bots, EntrantStatus.ACTIVE) | statuses, results)
 
 
@@ -39,17 +39,19 @@ def outcome(score, winner, absent=(False, False), sent=(True, True)):
 
 
 def test_a_win_and_a_bye_score_one_and_a_draw_a_half():
-    lines = table("abcde", result("a", "b", (3, 1)), result("c", "d", (2, 2)), result("e", None))
+    lines = standings(
+        "abcde", result("a", "b", (3, 1)), result("c", "d", (2, 2)), result("e", None)
+    )
     assert {line.bot: line.points for line in lines} == {"a": 1, "b": 0, "c": 0.5, "d": 0.5, "e": 1}
 
 
 def test_two_absentees_both_lose():
-    lines = table("ab", result("a", "b", (0, 0)))
+    lines = standings("ab", result("a", "b", (0, 0)))
     assert [(line.points, line.drawn, line.lost) for line in lines] == [(0, 0, 1)] * 2
 
 
 def test_buchholz_comes_before_matches_won():
-    lines = table(
+    lines = standings(
         "abcde",
         result("a", "b", (3, 1)),
         result("c", "d", (4, 0)),
@@ -63,23 +65,23 @@ def test_buchholz_comes_before_matches_won():
 
 
 def test_matches_won_come_before_points_difference():
-    lines = table("abcd", result("a", "b", (3, 1), 30), result("c", "d", (4, 0), 4))
+    lines = standings("abcd", result("a", "b", (3, 1), 30), result("c", "d", (4, 0), 4))
     assert order(lines) == "1c 2a 3b 4d"
 
 
 def test_points_difference_is_the_last_tie_break():
-    lines = table("abcd", result("a", "b", (3, 1), 5), result("c", "d", (3, 1), 6))
+    lines = standings("abcd", result("a", "b", (3, 1), 5), result("c", "d", (3, 1), 6))
     assert order(lines) == "1c 2a 3b 4d"
 
 
 def test_entrants_level_on_everything_share_a_rank():
-    lines = table("abcd", result("a", "b", (3, 1), 5), result("c", "d", (3, 1), 5))
+    lines = standings("abcd", result("a", "b", (3, 1), 5), result("c", "d", (3, 1), 5))
     assert order(lines) == "1a 1c 3b 3d"
 
 
 def test_the_disqualified_are_last_and_the_withdrawn_keep_their_place():
     results = result("a", "b", (4, 0)), result("c", "d", (3, 1))
-    lines = table("abcd", *results, a=EntrantStatus.DISQUALIFIED, c=EntrantStatus.WITHDRAWN)
+    lines = standings("abcd", *results, a=EntrantStatus.DISQUALIFIED, c=EntrantStatus.WITHDRAWN)
     assert order(lines) == "1c 2d 3b 4a"
 
 

@@ -31,7 +31,7 @@ def test_first_round_is_top_half_against_bottom_half(entrants, expected, rounds)
     assert pair_swiss(newcomers(entrants), rounds)[0] == expected
 
 
-def test_equal_scores_meet_and_the_leaders_have_the_top_table():
+def test_equal_scores_meet_and_the_leaders_have_the_top_pairing():
     points = [0, 1, 0, 1, 1, 0, 1, 0]
     field = [Contender(n, n, points[n], ((n + 4) % 8,), 0) for n in range(8)]
     assert pair_swiss(field, 1)[0].pairs == ((1, 4), (3, 6), (0, 5), (2, 7))

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.arena_server.tournaments.conftest import books
+from tests.arena_server.tournaments.conftest import scripted
 from tests.arena_server.tournaments.remotes import HOUSE, Remote
 
-__all__ = ["books"]
+__all__ = ["scripted"]
 
 
 @pytest.fixture(scope="package")

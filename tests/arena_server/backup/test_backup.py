@@ -17,13 +17,13 @@ from arena_server.store.database import open_store
 from arena_server.store.engines import database_url, opened
 from arena_server.store.models import TeamRow, VersionRow, utc_now
 from tests.arena_cli.commands.conftest import Command
-from tests.arena_server.store.conftest import books, next_release
-from tests.arena_server.tournaments.books import Books, dump
+from tests.arena_server.store.conftest import next_release, scripted
 from tests.arena_server.tournaments.remotes import HOUSE
+from tests.arena_server.tournaments.scripted_arena import ScriptedArena, dump
 from tests.support.server import wait_until
 from tests.support.uploads import LAST, Uploader, only_in_tournaments
 
-__all__ = ["books", "next_release"]
+__all__ = ["next_release", "scripted"]
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 
@@ -40,14 +40,14 @@ def backups(tmp_path_factory):
 
 
 @pytest.fixture
-def populated(books):
+def populated(scripted):
     """An arena with a finished tournament, a bundle and a token."""
-    books.begin("cup", "a/x", "b/x", "città/x", rounds=2)
-    books.play_out("cup")
-    (books.data / "bundles").mkdir()
-    (books.data / "organiser.token").write_text("arena_" + "0" * 48)
-    store_bundle(books, b"a bundle")
-    return books
+    scripted.begin("cup", "a/x", "b/x", "città/x", rounds=2)
+    scripted.play_out("cup")
+    (scripted.data / "bundles").mkdir()
+    (scripted.data / "organiser.token").write_text("arena_" + "0" * 48)
+    store_bundle(scripted, b"a bundle")
+    return scripted
 
 
 @pytest.fixture
@@ -60,12 +60,12 @@ def at(data, database=None):
     return ["--data", data, *(["--database", database] if database else [])]
 
 
-def store_bundle(books, content):
+def store_bundle(scripted, content):
     sha256, now = hashlib.sha256(content).hexdigest(), utc_now()
-    (books.data / "bundles" / f"{sha256}.tar.gz").write_bytes(content)
+    (scripted.data / "bundles" / f"{sha256}.tar.gz").write_bytes(content)
     facts = {"state": "passed", "runtime": "python", "received_at": now, "chosen_at": now}
     row = VersionRow(bot_id=1, number=len(content), sha256=sha256, size=len(content), **facts)
-    books(lambda session: session.add(row))
+    scripted(lambda session: session.add(row))
 
 
 def files_in(data):
@@ -98,7 +98,7 @@ def test_a_restored_postgres_has_every_row_and_numbers_on(
 ):
     url = postgres.database()
     arena("restore", file, *at(backups / "new", url))
-    restored = Books(backups / "new", url)
+    restored = ScriptedArena(backups / "new", url)
     assert restored.dump() == populated.dump()
     restored.begin("next", "a/x", "d/x")
     restored.play_out("next")

@@ -11,11 +11,11 @@ from arena_server.sandbox.docker.confinement import Confinement
 from arena_server.store.database import open_store
 from tests.arena_cli.commands.conftest import Command
 from tests.arena_server.backup.test_backup import at, only_sqlite, store_bundle
-from tests.arena_server.store.conftest import books, next_release
+from tests.arena_server.store.conftest import next_release, scripted
 from tests.support.docker import docker_api
 from tests.support.postgres import PASSWORD
 
-__all__ = ["books", "docker_api", "next_release"]
+__all__ = ["docker_api", "next_release", "scripted"]
 
 
 @pytest.fixture
@@ -39,34 +39,34 @@ def test_a_new_machine_is_well_and_is_left_as_it_was(doctor, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_database_in_use_is_checked_beside_its_server(doctor, books):
-    with open_store(books.data, books.database):
-        assert "up to date" in doctor(books.data, books.database)["database", "ok"]
+def test_a_database_in_use_is_checked_beside_its_server(doctor, scripted):
+    with open_store(scripted.data, scripted.database):
+        assert "up to date" in doctor(scripted.data, scripted.database)["database", "ok"]
 
 
-def test_older_and_newer_databases_are_told_apart(doctor, books, next_release):
+def test_older_and_newer_databases_are_told_apart(doctor, scripted, next_release):
     next_release()
-    assert "arena backup" in doctor(books.data, books.database)["database", "warning"]
-    books.sql("UPDATE alembic_version SET version_num = '9999'")
-    assert "newer version" in doctor(books.data, books.database)["database", "broken"]
+    assert "arena backup" in doctor(scripted.data, scripted.database)["database", "warning"]
+    scripted.sql("UPDATE alembic_version SET version_num = '9999'")
+    assert "newer version" in doctor(scripted.data, scripted.database)["database", "broken"]
 
 
 @only_sqlite
-def test_a_lost_bundle_an_open_folder_and_a_damaged_file_are_found(doctor, books):
-    (books.data / "bundles").mkdir()
-    store_bundle(books, b"a bundle")
-    assert ("bundles", "ok") in doctor(books.data)
-    next(books.data.glob("bundles/*")).unlink()
-    books.data.chmod(0o755)
-    findings = doctor(books.data)
+def test_a_lost_bundle_an_open_folder_and_a_damaged_file_are_found(doctor, scripted):
+    (scripted.data / "bundles").mkdir()
+    store_bundle(scripted, b"a bundle")
+    assert ("bundles", "ok") in doctor(scripted.data)
+    next(scripted.data.glob("bundles/*")).unlink()
+    scripted.data.chmod(0o755)
+    findings = doctor(scripted.data)
     assert "lacks 1 of 1" in findings["bundles", "broken"]
     assert "chmod 700" in findings["disk", "warning"]
 
-    books.engine.dispose()
-    with (books.data / "arena.sqlite").open("r+b") as file:
+    scripted.engine.dispose()
+    with (scripted.data / "arena.sqlite").open("r+b") as file:
         file.seek(4096 * 5)
         file.write(b"\xff" * 4096)
-    assert "backup" in doctor(books.data)["database", "broken"]
+    assert "backup" in doctor(scripted.data)["database", "broken"]
 
 
 def test_a_folder_that_cannot_be_written_or_is_nearly_full_is_found(doctor, tmp_path):

@@ -1,3 +1,3 @@
-from tests.arena_server.tournaments.conftest import books
+from tests.arena_server.tournaments.conftest import scripted
 
-__all__ = ["books"]
+__all__ = ["scripted"]

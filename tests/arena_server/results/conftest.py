@@ -1,3 +1,3 @@
-from tests.arena_core.verify.conftest import books, played
+from tests.arena_core.verify.conftest import played, scripted
 
-__all__ = ["books", "played"]
+__all__ = ["played", "scripted"]

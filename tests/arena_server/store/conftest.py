@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 from arena_server.store import schema
-from tests.arena_server.tournaments.conftest import books
+from tests.arena_server.tournaments.conftest import scripted
 
-__all__ = ["books"]
+__all__ = ["scripted"]
 
 _NEXT_MIGRATION = """
 import sqlalchemy as sa

@@ -12,40 +12,40 @@ from arena_server.store.database import open_store
 from arena_server.store.engines import database_url, shown
 from arena_server.store.paging import PageRequest
 from arena_server.tournaments import entries
-from tests.arena_server.tournaments.books import ORGANISER
+from tests.arena_server.tournaments.scripted_arena import ORGANISER
 
 
-def test_a_read_sees_one_snapshot(books):
+def test_a_read_sees_one_snapshot(scripted):
     def count_around_a_change(session):
         before = len(teams.ordinary(session))
-        books(teams.add, "late", 64)
+        scripted(teams.add, "late", 64)
         return before, len(teams.ordinary(session))
 
-    with open_store(books.data, books.database) as store:
+    with open_store(scripted.data, scripted.database) as store:
         assert asyncio.run(store.read(count_around_a_change)) == (0, 0)
         assert len(asyncio.run(store.read(teams.ordinary))) == 1
 
 
-def test_a_database_has_one_writer_at_a_time_whatever_its_folder(books, tmp_path_factory):
+def test_a_database_has_one_writer_at_a_time_whatever_its_folder(scripted, tmp_path_factory):
     elsewhere = tmp_path_factory.mktemp("elsewhere")
-    url = books.database or f"sqlite:///{books.data / 'arena.sqlite'}"
+    url = scripted.database or f"sqlite:///{scripted.data / 'arena.sqlite'}"
     refused = pytest.raises(RefusedError, match="another server")
-    with open_store(books.data, books.database), refused, open_store(elsewhere, url):
+    with open_store(scripted.data, scripted.database), refused, open_store(elsewhere, url):
         pass
     with open_store(elsewhere, url) as store:
         assert asyncio.run(store.read(teams.find, "house")).name == "house"
 
 
-def test_nuls_and_huge_numbers_are_no_error_of_the_database(books):
-    books.begin("cup", "a/x", "b/x", "c/x")
+def test_nuls_and_huge_numbers_are_no_error_of_the_database(scripted):
+    scripted.begin("cup", "a/x", "b/x", "c/x")
     for find in (teams.find, bots.find, tournaments.find):
         with pytest.raises(NotFoundError):
-            books(find, "a\0b")
+            scripted(find, "a\0b")
     with pytest.raises(NotFoundError):
-        books(log_sections.one_match, "999999999-1-0-0-0-1")
-    assert books(outputs.keys, "a/x", "cup", 2**32 - 1, ORGANISER) == []
-    books(entries.withdraw, "cup", "a/x", "gone\0home", ORGANISER)
-    assert "a/x" not in books.field("cup")
+        scripted(log_sections.one_match, "999999999-1-0-0-0-1")
+    assert scripted(outputs.keys, "a/x", "cup", 2**32 - 1, ORGANISER) == []
+    scripted(entries.withdraw, "cup", "a/x", "gone\0home", ORGANISER)
+    assert "a/x" not in scripted.field("cup")
 
 
 @pytest.mark.parametrize(
@@ -84,20 +84,20 @@ def test_a_missing_driver_names_the_extra(tmp_path, monkeypatch):
         pass
 
 
-def test_the_sites_queries_give_whole_numbers(books):
-    books.begin("cup", "a/x", "b/x", rounds=1)
-    books.play_out("cup")
-    bot, window = books(bots.find, "a/x"), PageRequest(1, 10)
-    career = books(bot_history.career, bot)
-    [opponent] = books(bot_history.opponents, bot, window).items
-    [version] = books(bot_history.versions, bot, window).items
+def test_the_sites_queries_give_whole_numbers(scripted):
+    scripted.begin("cup", "a/x", "b/x", rounds=1)
+    scripted.play_out("cup")
+    bot, window = scripted(bots.find, "a/x"), PageRequest(1, 10)
+    history = scripted(bot_history.totals, bot)
+    [opponent] = scripted(bot_history.opponents, bot, window).items
+    [version] = scripted(bot_history.versions, bot, window).items
     counts = [
-        career.won,
+        history.won,
         opponent.won,
         version.won,
-        books(bot_history.appearances, bot, window).total,
+        scripted(bot_history.appearances, bot, window).total,
     ]
     assert [(count, type(count)) for count in counts] == [(2, int), (2, int), (2, int), (1, int)]
-    assert books.about("cup", browsing.fair_play).pairings == 1
-    assert books.about("cup", browsing.matches, 1, 0, window).total == 2
-    assert books.about("cup", browsing.pairings, 2**40, PageRequest(2**40, 10)).items == []
+    assert scripted.about("cup", browsing.fair_play).pairings == 1
+    assert scripted.about("cup", browsing.matches, 1, 0, window).total == 2
+    assert scripted.about("cup", browsing.pairings, 2**40, PageRequest(2**40, 10)).items == []

@@ -1,15 +1,15 @@
 import pytest
 
-from tests.arena_server.tournaments.books import Books
 from tests.arena_server.tournaments.remotes import Remote
+from tests.arena_server.tournaments.scripted_arena import ScriptedArena
 
 
 @pytest.fixture
-def books(tmp_path, database):
+def scripted(tmp_path, database):
     """On each kind of database."""
-    books = Books(tmp_path, database)
-    yield books
-    books.engine.dispose()
+    scripted = ScriptedArena(tmp_path, database)
+    yield scripted
+    scripted.engine.dispose()
 
 
 @pytest.fixture

@@ -57,8 +57,8 @@ def test_a_disqualified_bot_forfeits_what_is_unplayed_and_is_last(server, under_
     server.organiser.replay_round(cup)
 
     assert [(m["forfeit"], m["deals"]) for m in server.matches(cup)] == [(True, [])] * 2
-    table = [(line.bot, line.points, line.status) for line in server.organiser.standings(cup)]
-    assert table == [("house/greedy", 1, "active"), (remote.name, 0, "disqualified")]
+    standings = [(line.bot, line.points, line.status) for line in server.organiser.standings(cup)]
+    assert standings == [("house/greedy", 1, "active"), (remote.name, 0, "disqualified")]
     assert acts(server, cup)[0] == ("disqualify", "shared its cards")
     assert verified(server, cup, tmp_path).unchecked == []
 

@@ -9,41 +9,41 @@ from arena.errors import InvalidError, LimitError, NotAllowedError, RefusedError
 from arena.values import Settings
 from arena_server.execution.table_pool import Priority, TablePool
 from arena_server.tournaments import practice
-from tests.arena_server.tournaments.books import team_of
+from tests.arena_server.tournaments.scripted_arena import team_of
 
 
-def challenge(books, own="a/x", opponent="house/greedy", boards=1):
-    books.add_bots("a/x", "offline/x")
+def challenge(scripted, own="a/x", opponent="house/greedy", boards=1):
+    scripted.add_bots("a/x", "offline/x")
     asked = (own, opponent), Settings(boards=boards), team_of("a/x")
-    books(practice.challenge, *asked, {"a/x": 1}, books.limits)
+    scripted(practice.challenge, *asked, {"a/x": 1}, scripted.limits)
 
 
-def test_a_team_has_only_so_many_challenges_at_once(books):
-    challenge(books)
-    challenge(books)
+def test_a_team_has_only_so_many_challenges_at_once(scripted):
+    challenge(scripted)
+    challenge(scripted)
     with pytest.raises(LimitError, match="practice_at_once"):
-        challenge(books)
-    books.pair("practice-1")
-    books.play_out("practice-1")
-    challenge(books)
-    assert books.row("practice-3").state == "running"
+        challenge(scripted)
+    scripted.pair("practice-1")
+    scripted.play_out("practice-1")
+    challenge(scripted)
+    assert scripted.row("practice-3").state == "running"
 
 
-def test_a_team_has_only_so_many_practice_matches_a_day(books):
-    books.limits = replace(books.limits, practice_matches=10)
-    challenge(books, boards=3)
+def test_a_team_has_only_so_many_practice_matches_a_day(scripted):
+    scripted.limits = replace(scripted.limits, practice_matches=10)
+    challenge(scripted, boards=3)
     with pytest.raises(LimitError, match=r"asked for 6 .* practice_matches"):
-        challenge(books, boards=3)
-    challenge(books, boards=2)
+        challenge(scripted, boards=3)
+    challenge(scripted, boards=2)
 
 
-def test_a_challenge_takes_an_own_bot_and_another_that_is_there(books):
+def test_a_challenge_takes_an_own_bot_and_another_that_is_there(scripted):
     with pytest.raises(NotAllowedError):
-        challenge(books, own="house/random")
+        challenge(scripted, own="house/random")
     with pytest.raises(InvalidError, match="itself"):
-        challenge(books, opponent="a/x")
+        challenge(scripted, opponent="a/x")
     with pytest.raises(RefusedError, match="not connected"):
-        challenge(books, opponent="offline/x")
+        challenge(scripted, opponent="offline/x")
 
 
 def test_a_waiting_tournament_job_is_seated_before_earlier_practice():

@@ -97,7 +97,7 @@ async def list_ratings(site: Site, request: Request) -> Response:
 @routes.get(BOT)
 async def bot(site: Site, request: Request) -> Response:
     row = await site.read(bots.find, urls.path_bot(request))
-    career = await site.read(bot_history.career, row)
+    career = await site.read(bot_history.totals, row)
     return await _json(site, {"bot": row.name, "kind": row.kind, **vars(career)})
 
 

@@ -48,7 +48,7 @@ async def bot_page(site: Site, request: Request) -> Response:
         request,
         "bot.html",
         bot=bot,
-        career=await site.read(bot_history.career, bot),
+        career=await site.read(bot_history.totals, bot),
         pools=pools,
         pool=pool,
         history=points,

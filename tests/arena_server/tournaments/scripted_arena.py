@@ -33,7 +33,7 @@ def first_by_name_wins(plan, absent=()):
     return MatchRecord(plan, Outcome(score, winner, any(away), away, (not any(away),) * 2, ()))
 
 
-class Books:
+class ScriptedArena:
     """Calling it runs one transaction, which is undone if it raises."""
 
     def __init__(self, data, database=None):
