@@ -27,7 +27,7 @@ REPLY = """printf '{"reply": {"id": %s, "card": "7D"}}' $id"""
 async def in_a_seat(runner, bot):
     """Like the two below: the card that the bot answers one turn with, or why there is none."""
     seat = runner.seat(bot, 0)
-    if failure := await seat.attend("m", b""):
+    if failure := await seat.join_match("m", b""):
         return failure
     answer = await seat.ask(VIEW)
     return answer.detail or str(answer.card)

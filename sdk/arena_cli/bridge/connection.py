@@ -16,7 +16,7 @@ from arena.link import Link
 from arena.messages import to_message
 from arena.v1 import play_pb2
 from arena_cli.bridge.pool import PoolSize, SeatProcessPool
-from arena_cli.local.bot_argument import packed_alone
+from arena_cli.local.bot_argument import single_file_hint
 from arena_cli.local.launcher import own_environment
 from arena_core.base.limits import Limits
 from arena_core.processes.interface import BuildError, Program
@@ -52,7 +52,7 @@ def connect_bundle(
         try:
             asyncio.run(_bridge(program, link, sizing, status, show))
         except (BuildError, HostError) as error:
-            raise InvalidError(f"{error}{packed_alone(source)}".expandtabs()) from None
+            raise InvalidError(f"{error}{single_file_hint(source)}".expandtabs()) from None
 
 
 async def _bridge(

@@ -19,10 +19,10 @@ def turn_line(turn: play_pb2.Turn) -> bytes:
     return encoder.turn(turn.id, Clock(turn.move_ms, turn.bank_ms), read_view(turn))
 
 
-def news_line(kind: str, news: Message) -> bytes:
-    unset = {field.name: None for field in news.DESCRIPTOR.fields}
+def notice_line(kind: str, notice: Message) -> bytes:
+    unset = {field.name: None for field in notice.DESCRIPTOR.fields}
     fields = MessageToDict(
-        news, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+        notice, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
     )
     return json.dumps({kind: unset | fields}, separators=(",", ":")).encode() + b"\n"
 

@@ -46,7 +46,7 @@ class BridgedProcess:
         self, limits: Limits, show: Callable[[str], None], changed: Callable[[], None]
     ) -> None:
         self.seat: SeatKey | None = None
-        self.ask: OpenTurn | None = None
+        self.open_turn: OpenTurn | None = None
         self.asked_at_s = time.monotonic()
         self.has_answered = False
         self._changed = changed
@@ -63,7 +63,7 @@ class BridgedProcess:
     @property
     def idle(self) -> bool:
         started = self.driver.process is not None and self.driver.startup_s is not None
-        return started and self.ask is None and self.driver.ending is None
+        return started and self.open_turn is None and self.driver.ending is None
 
     async def run(self, start: Starter) -> str:
         """Runs the process until it ends or is given up, and returns the cause."""
@@ -80,18 +80,18 @@ class BridgedProcess:
             self._stderr.flush()
         return ending.cause
 
-    def play(self, ask: OpenTurn) -> None:
-        self.ask, self.asked_at_s = ask, time.monotonic()
-        self.driver.write(turn_line(ask.turn))
+    def play(self, open_turn: OpenTurn) -> None:
+        self.open_turn, self.asked_at_s = open_turn, time.monotonic()
+        self.driver.write(turn_line(open_turn.turn))
 
     def give_up(self) -> None:
         waited_s = time.monotonic() - self.asked_at_s
         self.driver.stop(f"no reply in {waited_s:.1f} s: is stdout flushed?")
 
     def _on_reply(self, reply: Reply) -> None:
-        if (ask := self.ask) and reply.id == ask.turn.id:
-            self.ask, self.has_answered = None, True
-            ask.answer(read_answer(reply))
+        if (open_turn := self.open_turn) and reply.id == open_turn.turn.id:
+            self.open_turn, self.has_answered = None, True
+            open_turn.answer(read_answer(reply))
             self._changed()
 
 

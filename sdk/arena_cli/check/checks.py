@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from arena_cli.check.edge_positions import AWKWARDNESS, most_awkward
+from arena_cli.check.edge_positions import EDGE_MEASURES, hardest_line
 from arena_cli.check.probe import CheckError, CheckFailure
-from arena_cli.check.turn_checker import HURRIED_MS, TurnChecker
+from arena_cli.check.turn_checker import SHORT_MOVE_MS, TurnChecker
 from arena_cli.local.prepared_bot import PreparedBot, prepare
 from arena_cli.local.runner import LocalRunner
 from arena_core.referee.plan import Timing
@@ -43,7 +43,7 @@ class _Check(NamedTuple):
     name: str
     run: Callable[[TurnChecker], Awaitable[str]]
     """Returns a note on how it went."""
-    vital: bool = False
+    stops_on_failure: bool = False
     """If it fails, the later ones could only fail in the same way, and slowly."""
 
 
@@ -51,18 +51,18 @@ async def run_checks(
     bot: PreparedBot, timing: Timing, on_start: Callable[[str], None]
 ) -> AsyncIterator[CheckResult]:
     async with LocalRunner() as runner:
-        exam, hopeless = TurnChecker(runner, bot, timing), False
+        checker, skip_rest = TurnChecker(runner, bot, timing), False
         for check in _CHECKS:
-            if hopeless:
+            if skip_rest:
                 yield CheckResult(check.name, CheckState.SKIPPED)
                 continue
             on_start(check.name)
             try:
-                yield CheckResult(check.name, CheckState.PASSED, await check.run(exam))
+                yield CheckResult(check.name, CheckState.PASSED, await check.run(checker))
             except CheckError as error:
                 yield CheckResult(check.name, CheckState.FAILED, finding=error.finding)
-                hopeless = check.vital
-                await exam.clear()
+                skip_rest = check.stops_on_failure
+                await checker.clear()
 
 
 @contextmanager
@@ -82,39 +82,39 @@ def _opening(number: int = 0) -> Deal:
     return Deal.shuffled(f"opening {number}", 0, Rules())
 
 
-async def _one_turn(exam: TurnChecker, number: int = 0, **how: Any) -> float:
+async def _one_turn(checker: TurnChecker, number: int = 0, **how: Any) -> float:
     """Plays a match that ends after one turn. Returns that turn's milliseconds."""
-    sitting = await exam.sit(0)
-    await sitting.ask(_opening(number), **how)
-    sitting.abandon(Rules())
-    return exam.times_ms[-1]
+    checked_seat = await checker.start_match(0)
+    await checked_seat.ask(_opening(number), **how)
+    checked_seat.abandon(Rules())
+    return checker.times_ms[-1]
 
 
-async def _start_up(exam: TurnChecker) -> str:
-    return f"ready in {(await exam.sit(0)).probe.driver.startup_s:.1f} s"
+async def _start_up(checker: TurnChecker) -> str:
+    return f"ready in {(await checker.start_match(0)).probe.driver.startup_s:.1f} s"
 
 
-async def _first_turn(exam: TurnChecker) -> str:
-    await _one_turn(exam)
+async def _first_turn(checker: TurnChecker) -> str:
+    await _one_turn(checker)
     return "a legal move, flushed"
 
 
-async def _several_matches(exam: TurnChecker) -> str:
-    with _advising(
+async def _several_matches(checker: TurnChecker) -> str:
+    with _with_fix(
         "One process plays many matches, and is told their results. Read stdin until it closes, "
         'and reply only to a message that has the key "turn".'
     ):
-        await _one_turn(exam)
+        await _one_turn(checker)
     return "in one process"
 
 
-async def _clock(exam: TurnChecker) -> str:
-    move_ms, bank_ms = exam.timing.move_ms, exam.timing.bank_ms
-    await _one_turn(exam, clock=Clock(move_ms, bank_ms))
+async def _clock(checker: TurnChecker) -> str:
+    move_ms, bank_ms = checker.timing.move_ms, checker.timing.bank_ms
+    await _one_turn(checker, clock=Clock(move_ms, bank_ms))
     # The median, since one slow move may be this machine's doing.
     spent = Clock(move_ms, 0)
     usual_ms = statistics.median(
-        [await _one_turn(exam, n, clock=spent) for n in range(_CLOCK_TRIES)]
+        [await _one_turn(checker, n, clock=spent) for n in range(_CLOCK_TRIES)]
     )
     if usual_ms > move_ms:
         raise CheckError(
@@ -125,42 +125,42 @@ async def _clock(exam: TurnChecker) -> str:
             )
         )
     note = f"takes {usual_ms:,.0f} of {move_ms:,} ms"
-    if usual_ms > HURRIED_MS and await _one_turn(exam) > 2 * HURRIED_MS:
+    if usual_ms > SHORT_MOVE_MS and await _one_turn(checker) > 2 * SHORT_MOVE_MS:
         return f"{note}, and doesn't hurry when given less"
     return note
 
 
-async def _ids(exam: TurnChecker) -> str:
+async def _ids(checker: TurnChecker) -> str:
     for turn_id in _IDS:
-        await _one_turn(exam, turn_id=turn_id)
+        await _one_turn(checker, turn_id=turn_id)
     return f"from {min(_IDS)} to {max(_IDS):,}"
 
 
-async def _unknown_messages(exam: TurnChecker) -> str:
-    sitting = await exam.sit(0)
-    sitting.tell(Faulted(FaultKind.TIMEOUT, "this is only a check", 1))
-    sitting.probe.driver.write(
+async def _unknown_messages(checker: TurnChecker) -> str:
+    checked_seat = await checker.start_match(0)
+    checked_seat.tell(Faulted(FaultKind.TIMEOUT, "this is only a check", 1))
+    checked_seat.probe.driver.write(
         b'{"announcement":{"id":7,"text":"a kind of message from the future"}}\n'
     )
-    with _advising('Act on a message only if it has the key "turn", and pass over the rest.'):
-        await sitting.ask(_opening())
-    sitting.abandon(Rules())
+    with _with_fix('Act on a message only if it has the key "turn", and pass over the rest.'):
+        await checked_seat.ask(_opening())
+    checked_seat.abandon(Rules())
     return "passed over"
 
 
-async def _unknown_fields(exam: TurnChecker) -> str:
+async def _unknown_fields(checker: TurnChecker) -> str:
     def add_fields(message: dict[str, Any]) -> None:
         view = message["turn"]["view"]
         for part in (message["turn"], view, view["rules"], *view["legal"]):
             part["future"] = _UNKNOWN
 
-    with _advising("Read the fields that the bot needs, and allow others of any JSON type."):
-        await _one_turn(exam, alter=add_fields)
+    with _with_fix("Read the fields that the bot needs, and allow others of any JSON type."):
+        await _one_turn(checker, alter=add_fields)
     return "passed over"
 
 
 @contextmanager
-def _advising(fix: str) -> Iterator[None]:
+def _with_fix(fix: str) -> Iterator[None]:
     """For a turn that has been answered before: what was added to it must be the cause."""
     try:
         yield
@@ -168,38 +168,38 @@ def _advising(fix: str) -> Iterator[None]:
         raise CheckError(replace(error.finding, fix=fix, position="")) from None
 
 
-async def _awkward(kind: str, exam: TurnChecker) -> str:
+async def _edge_position(kind: str, checker: TurnChecker) -> str:
     """The bot is shown its seat's earlier turns too, in case it keeps notes."""
     tried = []
     for name, rules in RULE_SETS.items():
-        if line := most_awkward(kind, rules):
+        if line := hardest_line(kind, rules):
             seat = line[-1].turn
             assert seat is not None
-            sitting = await exam.sit(seat)
+            checked_seat = await checker.start_match(seat)
             for deal in line:
                 if deal.turn == seat:
-                    await sitting.ask(deal)
-            sitting.abandon(rules)
+                    await checked_seat.ask(deal)
+            checked_seat.abandon(rules)
             tried.append(name)
     return "every rule set" if len(tried) == len(RULE_SETS) else ", ".join(tried)
 
 
-async def _whole_matches(rules: Rules, exam: TurnChecker) -> str:
+async def _whole_matches(rules: Rules, checker: TurnChecker) -> str:
     for seat in range(4):
         # Mostly one deal each, and for seat 0 a few, with a score and a new dealer.
-        await (await exam.sit(seat)).play_match(replace(rules, target=1 if seat else 6))
-    await _one_turn(exam)  # Only a further turn shows that the bot has survived the results.
+        await (await checker.start_match(seat)).play_match(replace(rules, target=1 if seat else 6))
+    await _one_turn(checker)  # Only a further turn shows that the bot has survived the results.
     return "a match in every seat"
 
 
 _CHECKS: Final = (
-    _Check("Start-up", _start_up, vital=True),
-    _Check("A first turn", _first_turn, vital=True),
-    _Check("Several matches", _several_matches, vital=True),
-    _Check("The clock", _clock, vital=True),
+    _Check("Start-up", _start_up, stops_on_failure=True),
+    _Check("A first turn", _first_turn, stops_on_failure=True),
+    _Check("Several matches", _several_matches, stops_on_failure=True),
+    _Check("The clock", _clock, stops_on_failure=True),
     _Check("Ids", _ids),
     _Check("Unknown messages", _unknown_messages),
     _Check("Unknown fields", _unknown_fields),
-    *(_Check(kind, partial(_awkward, kind)) for kind in AWKWARDNESS),
+    *(_Check(kind, partial(_edge_position, kind)) for kind in EDGE_MEASURES),
     *(_Check(f"Rules {name}", partial(_whole_matches, RULE_SETS[name])) for name in RULE_SETS),
 )

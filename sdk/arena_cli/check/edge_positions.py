@@ -30,7 +30,7 @@ def _only_discards(deal: Deal) -> int:
     return 0 if any(move.captured for move in deal.legal) else len(deal.table)
 
 
-AWKWARDNESS: Final[dict[str, Callable[[Deal], int]]] = {
+EDGE_MEASURES: Final[dict[str, Callable[[Deal], int]]] = {
     "A choice of captures": _choices,
     "An empty table": lambda deal: len(deal.legal) * (not deal.table),
     "A huge table": lambda deal: len(deal.table),
@@ -41,9 +41,9 @@ AWKWARDNESS: Final[dict[str, Callable[[Deal], int]]] = {
 """For each kind of position, how much of one a position is; 0 if not at all."""
 
 
-def most_awkward(kind: str, rules: Rules) -> Line | None:
+def hardest_line(kind: str, rules: Rules) -> Line | None:
     """None if these rules have no such position."""
-    measure = AWKWARDNESS[kind]
+    measure = EDGE_MEASURES[kind]
     line = max(_lines(rules), key=lambda line: measure(line[-1]))
     return line if measure(line[-1]) else None
 

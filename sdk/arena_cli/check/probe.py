@@ -8,14 +8,14 @@ from typing import Any, Final, NoReturn
 
 from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.runner import LocalRunner
-from arena_cli.local.seat import Transcript, last_words
+from arena_cli.local.seat import Transcript, output_tail
 from arena_core.processes.driver import StdioDriver
 from arena_core.processes.interface import OutputSink
 from arena_core.processes.reply_reader import Reply
 from arena_core.processes.supervised import SupervisedProcess
 from arena_core.referee.seat import FaultKind
 
-_PATIENCE_S: Final = 1.0
+_SILENCE_S: Final = 1.0
 """How long a silence lasts before its cause is looked for."""
 _READY: Final = '{"ready": {}}'
 _REPLY: Final = '{"reply": {"id": 17, "card": "7D", "captured": ["7S"]}}'
@@ -56,13 +56,13 @@ class Probe:
     def __init__(self, runner: LocalRunner, bot: PreparedBot) -> None:
         self._runner = runner
         self._bot = bot
-        self._stray = Transcript(runner.limits.output_kib * 1024)
+        self._stdout = Transcript(runner.limits.output_kib * 1024)
         self._stderr = Transcript(runner.limits.output_kib * 1024)
         self._has_replied = False
         self._replies = asyncio.Queue[Reply | None]()
         self.driver: Final = StdioDriver(
             runner.limits,
-            stdout=self._stray,
+            stdout=self._stdout,
             stderr=self._stderr,
             on_reply=self._replies.put_nowait,
             on_end=lambda: self._replies.put_nowait(None),
@@ -71,8 +71,8 @@ class Probe:
     async def start(self) -> None:
         """Returns once the bot has said that it is ready."""
         await self.driver.launch(self._spawn)
-        if not await self._settles(_PATIENCE_S):
-            await self._compare_with_a_twin()
+        if not await self._ready_or_ended_within(_SILENCE_S):
+            await self._diagnose_slow_start()
         if ending := await self.driver.wait_ready():
             problem = f"It didn't start: {ending.cause}"
             if ending.kind is FaultKind.CRASH:
@@ -104,35 +104,37 @@ class Probe:
         return reply, (time.perf_counter() - started_s) * 1000
 
     def fail(self, problem: str, fix: str, kind: type[CheckFailure] = CheckFailure) -> NoReturn:
-        said = last_words(self._stray.text() + self._stderr.text())
+        said = output_tail(self._stdout.text() + self._stderr.text())
         raise CheckError(kind(problem, fix, said))
 
     async def _spawn(self, sink: OutputSink) -> SupervisedProcess:
         self._process = await self._runner.start(self._bot, sink)
         return self._process
 
-    async def _settles(self, within_s: float) -> bool:
+    async def _ready_or_ended_within(self, within_s: float) -> bool:
         with suppress(TimeoutError):
             await asyncio.wait_for(self.driver.ready_or_ended.wait(), within_s)
         return self.driver.ready_or_ended.is_set()
 
-    async def _compare_with_a_twin(self) -> None:
+    async def _diagnose_slow_start(self) -> None:
         """Tells a slow start from a stuck one, without waiting out the whole allowance.
 
-        A twin whose stdin is closed loads, exits and so flushes. This process, which started
-        first, has by then said all that it is going to.
+        A second process whose stdin is closed loads, exits and so flushes. This process, which
+        started first, has by then said all that it is going to.
         """
         started_s = time.monotonic()
-        twin = await self._twin(b"")
-        settled: asyncio.Future[Any] = asyncio.ensure_future(self.driver.ready_or_ended.wait())
+        copy = await self._start_copy(b"")
+        ready_or_ended: asyncio.Future[Any] = asyncio.ensure_future(
+            self.driver.ready_or_ended.wait()
+        )
         try:
-            await asyncio.wait([settled, twin._process.ended], return_when="FIRST_COMPLETED")
+            await asyncio.wait([ready_or_ended, copy._process.ended], return_when="FIRST_COMPLETED")
         finally:
-            settled.cancel()
-            await twin.driver.stop()
-        if await self._settles(max(_PATIENCE_S, time.monotonic() - started_s)):
+            ready_or_ended.cancel()
+            await copy.driver.stop()
+        if await self._ready_or_ended_within(max(_SILENCE_S, time.monotonic() - started_s)):
             return
-        if twin.driver.startup_s is not None:
+        if copy.driver.startup_s is not None:
             self.fail(f"It prints {_READY}, but that stays in its buffer.", self._how_to_flush())
         self._explain_bad_line("ready", _READY)
         self.fail(
@@ -142,34 +144,34 @@ class Probe:
 
     async def _explain_silence(self, line: bytes, deadline_ms: int) -> NoReturn:
         self._explain_bad_line("reply", _REPLY)
-        if "card" in self._stray.text():
+        if "card" in self._stdout.text():
             self.fail("It printed a move, but not as a reply.", f"Write one line: {_REPLY}")
-        if not self._has_replied and await self._holds_back(line):
+        if not self._has_replied and await self._reply_is_buffered(line):
             self.fail("Its reply stays in its buffer.", self._how_to_flush())
         self.fail(
             f"It gave no reply within {deadline_ms:,} ms.",
             "Answer every turn within its move_ms: look for a loop or a search that doesn't end.",
         )
 
-    async def _holds_back(self, line: bytes) -> bool:
-        """Whether a twin answers this turn on its way out, while this process still hasn't."""
-        twin = await self._twin(line)
-        wait_s = (self.driver.startup_s or 0) + 2 * _PATIENCE_S
-        await asyncio.wait([twin._process.ended], timeout=wait_s)
-        await twin.driver.stop()
-        return twin._replies.get_nowait() is not None and self._replies.empty()
+    async def _reply_is_buffered(self, line: bytes) -> bool:
+        """Whether a second process answers this turn as it exits, while this one still hasn't."""
+        copy = await self._start_copy(line)
+        wait_s = (self.driver.startup_s or 0) + 2 * _SILENCE_S
+        await asyncio.wait([copy._process.ended], timeout=wait_s)
+        await copy.driver.stop()
+        return copy._replies.get_nowait() is not None and self._replies.empty()
 
-    async def _twin(self, only_input: bytes) -> "Probe":
-        twin = Probe(self._runner, self._bot)
-        await twin.driver.launch(twin._spawn)
-        twin.driver.write(only_input)
-        twin._process.close_stdin()
-        return twin
+    async def _start_copy(self, only_input: bytes) -> "Probe":
+        copy = Probe(self._runner, self._bot)
+        await copy.driver.launch(copy._spawn)
+        copy.driver.write(only_input)
+        copy._process.close_stdin()
+        return copy
 
     def _explain_bad_line(self, key: str, example: str) -> None:
         """Raises if the bot tried to send this kind of message, and got it wrong."""
         self.driver.flush()
-        whole_lines, _, unterminated = self._stray.text().rpartition("\n")
+        whole_lines, _, unterminated = self._stdout.text().rpartition("\n")
         if key in unterminated:
             self.fail(f"Its {key} line has no end.", "End every message with a newline.")
         if key in whole_lines:

@@ -16,7 +16,7 @@ from arena_core.referee.plan import Timing
 from arena_core.referee.seat import DealEnded, FinalScore, Notice
 from scopone import Clock, Deal, IllegalMoveError, Move, Rules, card, cards, winner
 
-HURRIED_MS: Final = 50
+SHORT_MOVE_MS: Final = 50
 """What most turns say that they allow, so that a bot that uses all its time is checked quickly."""
 
 
@@ -31,8 +31,7 @@ class TurnChecker:
         self._probes: dict[int, Probe] = {}
         self._numbers = itertools.count(1)
 
-    async def sit(self, seat: int) -> "CheckedSeat":
-        """Begins a match."""
+    async def start_match(self, seat: int) -> "CheckedSeat":
         if seat not in self._probes:
             self._probes[seat] = Probe(self._runner, self._bot)
             await self._probes[seat].start()
@@ -47,9 +46,9 @@ class TurnChecker:
 class CheckedSeat:
     """One seat of one match."""
 
-    def __init__(self, exam: TurnChecker, probe: Probe, seat: int, number: int) -> None:
+    def __init__(self, checker: TurnChecker, probe: Probe, seat: int, number: int) -> None:
         self.probe: Final = probe
-        self._exam = exam
+        self._checker = checker
         self._seat = seat
         self._match_id = f"check-{number}"
         self._ids = itertools.count(1000 * number)
@@ -64,16 +63,16 @@ class CheckedSeat:
         alter: Callable[[dict[str, Any]], None] | None = None,
     ) -> Move:
         """Whatever `clock` says, the bot is given the time that a real match would give it."""
-        timing = self._exam.timing
+        timing = self._checker.timing
         turn_id = next(self._ids) if turn_id is None else turn_id
-        clock = clock or Clock(min(HURRIED_MS, timing.move_ms), 0)
+        clock = clock or Clock(min(SHORT_MOVE_MS, timing.move_ms), 0)
         line = self._encoder().turn(turn_id, clock, deal.view(self._seat))
         if alter:
             alter(message := json.loads(line))
             line = json.dumps(message, separators=(",", ":")).encode() + b"\n"
         try:
             reply, ms = await self.probe.ask(line, turn_id, timing.move_ms + timing.bank_ms)
-            self._exam.times_ms.append(ms)
+            self._checker.times_ms.append(ms)
             return self._judge(deal, reply)
         except CheckError as error:
             raise CheckError(replace(error.finding, position=_described(deal))) from None

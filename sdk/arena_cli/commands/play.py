@@ -62,8 +62,8 @@ def play(
 
     if played.left:
         say("You left the table, which forfeits the match.")
-    for number, incident in played.incidents:
-        warn(f"seat {number}, {incident.kind}: {incident.detail}\n{incident.output}".rstrip())
+    for number, report in played.fault_reports:
+        warn(f"seat {number}, {report.kind}: {report.detail}\n{report.output}".rstrip())
     say(f"For the same cards again, use --seed {shlex.quote(seed)}")
     if log:
         say(f"To see every hand, run: {command('replay', str(log))}")

@@ -35,7 +35,7 @@ def submit(
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot, for the arena to build, try and play."""
-    from arena_cli.local.bot_argument import packed_alone
+    from arena_cli.local.bot_argument import single_file_hint
 
     screen = errors if as_json else console
 
@@ -53,7 +53,7 @@ def submit(
     try:
         version = client.submit(bot, name=name, wait=wait, on_packed=on_packed, on_change=on_change)
     except RejectedError as error:
-        raise RejectedError(f"{error}{packed_alone(bot)}") from None
+        raise RejectedError(f"{error}{single_file_hint(bot)}") from None
     if as_json:
         print_json(version)
     elif version.state == "passed":

@@ -29,7 +29,7 @@ def main_file(source: Path) -> Path | None:
     return source / "bot.py" if (source / "bot.py").is_file() and not has_manifest else None
 
 
-def packed_alone(source: Path) -> str:
+def single_file_hint(source: Path) -> str:
     """A line to append when a bundle fails, if it was made of one source file; else nothing."""
     alone = source.is_file() and language_of(source.name)
     return "\nIf it needs the files beside it, give its folder." if alone else ""

@@ -18,7 +18,7 @@ from arena.bundles.selection import select
 from arena.bundles.sources import open_source
 from arena.bundles.tree import File
 from arena.errors import InvalidError
-from arena_cli.local.bot_argument import find_bot, main_file, packed_alone
+from arena_cli.local.bot_argument import find_bot, main_file, single_file_hint
 from arena_cli.local.launcher import LocalLauncher
 from arena_core.base.limits import Limits
 from arena_core.base.names import HOUSE_TEAM
@@ -50,14 +50,14 @@ def prepare(bot: str, status: Callable[[str], None] = lambda _: None) -> Prepare
     if isinstance(path, str):
         return PreparedBot(f"{HOUSE_TEAM}/{path}", house=path)
     name = bot.rstrip("/\\") or bot
-    if found := _as_it_lies(path.resolve()):
+    if found := _in_place(path.resolve()):
         manifest, folder = found
     else:
         manifest, folder = _built(name, path, status)
     return PreparedBot(name, run=manifest.run, folder=folder, runtime=manifest.runtime)
 
 
-def _as_it_lies(source: Path) -> tuple[Manifest, Path] | None:
+def _in_place(source: Path) -> tuple[Manifest, Path] | None:
     """How to run a bot that needs no copy, and from which folder; None for any other."""
     if (path := main_file(source)) is None:
         manifest = _manifest_of(source)
@@ -72,7 +72,7 @@ def _as_it_lies(source: Path) -> tuple[Manifest, Path] | None:
 
 
 def _manifest_of(folder: Path) -> Manifest | None:
-    """None for a folder with no files, of which `pack` has the best account."""
+    """None for a folder with no files, for which `pack` raises the clearest error."""
     limits = BundleLimits()
     with open_source(folder, folder.name, limits, skip=()) as top:
         selection = select(top, limits)
@@ -90,4 +90,4 @@ def _built(name: str, source: Path, status: Callable[[str], None]) -> tuple[Mani
                 LocalLauncher(Limits()).folder_of(program, announce)
             )
         except (BuildError, HostError) as error:
-            raise InvalidError(f"{name}: {error}{packed_alone(source)}".expandtabs()) from None
+            raise InvalidError(f"{name}: {error}{single_file_hint(source)}".expandtabs()) from None

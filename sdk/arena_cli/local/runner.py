@@ -1,4 +1,4 @@
-"""Gives contestants the seats that the referee plays against."""
+"""Makes the referee's seats for bots on this machine."""
 
 import asyncio
 from functools import partial
@@ -17,7 +17,7 @@ from scopone.bots import HOUSE
 
 
 class LocalRunner:
-    """Seats contestants within one event loop. Leaving the block ends all their processes."""
+    """Seats bots within one event loop. Leaving the block ends all their processes."""
 
     def __init__(self) -> None:
         self.clock: Final = FairClock()
@@ -25,17 +25,17 @@ class LocalRunner:
         self._sandbox = LocalLauncher(self.limits)
         self._seats: list[Seat] = []
 
-    def seat(self, contestant: PreparedBot, number: int) -> Seat:
+    def seat(self, bot: PreparedBot, number: int) -> Seat:
         """A `HouseSeat`, or else a `LocalSeat`, whose process starts with its first match."""
-        if contestant.house:
-            return HouseSeat(HOUSE[contestant.house], self.clock)
-        seat = LocalSeat(partial(self.start, contestant), number, self.clock, self.limits)
+        if bot.house:
+            return HouseSeat(HOUSE[bot.house], self.clock)
+        seat = LocalSeat(partial(self.start, bot), number, self.clock, self.limits)
         self._seats.append(seat)
         return seat
 
-    async def start(self, contestant: PreparedBot, sink: OutputSink) -> SupervisedProcess:
+    async def start(self, bot: PreparedBot, sink: OutputSink) -> SupervisedProcess:
         """A bare process of a bot that is no house bot."""
-        return await self._sandbox.start_in(contestant.folder, contestant.run, sink)
+        return await self._sandbox.start_in(bot.folder, bot.run, sink)
 
     async def __aenter__(self) -> Self:
         return self

@@ -47,31 +47,31 @@ class Transcript(OutputBuffer):
 
 
 class LocalSeat(StdioSeat):
-    """`incidents` are the faults of its latest match."""
+    """`fault_reports` are the faults of its latest match."""
 
     output: Transcript
 
     def __init__(self, start: Starter, number: int, clock: FairClock, limits: Limits) -> None:
-        self.incidents: Final[list[FaultReport]] = []
+        self.fault_reports: Final[list[FaultReport]] = []
         super().__init__(start, number, StartFailure(), clock, limits)
         self.output = Transcript(limits.output_kib * 1024)
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
-        self.incidents.clear()
-        return await super().attend(match_id, luck)
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
+        self.fault_reports.clear()
+        return await super().join_match(match_id, bot_seed)
 
     async def get_ready(self, name: str, match_id: str) -> None:
         """Starts the bot, unless it is running. A tournament would forfeit where this raises."""
-        if await self.attend(match_id, b"") and self._driver:
+        if await self.join_match(match_id, b"") and self._driver:
             cause = (await self._driver.stop()).cause
-            said = last_words(self.output.text()) or "To find out why, give it to `arena check`."
+            said = output_tail(self.output.text()) or "To find out why, give it to `arena check`."
             raise InvalidError(f"{name} didn't start: {cause}\n{said}")
 
     def tell(self, notice: Notice) -> None:
         if isinstance(notice, Faulted):
-            said = last_words(self.output.text())
+            said = output_tail(self.output.text())
             place = (self._match_id, self._number, self._clock.now())
-            self.incidents.append(FaultReport(notice.kind, notice.detail, said, *place))
+            self.fault_reports.append(FaultReport(notice.kind, notice.detail, said, *place))
         super().tell(notice)
 
     async def finish(self) -> None:
@@ -81,7 +81,7 @@ class LocalSeat(StdioSeat):
             await asyncio.wait([process.ended], timeout=_FINISH_S)
 
 
-def last_words(output: str) -> str:
+def output_tail(output: str) -> str:
     """The end of a bot's output: from the start of a traceback, if one is near."""
     lines = output.rstrip().expandtabs(4).splitlines()[-_TRACEBACK_LINES:]
     start = next((at for at, line in enumerate(lines) if _TRACEBACK in line), -_LAST_LINES)

@@ -1,6 +1,6 @@
 """A process that referees a head-to-head's matches, one at a time, as its parent asks for them.
 
-Each half has four seats of its own, which last for the whole duel. So a bot starts only once, and
+Each half has four seats of its own, which last for the whole run. So a bot starts only once, and
 yet no process of it ever sees both matches of a board.
 """
 
@@ -23,11 +23,11 @@ from arena_core.referee.plan import MatchPlan
 from arena_core.referee.record import MatchRecord
 from arena_core.referee.seat import Seat
 
-_LAST_WORDS_S: Final = 0.02
+_OUTPUT_WAIT_S: Final = 0.02
 """A result has no reply to wait for. What a bot prints later than this goes with its next match."""
 
 
-def run_table(head_to_head: HeadToHead, parent: Connection) -> None:
+def referee_matches(head_to_head: HeadToHead, parent: Connection) -> None:
     """Answers each (board, half) with a result or an `ArenaError`, until the pipe is closed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(asyncio.CancelledError, ConnectionError):
@@ -38,13 +38,13 @@ async def _serve(head_to_head: HeadToHead, parent: Connection) -> None:
     async with LocalRunner() as runner:
         playing = asyncio.current_task()
         assert playing is not None
-        orders = _orders(parent, playing)
+        requests = _requests(parent, playing)
         halves = [
             [runner.seat(head_to_head.bots[(n + half) % 2], n) for n in range(4)] for half in (0, 1)
         ]
         try:
             while True:
-                board, half = await orders.get()
+                board, half = await requests.get()
                 parent.send(
                     await _play(head_to_head, head_to_head.plan(board, half), halves[half], runner)
                 )
@@ -61,29 +61,29 @@ async def _play(
         if plan.board == head_to_head.boards - 1:
             await _finish(seats)
         elif head_to_head.keep_output:
-            await asyncio.sleep(_LAST_WORDS_S)
-        return _played(head_to_head, record, seats)
+            await asyncio.sleep(_OUTPUT_WAIT_S)
+        return _result(head_to_head, record, seats)
     except ArenaError as error:
         return InvalidError(str(error))
 
 
-def _orders(parent: Connection, playing: asyncio.Task[None]) -> asyncio.Queue[tuple[int, int]]:
+def _requests(parent: Connection, playing: asyncio.Task[None]) -> asyncio.Queue[tuple[int, int]]:
     """The pipe's end, whether the parent closed it or died, cancels even a match in progress."""
-    loop, orders = asyncio.get_running_loop(), asyncio.Queue[tuple[int, int]]()
+    loop, requests = asyncio.get_running_loop(), asyncio.Queue[tuple[int, int]]()
 
     def listen() -> None:
         with suppress(RuntimeError):  # The loop may have closed first.
             with suppress(EOFError, OSError):
                 while True:
-                    loop.call_soon_threadsafe(orders.put_nowait, parent.recv())
+                    loop.call_soon_threadsafe(requests.put_nowait, parent.recv())
             loop.call_soon_threadsafe(playing.cancel)
 
     threading.Thread(target=listen, daemon=True).start()
-    return orders
+    return requests
 
 
 async def _start_bots(plan: MatchPlan, seats: Sequence[Seat]) -> None:
-    """One at a time, since a table has one core. A bot that can't start has no result to give."""
+    """One at a time, as they share one core. Raises if a bot can't start."""
     for bot, seat in zip(plan.seats, seats, strict=True):
         if isinstance(seat, LocalSeat):
             await seat.get_ready(bot, plan.id)
@@ -94,7 +94,7 @@ async def _finish(seats: Sequence[Seat]) -> None:
     await asyncio.gather(*(seat.finish() for seat in seats if isinstance(seat, LocalSeat)))
 
 
-def _played(
+def _result(
     head_to_head: HeadToHead, record: MatchRecord, seats: Sequence[Seat]
 ) -> LocalMatchResult:
     plan, score = record.plan, record.outcome.score
@@ -115,5 +115,5 @@ def _side(record: MatchRecord, side: int, seats: Sequence[Seat]) -> tuple[BotSta
     """A side's stats, and what it printed."""
     own = [seat for seat in seats[side::2] if isinstance(seat, LocalSeat)]
     output = "".join(f"{text.rstrip()}\n" for seat in own if (text := seat.output.take()))
-    incidents = [incident for seat in own for incident in seat.incidents]
-    return stats_of(record, side, incidents, output), output
+    fault_reports = [report for seat in own for report in seat.fault_reports]
+    return stats_of(record, side, fault_reports, output), output

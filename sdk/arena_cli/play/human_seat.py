@@ -37,11 +37,11 @@ class HumanSeat:
         self._names = names
         self._console = console
         self._deal = 1
-        self._told = 0
-        self._announced = False
+        self._plays_shown = 0
+        self._heading_shown = False
         self._typing = False
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
         return None
 
     async def ask(self, view: View) -> Answer:
@@ -58,9 +58,9 @@ class HumanSeat:
         if self.left:
             return
         if isinstance(notice, DealEnded):
-            self._catch_up(notice.plays)
+            self._show_new_plays(notice.plays)
             self._show(Text(), draw_score(notice, self._names), Text())
-            self._deal, self._told, self._announced = self._deal + 1, 0, False
+            self._deal, self._plays_shown, self._heading_shown = self._deal + 1, 0, False
         elif isinstance(notice, FinalScore):
             self._show(result_text(notice.score, notice.winner, notice.forfeit, self._names))
 
@@ -76,10 +76,10 @@ class HumanSeat:
 
     def _choose(self, view: View) -> Move | None:
         # Without a pause, the next table would push the last deal's score off the screen unread.
-        pause = self._deal > 1 and not self._announced and sys.stdin.isatty()
+        pause = self._deal > 1 and not self._heading_shown and sys.stdin.isatty()
         if pause and self._read("Press Enter for the next deal. ") is None:
             return None
-        self._catch_up(view.plays)
+        self._show_new_plays(view.plays)
         self._show_turn(view)
         while (typed := self._read("Your move: ")) is not None:
             if typed.strip().lower() in ("help", "h", "?"):
@@ -108,12 +108,12 @@ class HumanSeat:
         self._show(Text())
         return None if typed.strip().lower() in ("quit", "exit") else typed
 
-    def _catch_up(self, plays: Sequence[Play]) -> None:
-        if not self._announced:
+    def _show_new_plays(self, plays: Sequence[Play]) -> None:
+        if not self._heading_shown:
             self._show(Rule(f"Deal {self._deal}", style="dim"))
-        for at in range(self._told, len(plays)):
+        for at in range(self._plays_shown, len(plays)):
             self._show(play_text(at + 1, plays[at], self._names))
-        self._told, self._announced = len(plays), True
+        self._plays_shown, self._heading_shown = len(plays), True
 
     def _show_turn(self, view: View) -> None:
         table = draw_table(view, self._names, ascii_only=self._console.options.ascii_only)

@@ -27,7 +27,7 @@ class HumanMatchResult:
     left: bool
     """The person left before the end, which the record counts as a forfeit."""
     interrupted: bool
-    incidents: list[tuple[int, FaultReport]]
+    fault_reports: list[tuple[int, FaultReport]]
     """The bots' faults, each with its seat."""
 
 
@@ -63,8 +63,8 @@ async def _play(
         for number, seat in local.items():
             await seat.get_ready(plan.seats[number], plan.id)
 
-        table: list[Seat] = [
-            _Announced(seats[n], f"seat {n} ({printable(name, keep='')})", console)
+        all_seats: list[Seat] = [
+            _FaultAnnouncingSeat(seats[n], f"seat {n} ({printable(name, keep='')})", console)
             if n in seats
             else person
             for n, name in enumerate(plan.seats)
@@ -72,24 +72,26 @@ async def _play(
         # asyncio's own handler would only ask the task to stop, which `input` doesn't notice.
         usual = signal.signal(signal.SIGINT, person.interrupt)
         try:
-            record = await Match(plan, table, timing, runner.clock).play()
+            record = await Match(plan, all_seats, timing, runner.clock).play()
         finally:
             signal.signal(signal.SIGINT, usual)
         await asyncio.gather(*(seat.finish() for seat in local.values()))
-    incidents = [(number, each) for number, seat in local.items() for each in seat.incidents]
-    return HumanMatchResult(record, person.left, person.interrupted, incidents)
+    fault_reports = [
+        (number, each) for number, seat in local.items() for each in seat.fault_reports
+    ]
+    return HumanMatchResult(record, person.left, person.interrupted, fault_reports)
 
 
 @dataclass(frozen=True)
-class _Announced:
+class _FaultAnnouncingSeat:
     """A bot whose faults are called out. Their details wait, as they may name its cards."""
 
     seat: Seat
     who: str
     console: Console
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
-        return await self.seat.attend(match_id, luck)
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
+        return await self.seat.join_match(match_id, bot_seed)
 
     def ask(self, view: View) -> Awaitable[Answer]:
         return self.seat.ask(view)

@@ -35,7 +35,7 @@ _PYTHON_RUNNER: Final = re.compile(r"python[\d.]*(?: +-\w)* +-m +arena\.stdio +(
 def answers_of(bot: PreparedBot, record: MatchRecord, number: int, timing: Timing) -> BotAnswers:
     """A Python bot runs in this thread, with no deadline. Any other runs as it does in a match."""
     seats = [_LoggedSeat(record, each) for each in range(4)]
-    # The referee itself goes over the log, so that views, clocks and news are the ones it sent.
+    # The referee itself goes over the log, so that views, clocks and notices are the ones it sent.
     asyncio.run(Match(record.plan, seats, timing, FairClock()).play())
     seat = seats[number]
     if runner := _PYTHON_RUNNER.fullmatch(bot.run):
@@ -49,7 +49,7 @@ class _LoggedSeat:
     """Answers as the log says that it did, and keeps what it is sent."""
 
     def __init__(self, record: MatchRecord, number: int) -> None:
-        self.match_id, self.number, self.luck = record.plan.id, number, b""
+        self.match_id, self.number, self.bot_seed = record.plan.id, number, b""
         self.sent: list[View | Notice] = []
         self.places: list[tuple[int, int]] = []
         self._absent = record.outcome.absent[number % 2]
@@ -64,8 +64,8 @@ class _LoggedSeat:
                         Answer(0, deal.ms[at], card, play.captured, fault, "as in the log")
                     )
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
-        self.luck = luck
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
+        self.bot_seed = bot_seed
         return "as in the log" if self._absent and not self._answers else None
 
     async def ask(self, view: View) -> Answer:
@@ -82,19 +82,19 @@ class _LoggedSeat:
 def _ask_in_this_thread(
     bot: PreparedBot, arguments: list[str], seat: _LoggedSeat
 ) -> list[BotAnswer]:
-    opinions = []
+    bot_answers = []
     with chdir(bot.folder), _arguments(arguments):
         players = Players(load_bot(arguments[0]), _report)
         for message in seat.sent:
             if not isinstance(message, View):
-                players.tell(_as_news(message, seat))
+                players.tell(_as_sdk_result(message, seat))
             elif isinstance(answer := players.play(seat.match_id, message), Crash):
-                opinions.append(BotAnswer(None, FaultKind.CRASH, answer.reason))
+                bot_answers.append(BotAnswer(None, FaultKind.CRASH, answer.reason))
             elif isinstance(answer, Move):
-                opinions.append(_judged(message, *answer))
+                bot_answers.append(_checked_answer(message, *answer))
             else:
-                opinions.append(_judged(message, answer, None))
-    return opinions
+                bot_answers.append(_checked_answer(message, answer, None))
+    return bot_answers
 
 
 @contextmanager
@@ -113,7 +113,7 @@ def _report(traceback: str) -> None:
     to_stderr(traceback)
 
 
-def _as_news(notice: Notice, seat: _LoggedSeat) -> SeatNews:
+def _as_sdk_result(notice: Notice, seat: _LoggedSeat) -> SeatNews:
     where = (seat.match_id, seat.number)
     if isinstance(notice, DealEnded):
         points = (notice.tally[0].total, notice.tally[1].total)
@@ -124,27 +124,27 @@ def _as_news(notice: Notice, seat: _LoggedSeat) -> SeatNews:
 
 
 async def _ask_in_a_seat(bot: PreparedBot, logged: _LoggedSeat) -> list[BotAnswer]:
-    opinions = []
+    bot_answers = []
     async with LocalRunner() as runner:
         seat, started = runner.seat(bot, logged.number), False
         for message in logged.sent:
             if not started and isinstance(seat, LocalSeat):
                 await seat.get_ready(bot.name, logged.match_id)
             elif not started:
-                await seat.attend(logged.match_id, logged.luck)
+                await seat.join_match(logged.match_id, logged.bot_seed)
             started = True
             if not isinstance(message, View):
                 seat.tell(message)
             elif (answer := await seat.ask(message)).card is None:
-                opinions.append(BotAnswer(None, answer.fault, answer.detail))
-                started = False  # Attending again restarts a process that has died.
+                bot_answers.append(BotAnswer(None, answer.fault, answer.detail))
+                started = False  # Joining again restarts a process that has died.
             else:
-                opinions.append(_judged(message, answer.card, answer.captured))
+                bot_answers.append(_checked_answer(message, answer.card, answer.captured))
             _pass_on_output(seat)
         if isinstance(seat, LocalSeat):
             await seat.finish()
     _pass_on_output(seat)
-    return opinions
+    return bot_answers
 
 
 def _pass_on_output(seat: Seat) -> None:
@@ -152,7 +152,7 @@ def _pass_on_output(seat: Seat) -> None:
         to_stderr(printed)
 
 
-def _judged(view: View, card: Card, captured: Cards | None) -> BotAnswer:
+def _checked_answer(view: View, card: Card, captured: Cards | None) -> BotAnswer:
     meant = [move for move in view.legal if move.card is card and captured in (None, move.captured)]
     if len(meant) == 1:
         return BotAnswer(meant[0])

@@ -45,28 +45,28 @@ def whole_match(replay: Replay) -> Iterator[RenderableType]:
 
 
 def remarks(step: ReplayStep) -> Iterator[Text]:
-    """A logged fault, and a local bot's other idea."""
+    """A logged fault, and the local bot's move if it differs."""
     if step.fault:
         yield Text(f"    ! fault: {step.fault}. The referee made this move.", "bold red")
-    if step.opinion and step.differs:
-        yield Text.assemble(("    * differs: your bot ", "bold"), _opinion_text(step.opinion))
+    if step.bot_answer and step.differs:
+        yield Text.assemble(("    * differs: your bot ", "bold"), _answer_text(step.bot_answer))
 
 
 def differences(replay: Replay) -> Iterator[Text]:
     """Where the local bot, if there is one, would not have played as the log did."""
     if replay.bot is None:
         return
-    turns = [(step, step.opinion) for step in replay.steps if step.opinion]
-    differing = [(step, opinion) for step, opinion in turns if step.differs]
+    turns = [(step, step.bot_answer) for step in replay.steps if step.bot_answer]
+    differing = [(step, bot_answer) for step, bot_answer in turns if step.differs]
     of_turns = f"{len(differing)} of seat {replay.seat}'s {count(len(turns), 'turn')}"
     yield Text(
         f"{printable(replay.bot, keep='')} differs on {of_turns}{':' if differing else '.'}", "bold"
     )
-    for step, opinion in differing:
+    for step, bot_answer in differing:
         logged = f" (after a fault: {step.fault})" if step.fault else ""
         place = f"  deal {step.deal}, play {step.number:2}: logged "
         yield Text.assemble(
-            place, move_text(step.play.move), logged, "; it ", _opinion_text(opinion)
+            place, move_text(step.play.move), logged, "; it ", _answer_text(bot_answer)
         )
 
 
@@ -85,17 +85,17 @@ def as_data(replay: Replay) -> dict[str, Any]:
         "bot": replay.bot,
         "deals": [_deal_data(deal, replay.seat) for deal in replay.deals],
         "differences": [
-            _difference_data(step, step.opinion)
+            _difference_data(step, step.bot_answer)
             for step in replay.steps
-            if step.opinion and step.differs
+            if step.bot_answer and step.differs
         ],
     }
 
 
-def _opinion_text(opinion: BotAnswer) -> Text:
-    if opinion.move is None:
-        return Text(f"faults ({opinion.fault}): {printable(opinion.detail, keep='')}")
-    return Text("plays ") + move_text(opinion.move)
+def _answer_text(bot_answer: BotAnswer) -> Text:
+    if bot_answer.move is None:
+        return Text(f"faults ({bot_answer.fault}): {printable(bot_answer.detail, keep='')}")
+    return Text("plays ") + move_text(bot_answer.move)
 
 
 def _deal_data(deal: ReplayedDeal, shown: int | None) -> dict[str, Any]:
@@ -122,14 +122,14 @@ def _deal_data(deal: ReplayedDeal, shown: int | None) -> dict[str, Any]:
     }
 
 
-def _difference_data(step: ReplayStep, opinion: BotAnswer) -> dict[str, Any]:
+def _difference_data(step: ReplayStep, bot_answer: BotAnswer) -> dict[str, Any]:
     return {
         "deal": step.deal,
         "play": step.number,
         "logged": _move_data(step.play.move),
-        "bot": _move_data(opinion.move) if opinion.move else None,
-        "fault": str(opinion.fault or ""),
-        "detail": opinion.detail,
+        "bot": _move_data(bot_answer.move) if bot_answer.move else None,
+        "fault": str(bot_answer.fault or ""),
+        "detail": bot_answer.detail,
     }
 
 

@@ -11,7 +11,7 @@ from scopone import Deal, Move, Play
 
 @dataclass(frozen=True)
 class BotAnswer:
-    """What a local bot made of a logged turn: a legal move, or else a fault."""
+    """A local bot's answer to a logged turn: a legal move, or else a fault."""
 
     move: Move | None
     fault: FaultKind | None = None
@@ -28,11 +28,11 @@ class ReplayStep:
     play: Play
     ms: float
     fault: FaultKind | None
-    opinion: BotAnswer | None
+    bot_answer: BotAnswer | None
 
     @property
     def differs(self) -> bool:
-        return self.opinion is not None and self.opinion.move != self.play.move
+        return self.bot_answer is not None and self.bot_answer.move != self.play.move
 
 
 BotAnswers: TypeAlias = Mapping[tuple[int, int], BotAnswer]
@@ -61,7 +61,7 @@ class Replay:
         return [step for deal in self.deals for step in deal.steps]
 
 
-def replayed_deals(record: MatchRecord, opinions: BotAnswers) -> Iterator[ReplayedDeal]:
+def replayed_deals(record: MatchRecord, bot_answers: BotAnswers) -> Iterator[ReplayedDeal]:
     score = (0, 0)
     for index, logged in enumerate(record.outcome.deals):
         start = deal = Deal.dealt(
@@ -71,7 +71,7 @@ def replayed_deals(record: MatchRecord, opinions: BotAnswers) -> Iterator[Replay
         for at, (play, ms) in enumerate(zip(logged.plays, logged.ms, strict=True)):
             place = (index + 1, at + 1)
             steps.append(
-                ReplayStep(*place, deal, play, ms, logged.faults.get(at), opinions.get(place))
+                ReplayStep(*place, deal, play, ms, logged.faults.get(at), bot_answers.get(place))
             )
             deal = deal.after(play.move)
         score = (score[0] + logged.points[0], score[1] + logged.points[1])

@@ -9,7 +9,7 @@ from arena_core.processes.output import OutputLog
 
 _KEYWORD = re.compile(rb'"re(?:ady|ply)"')
 # More than any bot has reason to write at once; the rest of such a burst is not parsed.
-_CANDIDATES_A_READ = 200
+_CANDIDATES_PER_READ = 200
 
 
 class Ready(NamedTuple):
@@ -52,20 +52,20 @@ class ReplyReader:
         self._partial = b""
 
     def _lines(self, data: bytes, end: int) -> Iterator[Ready | Reply]:
-        # Searching, rather than splitting into lines, keeps a flood of chatter cheap.
-        kept = at = 0
-        for _ in range(_CANDIDATES_A_READ):
+        # Searching, rather than splitting into lines, keeps a flood of other output cheap.
+        copied = at = 0
+        for _ in range(_CANDIDATES_PER_READ):
             if not (found := _KEYWORD.search(data, at, end)):
                 break
             start, at = data.rfind(b"\n", 0, found.start()) + 1, data.index(b"\n", found.end()) + 1
             message = _parse_line(data[start:at]) if at - start <= self._longest_line else None
             if message is not None:
-                if kept < start:
-                    self._output.add(data[kept:start])
-                kept = at
+                if copied < start:
+                    self._output.add(data[copied:start])
+                copied = at
                 yield message
-        if kept < end:
-            self._output.add(data[kept:end])
+        if copied < end:
+            self._output.add(data[copied:end])
 
 
 def _parse_line(line: bytes) -> Ready | Reply | None:

@@ -54,7 +54,7 @@ class ProcessSandbox:
         return cores()
 
     async def trouble(self) -> str | None:
-        """There are no leftovers to remove: each process's keeper does that when a server dies."""
+        """Removes no leftovers: each process's supervisor does that when a server dies."""
         try:
             self._new_scratch().rmdir()
         except OSError as error:
@@ -116,7 +116,7 @@ class ProcessSandbox:
                 if await self.is_built(program):
                     return
                 try:
-                    await asyncio.to_thread(_unpack_afresh, program.bundle, built)
+                    await asyncio.to_thread(_unpack_clean, program.bundle, built)
                     if program.manifest.build:
                         await self._compile(program.manifest.build, built)
                 except (ArenaError, BuildError) as error:
@@ -166,14 +166,14 @@ class ProcessSandbox:
 
 
 class _BuildOutput:
-    """A `OutputSink` that keeps the start, where a compiler puts the error that caused the rest."""
+    """An `OutputSink` that keeps the start, where a compiler puts its first error."""
 
     def __init__(self) -> None:
-        self._kept = bytearray()
+        self._head = bytearray()
         self._size = 0
 
     def stdout(self, data: bytes) -> None:
-        self._kept += data[: _BUILD_OUTPUT_BYTES - len(self._kept)]
+        self._head += data[: _BUILD_OUTPUT_BYTES - len(self._head)]
         self._size += len(data)
 
     stderr = stdout
@@ -182,12 +182,12 @@ class _BuildOutput:
         pass
 
     def text(self) -> str:
-        text = self._kept.decode(errors="replace").replace("\r\n", "\n")
-        dropped = self._size - len(self._kept)
+        text = self._head.decode(errors="replace").replace("\r\n", "\n")
+        dropped = self._size - len(self._head)
         return f"{text}\n… and {dropped:,} bytes more" if dropped else text
 
 
-def _unpack_afresh(bundle: Path, built: Path) -> None:
+def _unpack_clean(bundle: Path, built: Path) -> None:
     shutil.rmtree(built.parent, ignore_errors=True)
     built.mkdir(parents=True)
     unpack(bundle, built)

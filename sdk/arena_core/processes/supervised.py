@@ -1,4 +1,4 @@
-"""A shell command running on this machine, under a keeper: see `keeper.py`."""
+"""A shell command running on this machine, under a supervisor: see `supervisor.py`."""
 
 import asyncio
 import os
@@ -12,7 +12,7 @@ from typing import Any, Final, cast
 
 from arena_core.processes.interface import OutputSink
 
-_KEEPER: Final = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
+_SUPERVISOR: Final = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 _MAX_UNREAD: Final = 1 << 20
 _DRAIN_S: Final = 1.0
 """How long to go on reading after the exit, if something that escaped holds the pipes open."""
@@ -29,18 +29,18 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
         self._sink = sink
         self._loop = asyncio.get_running_loop()
         self.ended: Final[asyncio.Future[int]] = self._loop.create_future()
-        self._lifeline: int | None = None
+        self._control_pipe: int | None = None
         self._exited_by_itself = self.exited_with_zero = False
 
     async def start(self, command: str, cwd: Path, env: Mapping[str, str], scratch: Path) -> None:
         """Raises `OSError`. The folder `scratch` is removed when the process has ended."""
-        theirs, self._lifeline = os.pipe()
+        theirs, self._control_pipe = os.pipe()
         try:
-            lifeline, options = _passing(theirs)
-            arguments = [*_KEEPER, str(lifeline), str(scratch), command]
+            control_pipe, options = _inherit_options(theirs)
+            arguments = [*_SUPERVISOR, str(control_pipe), str(scratch), command]
             await self._loop.subprocess_exec(lambda: self, *arguments, cwd=cwd, env=env, **options)
         except BaseException:
-            self._cut()
+            self._close_control_pipe()
             raise
         finally:
             os.close(theirs)
@@ -53,7 +53,7 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
         self._stdin.close()
 
     async def stop(self) -> str | None:
-        self._cut()
+        self._close_control_pipe()
         await asyncio.wait([self.ended], timeout=_STOP_S)
         if not self.ended.done():
             with suppress(ProcessLookupError):
@@ -70,8 +70,8 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
         (self._sink.stdout if fd == 1 else self._sink.stderr)(data)
 
     def process_exited(self) -> None:
-        self._exited_by_itself = self._lifeline is not None
-        self._cut()
+        self._exited_by_itself = self._control_pipe is not None
+        self._close_control_pipe()
         self._loop.call_later(_DRAIN_S, self._finish)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -83,10 +83,10 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
             self._transport.close()
             self._sink.ended()
 
-    def _cut(self) -> None:
-        if self._lifeline is not None:
-            os.close(self._lifeline)
-            self._lifeline = None
+    def _close_control_pipe(self) -> None:
+        if self._control_pipe is not None:
+            os.close(self._control_pipe)
+            self._control_pipe = None
 
 
 def describe_exit(status: int) -> str:
@@ -97,7 +97,7 @@ def describe_exit(status: int) -> str:
     return f"it exited with status {status}{hint.get(status, '')}"
 
 
-def _passing(descriptor: int) -> tuple[int, dict[str, Any]]:
+def _inherit_options(descriptor: int) -> tuple[int, dict[str, Any]]:
     """What a child calls the descriptor, and the options that hand it over and keep Ctrl-C away."""
     if sys.platform == "win32":
         import msvcrt

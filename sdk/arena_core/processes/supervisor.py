@@ -1,12 +1,12 @@
 """Runs one shell command, and sees that nothing of it outlives it or the process that asked.
 
-    python -I -S keeper.py LIFELINE SCRATCH COMMAND
+    python -I -S supervisor.py CONTROL_PIPE SCRATCH COMMAND
 
-LIFELINE is a pipe whose other end only the parent holds. It ends when the parent closes it or
-dies, however it dies; so no process id is ever written down, and none can go stale. Then, or when
-the command exits, its descendants are killed and the folder SCRATCH is removed.
+CONTROL_PIPE is a pipe whose other end only the parent holds. It reaches EOF when the parent closes
+it or dies, however it dies; so no process id is ever written down, and none can go stale. Then, or
+when the command exits, its descendants are killed and the folder SCRATCH is removed.
 
-The exit status is the command's, as a shell gives it, or 0 if the lifeline ended first. Only the
+The exit status is the command's, as a shell gives it, or 0 if the pipe closed first. Only the
 standard library may be imported here.
 """
 
@@ -26,13 +26,13 @@ if sys.platform == "win32":
 
     _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
 
-    def _run(command: str, lifeline: int, cut: threading.Event) -> int:
+    def _run(command: str, control_pipe: int, pipe_closed: threading.Event) -> int:
         _join_a_job()
         if shell := shutil.which("sh"):
             child = subprocess.Popen([shell, "-c", command])
         else:
             child = subprocess.Popen(command.removeprefix("./"), shell=True)
-        _when_cut(msvcrt.open_osfhandle(lifeline, os.O_RDONLY), cut, child.kill)
+        _on_pipe_closed(msvcrt.open_osfhandle(control_pipe, os.O_RDONLY), pipe_closed, child.kill)
         return child.wait()
 
     def _join_a_job() -> None:
@@ -52,7 +52,7 @@ if sys.platform == "win32":
 else:
     _PR_SET_CHILD_SUBREAPER = 36
 
-    def _run(command: str, lifeline: int, cut: threading.Event) -> int:
+    def _run(command: str, control_pipe: int, pipe_closed: threading.Event) -> int:
         if sys.platform == "linux":
             # Orphans become this process's children, even those that have left the group.
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -63,7 +63,7 @@ else:
                 if child.returncode is None:
                     os.killpg(child.pid, signal.SIGKILL)
 
-        _when_cut(lifeline, cut, kill_group)
+        _on_pipe_closed(control_pipe, pipe_closed, kill_group)
         signal.signal(signal.SIGTERM, lambda *_: kill_group())
         while (ended := os.wait())[0] != child.pid:
             pass
@@ -94,20 +94,22 @@ else:
             return False
 
 
-def _when_cut(lifeline: int, cut: threading.Event, kill: Callable[[], None]) -> None:
+def _on_pipe_closed(
+    control_pipe: int, pipe_closed: threading.Event, kill: Callable[[], None]
+) -> None:
     def watch() -> None:
-        os.read(lifeline, 1)
-        cut.set()
+        os.read(control_pipe, 1)
+        pipe_closed.set()
         kill()
 
     threading.Thread(target=watch, daemon=True).start()
 
 
-def main(lifeline: str, scratch: str, command: str) -> int:
-    cut = threading.Event()
+def main(control_pipe: str, scratch: str, command: str) -> int:
+    pipe_closed = threading.Event()
     try:
-        status = _run(command, int(lifeline), cut)
-        return 0 if cut.is_set() else status
+        status = _run(command, int(control_pipe), pipe_closed)
+        return 0 if pipe_closed.is_set() else status
     except OSError as error:
         print(f"can't run {command!r}: {error}", file=sys.stderr)
         return 126

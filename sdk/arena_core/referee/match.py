@@ -81,7 +81,7 @@ class Match:
 
     async def _play(self) -> MatchRecord:
         rules = self._plan.rules
-        await self._call_roll(range(4))
+        await self._wait_for_seats(range(4))
         while not self._forfeiting and winner(self._score, rules) is None:
             await self._play_deal()
 
@@ -98,12 +98,12 @@ class Match:
             self._plan, Outcome(score, won, ended.forfeit, absent, sent, tuple(self._deals))
         )
 
-    async def _call_roll(self, numbers: Sequence[int]) -> None:
+    async def _wait_for_seats(self, numbers: Sequence[int]) -> None:
         """Waits for these seats all at once. The side of any that stays away forfeits."""
         plan = self._plan
         calls = [
             asyncio.ensure_future(
-                self._seats[n].attend(plan.id, hmac.digest(plan.seed, b"luck:%d" % n, "sha256"))
+                self._seats[n].join_match(plan.id, hmac.digest(plan.seed, b"luck:%d" % n, "sha256"))
             )
             for n in numbers
         ]
@@ -114,7 +114,7 @@ class Match:
                 call.cancel()
         for number, start_failure in zip(numbers, start_failures, strict=True):
             if start_failure is not None:
-                self._charge(number, FaultKind.ABSENT, start_failure)
+                self._record_fault(number, FaultKind.ABSENT, start_failure)
 
     async def _play_deal(self) -> None:
         move_ms, fixed_pace = self._timing.move_ms, self._timing.fixed_pace
@@ -137,12 +137,12 @@ class Match:
             move, fault, detail = _judge(deal, answer)
             if fault:
                 faults[len(times_ms)] = fault
-                self._charge(turn, fault, detail)
+                self._record_fault(turn, fault, detail)
             times_ms.append(round(answer.elapsed_ms, 1))
             deal = deal.after(move)
             if fault is FaultKind.ABSENT:
                 # The other side wins only if it is not away for good as well.
-                await self._call_roll(((turn + 1) % 4, (turn + 3) % 4))
+                await self._wait_for_seats(((turn + 1) % 4, (turn + 3) % 4))
 
         points = self._score_deal(deal, number) if deal.turn is None else (0, 0)
         self._in_play = None
@@ -158,7 +158,7 @@ class Match:
             seat.tell(ended)
         return points
 
-    def _charge(self, seat: int, kind: FaultKind, detail: str) -> None:
+    def _record_fault(self, seat: int, kind: FaultKind, detail: str) -> None:
         self._faults[seat] += 1
         self._seats[seat].tell(Faulted(kind, detail, self._faults[seat]))
         if kind is FaultKind.TIMEOUT:

@@ -58,7 +58,7 @@ class PublicMatch:
 
 
 class ObservableMatch(Protocol):
-    """A match that can be looked in on. It does no work for spectators until one asks."""
+    """A match that spectators can watch. It does no work for spectators until one asks."""
 
     @property
     def label(self) -> MatchLabel: ...

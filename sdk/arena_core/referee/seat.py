@@ -64,17 +64,17 @@ Notice: TypeAlias = DealEnded | FinalScore | Faulted
 class Seat(Protocol):
     """One bot in one place at the table, for the matches of half a job."""
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
         """Waits until the bot can play this match. Returns why it can't, if it is absent.
 
-        `luck` seeds a built-in bot's own randomness; it says nothing of the cards.
+        `bot_seed` seeds a built-in bot's own randomness; it says nothing of the cards.
         """
 
     def ask(self, view: View) -> Awaitable[Answer]:
         """Asks for a move, and answers by the deadline in `view.clock`."""
 
     def tell(self, notice: Notice) -> None:
-        """Passes on news that needs no answer."""
+        """Passes on a result or a fault, which needs no answer."""
 
     async def leave(self) -> None:
         """Frees whatever the seat holds."""

@@ -19,19 +19,19 @@ class HouseBots:
 
     def __init__(self, clock: FairClock) -> None:
         self._clock = clock
-        self._searchers = SearchPool() if find_spec("numba") else None
-        self.offered = [name for name in HOUSE if self._searchers or name != "search"]
+        self._search_pool = SearchPool() if find_spec("numba") else None
+        self.offered = [name for name in HOUSE if self._search_pool or name != "search"]
 
     def seat(self, bot: str) -> Seat:
         if bot != SEARCH:
             return HouseSeat(HOUSE[bot.partition("/")[2]], self._clock)
-        if self._searchers is None:  # An earlier server on this database had Numba.
+        if self._search_pool is None:  # An earlier server on this database had Numba.
             raise HostError(NEEDS_NUMBA)
-        return SearchSeat(self._searchers, self._clock)
+        return SearchSeat(self._search_pool, self._clock)
 
     def close(self) -> None:
-        if self._searchers:
-            self._searchers.close()
+        if self._search_pool:
+            self._search_pool.close()
 
 
 class HouseSeat:
@@ -42,8 +42,8 @@ class HouseSeat:
         self._clock = clock
         self._play: Player
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
-        self._play = self._make_player(random.Random(luck))
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
+        self._play = self._make_player(random.Random(bot_seed))
         return None
 
     async def ask(self, view: View) -> Answer:

@@ -43,21 +43,21 @@ class SearchPool:
 class SearchSeat:
     """Its clock is its own CPU time, so a queue or a busy machine slows it but never weakens it."""
 
-    def __init__(self, searchers: SearchPool, clock: FairClock) -> None:
-        self._searchers = searchers
+    def __init__(self, pool: SearchPool, clock: FairClock) -> None:
+        self._search_pool = pool
         self._clock = clock
         self._rng: random.Random
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
-        self._rng = random.Random(luck)
-        await self._searchers.run(_prepare)
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
+        self._rng = random.Random(bot_seed)
+        await self._search_pool.run(_prepare)
         return None
 
     async def ask(self, view: View) -> Answer:
         started_s = self._clock.now()
         if len(view.legal) == 1:
             return Answer(started_s, 0.0, *view.legal[0])
-        move, elapsed_ms = await self._searchers.run(_think, view, self._rng.getrandbits(64))
+        move, elapsed_ms = await self._search_pool.run(_think, view, self._rng.getrandbits(64))
         return Answer(started_s, elapsed_ms, *move)
 
     def tell(self, notice: Notice) -> None:
@@ -74,7 +74,7 @@ def _prepare() -> None:
 
 
 def _think(view: View, seed: int) -> tuple[Move, float]:
-    _prepare()  # This may not be the process that `attend` reached.
+    _prepare()  # This may not be the process that `join_match` reached.
     began = time.thread_time()
     move = search.play(view, random.Random(seed), timer=time.thread_time)
     return move, (time.thread_time() - began) * 1000

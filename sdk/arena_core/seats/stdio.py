@@ -45,7 +45,7 @@ class StdioSeat:
         self._match_id = ""
         self._encoder = JsonEncoder("", number)
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
         self._match_id, self._encoder = match_id, JsonEncoder(match_id, self._number)
         if self._start_failure.text is None and (self._driver is None or self._driver.ending):
             await self.leave()
@@ -107,7 +107,7 @@ class StdioSeat:
     def _on_end(self) -> None:
         """Stops the turn's clock at once: finding the cause takes time that is not the bot's."""
         assert self._driver is not None and self._driver.ending is not None
-        self._turn_queue.shut()
+        self._turn_queue.pause()
         self._driver.ending.add_done_callback(self._note_cause)
         self._driver.ending.add_done_callback(self._fail_turn)
 

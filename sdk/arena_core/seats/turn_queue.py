@@ -45,19 +45,19 @@ class TurnQueue:
     """Hands turns to a bot, no more at once than its capacity.
 
     A turn's clock runs only while it holds a slot. A turn that times out keeps its slot until the
-    late reply; if that has not come `late_s` later, the desk calls `on_silence`.
+    late reply; if that has not come `late_s` later, the queue calls `on_frozen`.
 
     Anyone can challenge a bot to practice, so practice must not cost it a tournament: a silent
     practice turn forfeits only practice, until it has taken as long as a tournament turn may.
     """
 
-    def __init__(self, clock: FairClock, late_s: float, on_silence: Callable[[], None]) -> None:
+    def __init__(self, clock: FairClock, late_s: float, on_frozen: Callable[[], None]) -> None:
         self.capacity = self.turns_sent = 0
         self._clock = clock
         self._late_s = late_s
-        self._on_silence = on_silence
+        self._on_frozen = on_frozen
         self._slots: dict[int, Turn] = {}
-        self._seen: list[Turn] = []
+        self._to_resend: list[Turn] = []
         self._waiting: deque[Turn] = deque()
         self._waiting_practice: deque[Turn] = deque()
         self._alarm_s = math.inf
@@ -65,20 +65,20 @@ class TurnQueue:
         self._last_id = secrets.randbelow(_IDS // 2)
 
     def open(self, capacity: int) -> None:
-        """Turns that the bot has seen go out whatever its capacity, or it could think for free."""
+        """Resends in-flight turns even above capacity; otherwise their clocks would stay paused."""
         self.capacity = capacity
-        while self._seen:
-            self._send(self._seen.pop(0))
+        while self._to_resend:
+            self._send(self._to_resend.pop(0))
         self._fill_slots()
 
-    def shut(self) -> None:
-        """Stops the clocks. Open turns go first once the desk opens, with their time used."""
+    def pause(self) -> None:
+        """Stops the clocks. Open turns go first once the queue opens, with their time used."""
         now_s = self._clock.now()
         self.capacity = 0
         for turn in self._slots.values():
             if not turn.answer.done():
                 turn.used_s = now_s - turn.started_s
-                self._seen.append(turn)
+                self._to_resend.append(turn)
         self._slots.clear()
 
     def ask(self, turn: Turn) -> None:
@@ -95,7 +95,7 @@ class TurnQueue:
             if now_s > turn.due_s:
                 turn.answer.set_result(_timeout(turn))
             else:
-                turn.answer.set_result(_heard(turn, now_s, played, captured, error))
+                turn.answer.set_result(_answer(turn, now_s, played, captured, error))
         self._fill_slots()
 
     def _fill_slots(self) -> None:
@@ -140,7 +140,7 @@ class TurnQueue:
                     self._waiting_practice.pop().fail(now_s, FaultKind.ABSENT, _STILL_THINKING)
                 self._set_alarm(now_s + _RECHECK_S)
             else:
-                self._on_silence()
+                self._on_frozen()
                 return
 
     def _holds_up_a_tournament(self, practice: Turn, now_s: float) -> bool:
@@ -161,11 +161,11 @@ def _timeout(turn: Turn) -> Answer:
     return Answer(turn.started_s, allowed_ms, fault=FaultKind.TIMEOUT, detail=detail)
 
 
-def _heard(turn: Turn, now_s: float, played: str, captured: Sequence[str], error: str) -> Answer:
+def _answer(turn: Turn, now_s: float, played: str, captured: Sequence[str], error: str) -> Answer:
     timing = (turn.started_s, (now_s - turn.started_s) * 1000)
     if error:
         return Answer(*timing, fault=FaultKind.CRASH, detail=error[:_DETAIL_CHARS])
     try:
         return Answer(*timing, card(played), cards(captured) if captured else None)
-    except ValueError as nonsense:
-        return Answer(*timing, fault=FaultKind.ILLEGAL, detail=str(nonsense)[:_DETAIL_CHARS])
+    except ValueError as not_a_card:
+        return Answer(*timing, fault=FaultKind.ILLEGAL, detail=str(not_a_card)[:_DETAIL_CHARS])

@@ -1,4 +1,4 @@
-"""A seat that nobody may take."""
+"""The seat of a bot that is known to be unable to play."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ class VacantSeat:
 
     start_failure: str
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
         return self.start_failure
 
     async def ask(self, view: View) -> Answer:

@@ -33,7 +33,7 @@ class RemoteBot:
         if self.connection is not None:
             self.connection.close(why)
             self.connection = None
-            self.turn_queue.shut()
+            self.turn_queue.pause()
             self._notify_watchers()
 
     def send(self, message: bytes) -> None:

@@ -77,7 +77,7 @@ class RemoteSeat:
         self._new_future = asyncio.get_running_loop().create_future
         allowance.join(self)
 
-    async def attend(self, match_id: str, luck: bytes) -> str | None:
+    async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
         self._encoder = WireEncoder(match_id, self._number)
         await self._allowance.settled()
         return self._allowance.start_failure

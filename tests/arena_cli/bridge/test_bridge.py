@@ -9,7 +9,7 @@ import pytest
 
 from arena.players import Crash
 from arena.v1 import play_pb2
-from arena_cli.bridge.messages import news_line, read_answer, turn_line
+from arena_cli.bridge.messages import notice_line, read_answer, turn_line
 from arena_core.base.shipped import shipped
 from arena_core.processes.output import OutputBuffer
 from arena_core.processes.reply_reader import ReplyReader
@@ -17,11 +17,11 @@ from scopone import RULE_SETS
 from tests.arena.test_stdio import turns
 from tests.support.server import wait_until
 
-# Keeps a diary of what it hears. `once` is true for only one caller among all its processes.
+# Keeps a trace of what it hears. `once` is true for only one caller among all its processes.
 BOT = """
 import json, os, sys, time
 HOME = {home!r}
-diary = open(f"{{HOME}}/{{os.getpid()}}.diary", "w", buffering=1)
+trace = open(f"{{HOME}}/{{os.getpid()}}.trace", "w", buffering=1)
 
 def once():
     try:
@@ -32,7 +32,7 @@ def once():
 {at_start}
 print('{{"ready": {{}}}}', flush=True)
 for line in sys.stdin:
-    diary.write(line)
+    trace.write(line)
     if turn := json.loads(line).get("turn"):
         {at_turn}
         print(json.dumps({{"reply": {{"id": turn["id"], **turn["view"]["legal"][0]}}}}), flush=True)
@@ -54,11 +54,11 @@ def bundle(tmp_path):
     return bundle
 
 
-def diaries(folder):
+def traces(folder):
     """For each process, the messages that it got, as pairs of kind and body."""
     return [
         [json.loads(line).popitem() for line in path.read_text().split("\n")[:-1]]
-        for path in folder.glob("*.diary")
+        for path in folder.glob("*.trace")
     ]
 
 
@@ -67,8 +67,8 @@ def seat_of(message):
     return body["match_id"], body.get("view", body)["seat"]
 
 
-def living(folder):
-    return [path for path in folder.glob("*.diary") if Path("/proc", path.stem).exists()]
+def running(folder):
+    return [path for path in folder.glob("*.trace") if Path("/proc", path.stem).exists()]
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
@@ -77,8 +77,8 @@ def test_a_turn_is_the_protos_json(rules):
         assert json.loads(turn_line(play_pb2.Turn(**turn))) == {"turn": turn}
 
 
-def test_news_has_every_field_and_null_for_no_winner():
-    line = news_line("match_result", play_pb2.MatchResult(match_id="m", score=[0, 0]))
+def test_a_notice_has_every_field_and_null_for_no_winner():
+    line = notice_line("match_result", play_pb2.MatchResult(match_id="m", score=[0, 0]))
     fields = {"match_id": "m", "seat": 0, "score": [0, 0], "winner": None, "forfeit": False}
     assert json.loads(line) == {"match_result": fields}
 
@@ -99,27 +99,27 @@ def test_each_process_plays_one_seat_of_one_match_at_a_time(connect, bundle, tmp
     bot = connect(archive, "--capacity", 3, "--warm", 1).online()
     matches = bot.play(boards=2, target=3)
     assert bot.faults(matches) == []
-    wait_until(lambda: str(diaries(tmp_path)).count("match_result") == 8)
+    wait_until(lambda: str(traces(tmp_path)).count("match_result") == 8)
 
-    stays = defaultdict(list)
-    for diary in diaries(tmp_path):
-        for seat, messages in groupby(diary, seat_of):
-            stays[seat].append([kind for kind, _ in messages])
-    assert len(stays) == 8 and len(diaries(tmp_path)) < 8
-    for (kinds,) in stays.values():
+    kinds_by_seat = defaultdict(list)
+    for trace in traces(tmp_path):
+        for seat, messages in groupby(trace, seat_of):
+            kinds_by_seat[seat].append([kind for kind, _ in messages])
+    assert len(kinds_by_seat) == 8 and len(traces(tmp_path)) < 8
+    for (kinds,) in kinds_by_seat.values():
         assert kinds[:10] == ["turn"] * 9 + ["deal_result"] and kinds[-1] == "match_result"
     assert r"banner\x1b[2J" in bot.output() and "token None" in bot.output()
 
     assert bot.stop() == 0
-    assert not living(tmp_path) and not bot.leftovers()
+    assert not running(tmp_path) and not bot.leftovers()
 
 
 def test_seats_beyond_the_limit_share_processes_with_a_warning(connect, bundle, tmp_path):
     bot = connect(bundle(), "--processes", 1).online()
     assert bot.faults(bot.play(target=1)) == []
-    assert len(diaries(tmp_path)) == 1 and bot.output().count("raise --processes") == 1
+    assert len(traces(tmp_path)) == 1 and bot.output().count("raise --processes") == 1
     assert bot.stop(signal.SIGTERM) == 0
-    assert not living(tmp_path) and not bot.leftovers()
+    assert not running(tmp_path) and not bot.leftovers()
 
 
 def test_a_frozen_bot_is_replaced_after_one_fault(connect, bundle):
@@ -130,11 +130,11 @@ def test_a_frozen_bot_is_replaced_after_one_fault(connect, bundle):
 
 def test_a_bot_hears_of_its_fault_and_is_replaced_when_it_crashes(connect, bundle, tmp_path):
     stolen = 'turn["view"]["legal"] = [{"card": turn["view"]["plays"][0]["card"]}]'
-    flaws = f'if turn["view"]["plays"] and once(): {stolen}; doomed = True'
-    at_turn = f"if doomed: sys.exit(3)\n        {flaws}"
-    bot = connect(bundle("doomed = False", at_turn), "--warm", 1).online()
+    flaws = f'if turn["view"]["plays"] and once(): {stolen}; will_exit = True'
+    at_turn = f"if will_exit: sys.exit(3)\n        {flaws}"
+    bot = connect(bundle("will_exit = False", at_turn), "--warm", 1).online()
     assert sorted(bot.faults(bot.play(target=1))) == ["crash", "illegal"]
-    heard = [body["kind"] for diary in diaries(tmp_path) for kind, body in diary if kind == "fault"]
+    heard = [body["kind"] for trace in traces(tmp_path) for kind, body in trace if kind == "fault"]
     assert heard == ["illegal"] and "fault 1 (illegal)" in bot.output()
     assert "replaced: it exited with status 3" in bot.output()
 

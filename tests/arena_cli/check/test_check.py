@@ -4,11 +4,11 @@ from collections import Counter
 import pytest
 
 from arena_cli.check import probe
-from arena_cli.check.edge_positions import most_awkward
+from arena_cli.check.edge_positions import hardest_line
 from scopone import RULE_SETS
 from tests.arena_cli.local_bots import write
 
-BY_HAND = """\
+RAW_BOT = """\
 import json, sys
 def send(message): {send}
 {ready}
@@ -23,11 +23,11 @@ for line in sys.stdin:
 FLUSHING = "print(json.dumps(message), flush=True)"
 
 
-def by_hand(send=FLUSHING, ready="send({'ready': {}})", reply="send({'reply': reply})", **more):
+def raw_bot(send=FLUSHING, ready="send({'ready': {}})", reply="send({'reply': reply})", **more):
     """A bot that speaks the protocol itself."""
     parts = {"on_message": "", "on_turn": "", **more}
     write("raw/bot.toml", 'runtime = "python"\nrun = "python -I -S main.py"')
-    write("raw/main.py", BY_HAND.format(send=send, ready=ready, reply=reply, **parts))
+    write("raw/main.py", RAW_BOT.format(send=send, ready=ready, reply=reply, **parts))
     return "raw"
 
 
@@ -40,12 +40,12 @@ def findings(arena, bot, *flags):
 
 
 @pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(probe, "_PATIENCE_S", 0.2)
+def short_silences(monkeypatch):
+    monkeypatch.setattr(probe, "_SILENCE_S", 0.2)
 
 
-def test_a_sound_bot_passes_even_if_it_chatters(arena):
-    said = arena("check", by_hand(on_turn="print('thinking about a card')"))
+def test_a_sound_bot_passes_even_if_it_prints_other_output(arena):
+    said = arena("check", raw_bot(on_turn="print('thinking about a card')"))
     assert "passes all" in said
     assert "FAIL" not in said
 
@@ -77,7 +77,7 @@ def test_a_file_whose_play_is_misspelt_is_told_what_to_define(arena):
     assert "arena check" in arena.run("play", bot).err
 
 
-@pytest.mark.usefixtures("impatient")
+@pytest.mark.usefixtures("short_silences")
 @pytest.mark.parametrize(
     ("mistake", "check", "fix"),
     [
@@ -91,13 +91,13 @@ def test_a_file_whose_play_is_misspelt_is_told_what_to_define(arena):
     ],
 )
 def test_a_silence_is_traced_to_its_cause(arena, mistake, check, fix):
-    found = findings(arena, by_hand(**mistake), "--move-ms", 200, "--bank-ms", 0)
+    found = findings(arena, raw_bot(**mistake), "--move-ms", 200, "--bank-ms", 0)
     assert list(found) == [check]
     assert fix in found[check]["fix"]
 
 
 def test_a_bot_that_leaves_after_one_match_is_told_to_stay(arena):
-    found = findings(arena, by_hand(on_message="if 'match_result' in message: break"))
+    found = findings(arena, raw_bot(on_message="if 'match_result' in message: break"))
     assert "many matches" in found["Several matches"]["fix"]
 
 
@@ -110,7 +110,7 @@ def test_each_mistake_fails_the_check_that_is_named_for_it(arena):
         "assert len(turn['view']['plays']) < 39, 'too late'",
     ]
     strict = "assert 'announcement' not in message"
-    found = findings(arena, by_hand(on_message=strict, on_turn="; ".join(mistakes)))
+    found = findings(arena, raw_bot(on_message=strict, on_turn="; ".join(mistakes)))
     assert "32 bits" in found["Ids"]["fix"]
     assert "pass over" in found["Unknown messages"]["fix"]
     assert "allow others" in found["Unknown fields"]["fix"]
@@ -120,14 +120,14 @@ def test_each_mistake_fails_the_check_that_is_named_for_it(arena):
 
 
 def test_a_bot_that_overruns_an_empty_bank_fails_the_clock(arena):
-    slow = by_hand(on_turn="__import__('time').sleep(0.03)")
+    slow = raw_bot(on_turn="__import__('time').sleep(0.03)")
     assert "move_ms" in findings(arena, slow, "--move-ms", 10)["The clock"]["fix"]
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
-def test_the_positions_are_as_awkward_as_their_names(rules):
+def test_the_positions_are_what_their_names_say(rules):
     def position(kind):
-        return most_awkward(kind, rules)[-1]
+        return hardest_line(kind, rules)[-1]
 
     assert not position("An empty table").table
     assert len(position("A huge table").table) >= (8 if rules.must_capture else 10)

@@ -18,12 +18,12 @@ from tests.support.server import ARENA, wait_until
 
 ONE_JOB = ("--jobs", 1)
 FIRST = "def play(view):\n    return view.legal[0]\n"
-DIARIST = """\
+RECORDING_BOT = """\
     import os
     def play(view):
         if len(view.plays) < 4:
-            with open(f"{os.getpid()}.diary", "a") as diary:
-                print(view.hand, file=diary)
+            with open(f"{os.getpid()}.trace", "a") as trace:
+                print(view.hand, file=trace)
         return view.legal[0]
     """
 
@@ -32,8 +32,8 @@ def matches(log):
     return [line for _, line in read_log(Path(log))]
 
 
-def diaries():
-    return {int(path.stem): path.read_text().splitlines() for path in Path().glob("*.diary")}
+def traces():
+    return {int(path.stem): path.read_text().splitlines() for path in Path().glob("*.trace")}
 
 
 def test_the_report_agrees_with_a_log_that_verifies(arena):
@@ -78,19 +78,19 @@ def test_a_seed_deals_as_it_does_in_play_and_in_the_engine(arena, monkeypatch):
 
 
 def test_processes_last_but_none_sees_both_halves_of_a_board(arena):
-    bot = write("bot.py", DIARIST)
+    bot = write("bot.py", RECORDING_BOT)
     report = arena.json("match", bot, bot, "--boards", 4, *ONE_JOB, "--log", "log")
     assert [each["bot"] for each in report["bots"]] == ["bot.py (A)", "bot.py (B)"]
     assert (report["margin"]["value"], report["elo"]["value"]) == (0, 0)
 
     readers = defaultdict(set)
-    for pid, hands in diaries().items():
+    for pid, hands in traces().items():
         for hand in hands:
             readers[hand].add(pid)
-    assert len(diaries()) == 8
+    assert len(traces()) == 8
     assert len(readers) == 4 * report["deals"] / 2
     assert all(len(pids) == 2 for pids in readers.values())
-    assert not any(map(is_running, diaries()))
+    assert not any(map(is_running, traces()))
 
 
 def test_two_files_of_one_name_keep_their_own_neighbours_and_output(arena, monkeypatch):
@@ -182,7 +182,15 @@ def test_bots_hear_every_result_of_a_sequential_test_that_ends_early(arena):
 
 
 def test_ctrl_c_reports_what_was_played_and_leaves_no_process(arena):
-    words = ["match", write("bot.py", DIARIST), "house/random", "--boards", "99999", "--log", "log"]
+    words = [
+        "match",
+        write("bot.py", RECORDING_BOT),
+        "house/random",
+        "--boards",
+        "99999",
+        "--log",
+        "log",
+    ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*ARENA, *words, "--json"], start_new_session=True, **pipes) as process:
         try:
@@ -193,8 +201,8 @@ def test_ctrl_c_reports_what_was_played_and_leaves_no_process(arena):
     report = json.loads(out)
     assert (process.returncode, err, report["interrupted"]) == (130, "", True)
     assert arena.json("verify", "log")["matches"] == report["matches"]
-    assert diaries()
-    assert not any(map(is_running, diaries()))
+    assert traces()
+    assert not any(map(is_running, traces()))
 
 
 @pytest.mark.parametrize(
@@ -242,7 +250,7 @@ def test_a_bot_is_built_once_for_each_version_and_not_in_its_own_folder():
 
 
 @pytest.mark.usefixtures("arena")
-def test_a_python_folder_runs_where_it_lies_and_an_archive_is_unpacked():
+def test_a_python_folder_runs_in_place_and_an_archive_is_unpacked():
     write("mine/bot.py", FIRST)
     with zipfile.ZipFile("mine.zip", "w") as archive:
         archive.write("mine/bot.py")

@@ -197,7 +197,7 @@ def test_bot_that_played_the_seat_differs_nowhere_and_another_is_shown_where(cli
         assert each["bot"] != each["logged"]
 
 
-def test_python_bot_runs_in_this_thread_with_the_clock_and_the_news(cli, records, tmp_path):
+def test_python_bot_runs_in_this_thread_with_the_clock_and_the_results(cli, records, tmp_path):
     (tmp_path / "bot.py").write_text(
         "import os, threading\n"
         "class Bot:\n"

@@ -63,7 +63,7 @@ def sort(*pieces, longest=200, kept=10_000):
     return messages, output.text()
 
 
-def test_chatter_is_kept_and_messages_are_read_however_the_bytes_are_cut():
+def test_other_output_is_stored_and_messages_are_read_however_the_bytes_are_cut():
     data = b'hi\n{"ready":{}}\r\n"reply" is a word\n[1]\n{"reply": {"id": 3, "card": "7d"}}\nbye\n'
     for size in (1, 2, 7, len(data)):
         messages, text = sort(*(data[at : at + size] for at in range(0, len(data), size)))
@@ -90,6 +90,6 @@ def test_endless_line_is_bounded_and_the_next_line_is_read():
     assert "bytes are left out" in text
 
 
-def test_deeply_nested_line_is_chatter():
+def test_deeply_nested_line_is_plain_output():
     line = b'{"reply":' + b"[" * 30_000 + b"\n"
     assert sort(line, longest=65_536, kept=100_000) == ([], line.decode())

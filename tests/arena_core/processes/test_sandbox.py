@@ -17,7 +17,7 @@ from tests.support.paths import ROOT
 from tests.support.server import wait_until
 
 # Prints the ids of itself, a child, and an orphan that has left the process group.
-FAMILY = "sleep 100 & a=$!; b=$(setsid sleep 100 >/dev/null 2>&1 & echo $!); echo $$ $a $b"
+PROCESS_TREE = "sleep 100 & a=$!; b=$(setsid sleep 100 >/dev/null 2>&1 & echo $!); echo $$ $a $b"
 SERVER = """
 import asyncio, sys
 from pathlib import Path
@@ -25,15 +25,15 @@ from tests.arena_core.processes.test_sandbox import *
 
 async def main():
     folder = Path(sys.argv[1])
-    _, heard = await start(ProcessSandbox(folder / "box", Limits()), program(folder, sys.argv[2]))
-    print(await heard.line(), flush=True)
-    await heard.over.wait()
+    _, sink = await start(ProcessSandbox(folder / "box", Limits()), program(folder, sys.argv[2]))
+    print(await sink.line(), flush=True)
+    await sink.over.wait()
 
 asyncio.run(main())
 """
 
 
-class Heard:
+class RecordingSink:
     def __init__(self):
         self.out = asyncio.StreamReader()
         self.err = b""
@@ -66,21 +66,21 @@ def program(folder, run, build=""):
 
 async def start(sandbox, bot):
     await sandbox.build(bot, 0)
-    heard = Heard()
-    return await sandbox.start(bot, 0, 0, heard), heard
+    sink = RecordingSink()
+    return await sandbox.start(bot, 0, 0, sink), sink
 
 
 def output(sandbox, bot):
     """What a bot prints, and how it ends, when it is left to finish."""
 
     async def run():
-        process, heard = await start(sandbox, bot)
-        return (await heard.out.read()).decode(), await process.stop()
+        process, sink = await start(sandbox, bot)
+        return (await sink.out.read()).decode(), await process.stop()
 
     return asyncio.run(run())
 
 
-def living(ids):
+def running(ids):
     assert len(ids.split()) == 3
     return [pid for pid in ids.split() if Path("/proc", pid).exists()]
 
@@ -94,11 +94,11 @@ def test_a_bot_is_built_and_talks_over_its_three_streams(sandbox, tmp_path):
     bot = program(tmp_path, "echo aside >&2; cat made.txt -", "cp data.txt made.txt")
 
     async def talk():
-        process, heard = await start(sandbox, bot)
+        process, sink = await start(sandbox, bot)
         process.write(b"hello\n")
-        assert [await heard.line(), await heard.line()] == ["packed", "hello"]
+        assert [await sink.line(), await sink.line()] == ["packed", "hello"]
         assert [await process.stop(), await process.stop()] == [None, None]
-        assert heard.over.is_set() and heard.err == b"aside\n"
+        assert sink.over.is_set() and sink.err == b"aside\n"
         process.write(b"to nobody\n")
 
     asyncio.run(talk())
@@ -170,9 +170,9 @@ def test_python_is_this_interpreter_whatever_its_name(sandbox, tmp_path, monkeyp
 @pytest.mark.parametrize("how", ["stop", "cancelled stop", "close", "exit"])
 def test_no_child_outlives_a_bot(sandbox, tmp_path, how):
     async def run():
-        process, heard = await start(sandbox, program(tmp_path, f"{FAMILY}; read line"))
-        family = await heard.line()
-        assert len(living(family)) == 3
+        process, sink = await start(sandbox, program(tmp_path, f"{PROCESS_TREE}; read line"))
+        family = await sink.line()
+        assert len(running(family)) == 3
         if how == "exit":
             process.write(b"\n")
         elif how == "cancelled stop":
@@ -181,8 +181,8 @@ def test_no_child_outlives_a_bot(sandbox, tmp_path, how):
             stopping.cancel()
         else:
             await (process.stop() if how == "stop" else sandbox.close())
-        await heard.over.wait()
-        assert not living(family)
+        await sink.over.wait()
+        assert not running(family)
 
     asyncio.run(run())
 
@@ -198,20 +198,20 @@ def test_a_bot_that_never_reads_blocks_nobody(sandbox, tmp_path):
 
 
 def test_a_killed_server_leaves_nothing_and_spares_anothers_bots(sandbox, tmp_path):
-    run = f"{FAMILY}; sleep 100"
+    run = f"{PROCESS_TREE}; sleep 100"
     command = [sys.executable, "-c", SERVER, str(tmp_path), run]
     root = ROOT
 
     async def outlive(server):
         theirs = server.stdout.readline()
-        process, heard = await start(sandbox, program(tmp_path, run))
-        ours = await heard.line()
-        assert len(living(theirs)) == 3
+        process, sink = await start(sandbox, program(tmp_path, run))
+        ours = await sink.line()
+        assert len(running(theirs)) == 3
         os.kill(server.pid, signal.SIGKILL)
         assert await ProcessSandbox(tmp_path / "box", Limits()).trouble() is None
-        wait_until(lambda: not living(theirs))
+        wait_until(lambda: not running(theirs))
         wait_until(lambda: len(list((tmp_path / "box/scratch").iterdir())) == 1)
-        assert len(living(ours)) == 3
+        assert len(running(ours)) == 3
         await process.stop()
 
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=root) as server:

@@ -22,7 +22,7 @@ class Scripted:
         self.answer = answer or (lambda view: Answer(0, 0, *view.legal[-1]))
         self.start_failure, self.views, self.notices, self.left = start_failure, [], [], False
 
-    async def attend(self, match_id, luck):
+    async def join_match(self, match_id, bot_seed):
         return self.start_failure
 
     async def ask(self, view):

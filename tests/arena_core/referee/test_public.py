@@ -13,7 +13,7 @@ def test_play_is_public_only_once_the_next_turns_clock_has_started():
     class Queueing:
         queued = False
 
-        async def attend(self, match_id, luck):
+        async def join_match(self, match_id, bot_seed):
             return None
 
         async def ask(self, view):
