@@ -129,12 +129,8 @@ class Link:
                 outbox.frames(self._ready), metadata=self._endpoint.metadata
             )
             welcomed, timed_out = threading.Event(), threading.Event()
-            threading.Thread(
-                target=self._watchdog,
-                args=(call, welcomed, timed_out),
-                name="arena-link",
-                daemon=True,
-            ).start()
+            args = call, welcomed, timed_out
+            threading.Thread(target=self._watch, args=args, name="arena-link", daemon=True).start()
             try:
                 for frame in call:
                     messages = frame.messages[:]
@@ -158,7 +154,7 @@ class Link:
                 return True
         return False
 
-    def _watchdog(self, call: Any, welcomed: threading.Event, timed_out: threading.Event) -> None:
+    def _watch(self, call: Any, welcomed: threading.Event, timed_out: threading.Event) -> None:
         """Cancels the call, and so wakes its reader, on a stop or when no welcome comes."""
         deadline = time.monotonic() + WELCOME_S
         while call.is_active() and not self._stopped:

@@ -8,7 +8,7 @@ import typer
 
 from arena.errors import InvalidError
 from arena.printable import printable
-from arena_cli.commands.options import LocalBot
+from arena_cli.commands.options import LocalBot, option
 from arena_cli.commands.server_options import ServerOptions
 from arena_cli.terminal.output import say
 
@@ -18,21 +18,15 @@ _BATCH_CAPACITY: Final = 64
 def connect(
     ctx: typer.Context,
     bot: LocalBot,
-    name: Annotated[str, typer.Option("--name", metavar="NAME", help="Its name within your team.")],
+    name: Annotated[str, option("NAME", "Its name within your team.", "--name")],
     capacity: Annotated[
         int | None,
-        typer.Option(
-            min=1,
-            metavar="N",
-            help=f"Turns that it works on at once: 1, or {_BATCH_CAPACITY} for play_batch.",
+        option(
+            "N", f"Turns that it works on at once: 1, or {_BATCH_CAPACITY} for play_batch.", min=1
         ),
     ] = None,
-    warm: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Processes of a stdio bot to keep ready.")
-    ] = 4,
-    processes: Annotated[
-        int, typer.Option(min=1, metavar="N", help="The most processes of a stdio bot.")
-    ] = 64,
+    warm: Annotated[int, option("N", "Processes of a stdio bot to keep ready.", min=1)] = 4,
+    processes: Annotated[int, option("N", "The most processes of a stdio bot.", min=1)] = 64,
 ) -> None:
     """Play a bot from this machine, until stopped."""
     from arena import remote

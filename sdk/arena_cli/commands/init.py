@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from arena.errors import InvalidError
+from arena_cli.commands.options import option
 from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 from arena_core.base.phrases import command
 
@@ -14,10 +15,7 @@ from arena_core.base.phrases import command
 def init(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The folder to write it in.")],
     language: Annotated[
-        str,
-        typer.Option(
-            "--language", "-l", metavar="NAME", help="python, javascript, java, cpp, go or rust."
-        ),
+        str, option("NAME", "python, javascript, java, cpp, go or rust.", "--language", "-l")
     ] = "python",
     as_json: JsonFlag = False,
 ) -> None:

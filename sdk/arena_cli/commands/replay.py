@@ -12,6 +12,7 @@ import typer
 from arena.errors import InvalidError
 from arena.files import replacing
 from arena.plain import to_plain
+from arena_cli.commands.options import option
 from arena_cli.terminal.output import JsonFlag, console, print_json, remark, say, warn
 from arena_core.base.phrases import command, count
 
@@ -24,24 +25,15 @@ if TYPE_CHECKING:
 
 def replay(
     log: Annotated[Path, typer.Argument(metavar="LOG", help="A match log, plain or gzip.")],
-    match: Annotated[
-        str | None, typer.Option(metavar="ID", help="A match's id, or its number in the list.")
-    ] = None,
-    seat: Annotated[
-        int | None, typer.Option(min=0, max=3, metavar="N", help="Show only what this seat knew.")
-    ] = None,
+    match: Annotated[str | None, option("ID", "A match's id, or its number in the list.")] = None,
+    seat: Annotated[int | None, option("N", "Show only what this seat knew.", min=0, max=3)] = None,
     bot: Annotated[
-        str | None,
-        typer.Option(
-            "--bot", metavar="BOT", help="Give it that seat's turns; show where it differs."
-        ),
+        str | None, option("BOT", "Give it that seat's turns; show where it differs.", "--bot")
     ] = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="Print the whole match, as in a pipe.")
     ] = False,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save it as a page for a browser.")
-    ] = None,
+    html: Annotated[Path | None, option("FILE", "Save it as a page for a browser.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Step through a logged match, or see how a bot would have played one of its seats."""

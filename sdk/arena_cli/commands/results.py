@@ -10,6 +10,7 @@ import typer
 from arena.errors import InvalidError
 from arena.files import replacing
 from arena_cli.commands import options
+from arena_cli.commands.options import option
 from arena_cli.commands.server_options import open_client
 from arena_cli.terminal.output import JsonFlag, errors, print_json, say
 from arena_core.base.phrases import command, count
@@ -20,9 +21,7 @@ def standings(
     ctx: typer.Context,
     name: options.TournamentName,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Save that CSV.")
-    ] = None,
+    output: Annotated[Path | None, option("FILE", "Save that CSV.", "-o", "--output")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a tournament's standings, with the tie-breaks."""
@@ -50,9 +49,7 @@ def standings(
 
 def ratings(
     ctx: typer.Context,
-    history: Annotated[
-        str | None, typer.Option(metavar="BOT", help="One bot's rating after each round.")
-    ] = None,
+    history: Annotated[str | None, option("BOT", "One bot's rating after each round.")] = None,
     rules: options.RuleSet = None,
     target: options.Target = None,
     hand_size: options.HandSize = None,
@@ -60,7 +57,7 @@ def ratings(
     figure_sums: options.FigureSums = None,
     must_capture: options.MustCapture = None,
     partner: Annotated[
-        str | None, typer.Option(metavar="BOT", help="The pool in which this bot partnered all.")
+        str | None, option("BOT", "The pool in which this bot partnered all.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -93,11 +90,10 @@ def ratings(
 def logs(
     ctx: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A tournament.")] = None,
-    bot: Annotated[str | None, typer.Option(metavar="BOT", help="Only this bot's matches.")] = None,
-    match: Annotated[str | None, typer.Option(metavar="ID", help="Only this match.")] = None,
+    bot: Annotated[str | None, option("BOT", "Only this bot's matches.")] = None,
+    match: Annotated[str | None, option("ID", "Only this match.")] = None,
     output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Gzip if .gz. Default: stdout."),
+        Path | None, option("FILE", "Gzip if .gz. Default: stdout.", "-o", "--output")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena_cli.commands.options import Reason
+from arena_cli.commands.options import Reason, option
 from arena_cli.commands.server_options import open_client
 from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 from arena_core.base.phrases import count
@@ -32,12 +32,9 @@ def add(ctx: typer.Context, name: TeamName, as_json: JsonFlag = False) -> None:
 def import_teams(
     ctx: typer.Context,
     roster: Annotated[Path, typer.Argument(metavar="FILE.csv", help="A team on each row.")],
-    column: Annotated[
-        str | None, typer.Option(metavar="HEADING", help='Default: "team", "name" or the like.')
-    ] = None,
+    column: Annotated[str | None, option("HEADING", 'Default: "team", "name" or the like.')] = None,
     output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Default: FILE-tokens.csv."),
+        Path | None, option("FILE", "Default: FILE-tokens.csv.", "-o", "--output")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

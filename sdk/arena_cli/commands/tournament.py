@@ -7,7 +7,7 @@ import typer
 from arena.plain import to_plain
 from arena_cli.commands import options
 from arena_cli.commands.create import create
-from arena_cli.commands.options import BotName, Reason, TournamentName
+from arena_cli.commands.options import BotName, Reason, TournamentName, option
 from arena_cli.commands.server_options import open_client
 from arena_cli.terminal.output import JsonFlag, narrate, print_json, say
 from arena_core.base.phrases import command
@@ -57,9 +57,7 @@ def watch(ctx: typer.Context, name: TournamentName, as_json: JsonFlag = False) -
 def show(
     ctx: typer.Context,
     name: TournamentName,
-    round: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Its pairings. Default: the latest.")
-    ] = None,
+    round: Annotated[int | None, option("N", "Its pairings. Default: the latest.", min=1)] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show settings, entrants, pairings and the organiser's acts."""

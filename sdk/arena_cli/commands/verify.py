@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
+from arena_cli.commands.options import option
 from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 
 
 def verify(
     log: Annotated[Path, typer.Argument(metavar="FILE", help="A match log, plain or gzip.")],
     commitment: Annotated[
-        str | None,
-        typer.Option(metavar="HEX", help="The commitment published when the event was created."),
+        str | None, option("HEX", "The commitment published when the event was created.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
