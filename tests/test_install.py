@@ -27,12 +27,11 @@ PYTHON = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHONPATH", "GIT_"))}
 DEVELOPERS_EXTRAS = {"bench", "dev", "fuzz"}
 PLAY_IN_THE_ENVIRONMENT = """
+import warnings
+from pettingzoo.test import api_test
 from scopone.env import ScoponeEnv
-env = ScoponeEnv()
-env.reset(seed=0)
-for agent in env.agent_iter():
-    seen, _, over, _, _ = env.last()
-    env.step(None if over else seen["action_mask"].argmax())
+warnings.simplefilter("error", UserWarning)
+api_test(ScoponeEnv())
 """
 
 
