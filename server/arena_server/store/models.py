@@ -1,4 +1,4 @@
-"""The tables. A change here needs a migration: see migrations/README.md."""
+"""The tables. A change here needs a migration: see docs/contributor/contributing.md."""
 
 from datetime import UTC, datetime
 from typing import Any
