@@ -24,7 +24,7 @@ else:
         "loading": "load_bot",
         "remote": "connect",
         "results": "DealResult Fault MatchResult",
-        "values": """Act Bot BotKind Caller Entrant EntrantStatus Format Hosting Pairing
+        "values": """Act Bot BotKind Caller ClockKind Entrant EntrantStatus Format Hosting Pairing
             PairingState Pool Rating RatingList RatingPoint Role Runtime SeatOutput Settings
             Standing Status Team Tournament TournamentDetails TournamentState Version VersionState
             Worker""",

@@ -2,15 +2,23 @@
 
 import dataclasses
 from collections.abc import Collection
-from typing import Any
+from enum import StrEnum
+from typing import Any, TypeVar
 
 from arena.errors import InvalidError
 from arena.spelling import did_you_mean
-from arena.values import Format, Settings
+from arena.values import ClockKind, Format, Settings
 from scopone import Rules
+
+E = TypeVar("E", bound=StrEnum)
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Settings))
 SWITCHES = tuple(field.name for field in dataclasses.fields(Rules))
+
+
+def stored_settings(data: dict[str, Any]) -> dict[str, Any]:
+    """Settings from a database or a log. Up to 0.1.1 they name no margin, as there was none."""
+    return {"margin_ms": 0} | data
 
 
 def make_settings(base: Settings | None = None, /, **fields: Any) -> Settings:
@@ -20,7 +28,8 @@ def make_settings(base: Settings | None = None, /, **fields: Any) -> Settings:
         check_key(key, FIELDS + SWITCHES)
     switches = {key: fields.pop(key) for key in SWITCHES if key in fields}
     fields["rules"] = make_rules(fields.get("rules") or base.rules, **switches)
-    fields["format"] = _format(fields.get("format") or base.format)
+    fields["format"] = _choice(Format, "format", fields.get("format") or base.format)
+    fields["clock"] = _choice(ClockKind, "clock", fields.get("clock") or base.clock)
     return dataclasses.replace(base, **fields)
 
 
@@ -41,8 +50,8 @@ def check_key(key: str, known: Collection[str]) -> None:
         raise InvalidError(f'unknown setting "{key}".{hint}')
 
 
-def _format(name: str) -> Format:
+def _choice(kind: type[E], setting: str, name: str) -> E:
     try:
-        return Format(str(name).strip().lower().replace("_", "-").replace(" ", "-"))
+        return kind(str(name).strip().lower().replace("_", "-").replace(" ", "-"))
     except ValueError:
-        raise InvalidError(f"unknown format {name!r}: choose {' or '.join(Format)}.") from None
+        raise InvalidError(f"unknown {setting} {name!r}: choose {' or '.join(kind)}.") from None

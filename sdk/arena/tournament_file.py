@@ -23,6 +23,7 @@ _TYPES: dict[str, Any] = {
     "name": str,
     "invite": list,
     "format": str,
+    "clock": str,
     "rules": str,
 }
 _DURATIONS = ("close_before_s", "pause_s")

@@ -149,6 +149,11 @@ class Format(StrEnum):
     ROUND_ROBIN = "round-robin"
 
 
+class ClockKind(StrEnum):
+    WALL = "wall"
+    CPU = "cpu"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """What the organiser chooses for a tournament."""
@@ -159,6 +164,9 @@ class Settings:
     rules: Rules = field(default_factory=Rules)
     move_ms: int = 1000
     bank_ms: int = 5000
+    margin_ms: int = 20
+    clock: ClockKind = ClockKind.WALL
+    startup_ms: int | None = None
     partner: str | None = None
     per_team: int = 1
     hosted_only: bool = False

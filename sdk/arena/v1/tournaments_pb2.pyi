@@ -47,6 +47,28 @@ FORMAT_ROUND_ROBIN: Format.ValueType  # 2
 """Everyone meets everyone once."""
 Global___Format: _TypeAlias = Format  # noqa: Y015
 
+class _ClockKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ClockKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ClockKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CLOCK_KIND_UNSPECIFIED: _ClockKind.ValueType  # 0
+    CLOCK_KIND_WALL: _ClockKind.ValueType  # 1
+    """Real time, from a turn's leaving to its reply's arrival."""
+    CLOCK_KIND_CPU: _ClockKind.ValueType  # 2
+    """The CPU time of all the seat's processes and threads. For hosted and house bots."""
+
+class ClockKind(_ClockKind, metaclass=_ClockKindEnumTypeWrapper):
+    """What a seat is charged for."""
+
+CLOCK_KIND_UNSPECIFIED: ClockKind.ValueType  # 0
+CLOCK_KIND_WALL: ClockKind.ValueType  # 1
+"""Real time, from a turn's leaving to its reply's arrival."""
+CLOCK_KIND_CPU: ClockKind.ValueType  # 2
+"""The CPU time of all the seat's processes and threads. For hosted and house bots."""
+Global___ClockKind: _TypeAlias = ClockKind  # noqa: Y015
+
 class _TournamentState:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -133,6 +155,9 @@ class Settings(_message.Message):
     CLOSE_BEFORE_S_FIELD_NUMBER: _builtins.int
     PAUSE_S_FIELD_NUMBER: _builtins.int
     AUTO_ENTER_FIELD_NUMBER: _builtins.int
+    MARGIN_MS_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    STARTUP_MS_FIELD_NUMBER: _builtins.int
     format: Global___Format.ValueType
     """Default: Swiss."""
     rounds: _builtins.int
@@ -150,7 +175,7 @@ class Settings(_message.Message):
     hosted_only: _builtins.bool
     """Remote bots may not enter."""
     fixed_pace: _builtins.bool
-    """Every play is released at move_ms, and there is no bank."""
+    """Every play is released at move_ms + margin_ms, and there is no bank."""
     invite_only: _builtins.bool
     """Only invited teams may enter."""
     qualify_from: _builtins.str
@@ -169,6 +194,14 @@ class Settings(_message.Message):
     """Seconds between rounds. Default: 0."""
     auto_enter: _builtins.bool
     """When entries close, enter every team's bots that could play, up to per_team."""
+    margin_ms: _builtins.int
+    """Milliseconds past its deadline in which a reply still counts. Default: 20. It is 0 in a
+    tournament that was created before this setting existed.
+    """
+    clock: Global___ClockKind.ValueType
+    """Default: wall."""
+    startup_ms: _builtins.int
+    """Milliseconds that a hosted seat has to start. Default: the server's limit startup_s."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules:
         """Default: the rule set "automatic"."""
@@ -204,10 +237,13 @@ class Settings(_message.Message):
         close_before_s: _builtins.int | None = ...,
         pause_s: _builtins.int | None = ...,
         auto_enter: _builtins.bool = ...,
+        margin_ms: _builtins.int | None = ...,
+        clock: Global___ClockKind.ValueType = ...,
+        startup_ms: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "timezone", b"timezone"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "timezone", b"timezone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
@@ -217,6 +253,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__close_before_s: _TypeAlias = _typing.Literal["_close_before_s", b"_close_before_s"]  # noqa: Y015
     _WhichOneofReturnType__cron: _TypeAlias = _typing.Literal["cron"]  # noqa: Y015
     _WhichOneofArgType__cron: _TypeAlias = _typing.Literal["_cron", b"_cron"]  # noqa: Y015
+    _WhichOneofReturnType__margin_ms: _TypeAlias = _typing.Literal["margin_ms"]  # noqa: Y015
+    _WhichOneofArgType__margin_ms: _TypeAlias = _typing.Literal["_margin_ms", b"_margin_ms"]  # noqa: Y015
     _WhichOneofReturnType__move_ms: _TypeAlias = _typing.Literal["move_ms"]  # noqa: Y015
     _WhichOneofArgType__move_ms: _TypeAlias = _typing.Literal["_move_ms", b"_move_ms"]  # noqa: Y015
     _WhichOneofReturnType__partner: _TypeAlias = _typing.Literal["partner"]  # noqa: Y015
@@ -231,6 +269,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__qualify_top: _TypeAlias = _typing.Literal["_qualify_top", b"_qualify_top"]  # noqa: Y015
     _WhichOneofReturnType__rounds: _TypeAlias = _typing.Literal["rounds"]  # noqa: Y015
     _WhichOneofArgType__rounds: _TypeAlias = _typing.Literal["_rounds", b"_rounds"]  # noqa: Y015
+    _WhichOneofReturnType__startup_ms: _TypeAlias = _typing.Literal["startup_ms"]  # noqa: Y015
+    _WhichOneofArgType__startup_ms: _TypeAlias = _typing.Literal["_startup_ms", b"_startup_ms"]  # noqa: Y015
     _WhichOneofReturnType__timezone: _TypeAlias = _typing.Literal["timezone"]  # noqa: Y015
     _WhichOneofArgType__timezone: _TypeAlias = _typing.Literal["_timezone", b"_timezone"]  # noqa: Y015
     @_typing.overload
@@ -241,6 +281,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__close_before_s) -> _WhichOneofReturnType__close_before_s | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cron) -> _WhichOneofReturnType__cron | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__margin_ms) -> _WhichOneofReturnType__margin_ms | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_ms) -> _WhichOneofReturnType__move_ms | None: ...
     @_typing.overload
@@ -255,6 +297,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__qualify_top) -> _WhichOneofReturnType__qualify_top | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rounds) -> _WhichOneofReturnType__rounds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__startup_ms) -> _WhichOneofReturnType__startup_ms | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__timezone) -> _WhichOneofReturnType__timezone | None: ...
 

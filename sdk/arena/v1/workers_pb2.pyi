@@ -8,6 +8,7 @@ bundles, plays and output travel here.
 from arena.v1 import bots_pb2 as _bots_pb2
 from arena.v1 import game_pb2 as _game_pb2
 from arena.v1 import status_pb2 as _status_pb2
+from arena.v1 import tournaments_pb2 as _tournaments_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -160,24 +161,43 @@ class Timing(_message.Message):
     MOVE_MS_FIELD_NUMBER: _builtins.int
     BANK_MS_FIELD_NUMBER: _builtins.int
     FIXED_PACE_FIELD_NUMBER: _builtins.int
+    MARGIN_MS_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    STARTUP_MS_FIELD_NUMBER: _builtins.int
     move_ms: _builtins.int
     """Milliseconds for each move."""
     bank_ms: _builtins.int
     """Milliseconds in each seat's bank."""
     fixed_pace: _builtins.bool
-    """Every play is released at move_ms."""
+    """Every play is released at move_ms + margin_ms."""
+    margin_ms: _builtins.int
+    """Milliseconds past its deadline in which a reply still counts. Default: 20."""
+    clock: _tournaments_pb2.ClockKind.ValueType
+    """What a seat is charged for."""
+    startup_ms: _builtins.int
+    """Milliseconds that a hosted seat has to start. Default: the limit startup_s."""
     def __init__(
         self,
         *,
         move_ms: _builtins.int = ...,
         bank_ms: _builtins.int = ...,
         fixed_pace: _builtins.bool = ...,
+        margin_ms: _builtins.int | None = ...,
+        clock: _tournaments_pb2.ClockKind.ValueType = ...,
+        startup_ms: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_margin_ms", b"_margin_ms", "_startup_ms", b"_startup_ms", "margin_ms", b"margin_ms", "startup_ms", b"startup_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_ms", b"bank_ms", "fixed_pace", b"fixed_pace", "move_ms", b"move_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_margin_ms", b"_margin_ms", "_startup_ms", b"_startup_ms", "bank_ms", b"bank_ms", "clock", b"clock", "fixed_pace", b"fixed_pace", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "startup_ms", b"startup_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__margin_ms: _TypeAlias = _typing.Literal["margin_ms"]  # noqa: Y015
+    _WhichOneofArgType__margin_ms: _TypeAlias = _typing.Literal["_margin_ms", b"_margin_ms"]  # noqa: Y015
+    _WhichOneofReturnType__startup_ms: _TypeAlias = _typing.Literal["startup_ms"]  # noqa: Y015
+    _WhichOneofArgType__startup_ms: _TypeAlias = _typing.Literal["_startup_ms", b"_startup_ms"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__margin_ms) -> _WhichOneofReturnType__margin_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__startup_ms) -> _WhichOneofReturnType__startup_ms | None: ...
 
 Global___Timing: _TypeAlias = Timing  # noqa: Y015
 

@@ -28,8 +28,11 @@ def create(
     must_capture: options.MustCapture = None,
     move_ms: Annotated[int | None, option("N", "Time for each move. Default: 1000.")] = None,
     bank_ms: Annotated[int | None, option("N", "A seat's extra time. Default: 5000.")] = None,
+    margin_ms: options.MarginMs = None,
+    clock: options.Clock = None,
+    startup_ms: options.StartupMs = None,
     fixed_pace: Annotated[
-        bool | None, typer.Option(help="Release every play at --move-ms, with no bank.")
+        bool | None, typer.Option(help="Release every play at its deadline, with no bank.")
     ] = None,
     partner: Annotated[str | None, option("BOT", "A house bot to partner everyone.")] = None,
     per_team: Annotated[int | None, option("N", "Most bots from a team. Default: 1.")] = None,

@@ -29,6 +29,15 @@ BOT_HELP: Final = "A source file, a folder, an archive, or a house bot such as h
 LocalBot = Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)]
 MoveMs = Annotated[int, option("N", "Time for each move.", min=1, max=_HOUR_MS)]
 BankMs = Annotated[int, option("N", "A seat's extra time for a match.", min=0, max=_HOUR_MS)]
+MarginMs = Annotated[
+    int | None, option("N", "How late a reply may be. Default: 20.", min=0, max=_HOUR_MS)
+]
+StartupMs = Annotated[
+    int | None, option("N", "A bot's time to start. Default: 30000.", min=1, max=_HOUR_MS)
+]
+Clock = Annotated[
+    str | None, option("NAME", "wall (the default), or cpu to charge hosted bots for CPU time.")
+]
 Seed = Annotated[str | None, option("S", "Any number or word: the same seed gives the same deals.")]
 LogFile = Annotated[Path | None, option("FILE", "Write a log, for `arena replay`.")]
 

@@ -16,6 +16,7 @@ from pydantic import (
     ValidationError,
 )
 
+from arena.settings import stored_settings
 from arena.values import Settings
 from arena_core.match_log.lines import LogHeader
 from arena_core.referee.plan import MatchPlan
@@ -83,13 +84,18 @@ def validated_plan(data: dict[str, Any]) -> MatchPlan:
 def validated_header(data: dict[str, Any]) -> LogHeader:
     # Strict mode makes dataclasses, enums and times only from JSON text.
     with _naming_the_field():
-        return _HEADER.validate_json(json.dumps(data), strict=True)
+        return _HEADER.validate_json(json.dumps(_with_margin(data)), strict=True)
 
 
 def validated_settings(data: dict[str, Any]) -> Settings:
     """Those of a `tournament` line, whose other fields are not looked at."""
     with _naming_the_field():
-        return _SettingsData.model_validate(data).settings
+        return _SettingsData.model_validate(_with_margin(data)).settings
+
+
+def _with_margin(header: dict[str, Any]) -> dict[str, Any]:
+    settings = header.get("settings")
+    return header | {"settings": stored_settings(settings)} if type(settings) is dict else header
 
 
 @contextmanager

@@ -2,16 +2,33 @@
 
 import hashlib
 import hmac
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
+from arena.values import ClockKind, Settings
+from arena_core.base.limits import Limits
 from scopone import Rules
 
 
 @dataclass(frozen=True)
 class Timing:
+    """The settings of the same names."""
+
     move_ms: int
     bank_ms: int
     fixed_pace: bool = False
+    margin_ms: int = Settings.margin_ms
+    clock: ClockKind = Settings.clock
+    startup_ms: int | None = None
+
+    @staticmethod
+    def of(settings: Settings) -> "Timing":
+        return Timing(**{each.name: getattr(settings, each.name) for each in fields(Timing)})
+
+    def applied_to(self, limits: Limits) -> Limits:
+        """The limits for a seat's process, with this start-up allowance if there is one."""
+        if self.startup_ms is None:
+            return limits
+        return replace(limits, startup_s=self.startup_ms / 1000)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,18 +19,33 @@ class HostError(Exception):
     """The arena's own machinery failed. It is no bot's fault, and the job is played again."""
 
 
+@dataclass
+class LateReply:
+    """Filled in by the seat if a turn that has timed out is answered after all."""
+
+    wall_ms: float | None = None
+    """Real time from the turn's leaving to the reply's arrival."""
+
+
 class Answer(NamedTuple):
     """What came of a turn: a card, which the referee has yet to check, or else a fault."""
 
     started_s: float
     """When the turn's clock started, on the referee's clock."""
     elapsed_ms: float
+    """What the seat is charged."""
     card: Card | None = None
     captured: Cards | None = None
     fault: FaultKind | None = None
     detail: str = ""
     sent: bool = True
     """Whether the turn ever left for the bot."""
+    wall_ms: float | None = None
+    """Real time from the turn's leaving to this answer. None if that is just `elapsed_ms`."""
+    excused_ms: float = 0.0
+    """The part of `wall_ms` that is not held against the seat, such as a stop of the server."""
+    late_reply: LateReply | None = None
+    """With a timeout. The log has what it holds when the match ends."""
 
 
 @dataclass(frozen=True, eq=False)

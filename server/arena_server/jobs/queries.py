@@ -166,8 +166,7 @@ def _claim(session: Session, job: JobRow, pairing: PairingRow, row: TournamentRo
     ids = (pairing.first_id, pairing.second_id)
     found = {e.id: e for e in session.exec(_ENTRANTS, params={"ids": ids})}
     first, second = (found[each] for each in ids if each is not None)
-    settings = row.settings
-    timing = Timing(settings.move_ms, settings.bank_ms, settings.fixed_pace)
+    timing = Timing.of(row.settings)
     plan = results.plan_of(row, pairing, (first.name, second.name))
     out = frozenset(e.name for e in (first, second) if e.status == EntrantStatus.DISQUALIFIED)
     bundles = {e.name: e.sha256 for e in (first, second) if e.sha256 and e.name not in out}

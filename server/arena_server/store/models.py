@@ -8,6 +8,7 @@ from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Field, SQLModel
 
 from arena.plain import from_plain
+from arena.settings import stored_settings
 from arena.values import Settings
 
 
@@ -116,7 +117,7 @@ class TournamentRow(Row, table=True):
 
     @property
     def settings(self) -> Settings:
-        return from_plain(Settings, self.settings_json)
+        return from_plain(Settings, stored_settings(self.settings_json))
 
     def secret_of(self, round: int) -> bytes:
         return self.replay_secret if self.replay_secret and round == self.round else self.secret

@@ -16,6 +16,8 @@ _RANGES = {
     "boards": (1, MOST_BOARDS),
     "move_ms": (1, _HOUR_MS),
     "bank_ms": (0, _HOUR_MS),
+    "margin_ms": (0, _HOUR_MS),
+    "startup_ms": (1, _HOUR_MS),
     "per_team": (1, 100_000),
     "qualify_top": (1, 100_000),
     "close_before_s": (0, _YEAR_S),
