@@ -15,7 +15,7 @@ _CARDS: Final = {str(card): card for card in DECK}
 _BITS: Final = {name: card.bit for name, card in _CARDS.items()}
 
 
-class _TurnView(View):
+class _JsonView(View):
     """Decodes each field when it is first read: most bots never read the costly `plays`."""
 
     _turn: Json
@@ -50,7 +50,7 @@ class _TurnView(View):
 
 def read_view(turn: Json) -> View:
     # `__init__` is left as View's own, which `dataclasses.replace` relies on.
-    view = object.__new__(_TurnView)
+    view = object.__new__(_JsonView)
     sent = turn["view"]
     view.__dict__.update(
         _turn=turn, _view=sent, seat=sent["seat"], dealer=sent["dealer"], score=tuple(sent["score"])

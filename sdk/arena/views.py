@@ -14,7 +14,7 @@ _CARDS: Final = dict(zip(_NAMES, DECK, strict=True))
 _BITS: Final = {name: card.bit for name, card in _CARDS.items()}
 
 
-class _TurnView(View):
+class _ProtobufView(View):
     """Decodes each field when it is first read: most bots never read the costly `plays`."""
 
     _turn: play_pb2.Turn
@@ -62,7 +62,7 @@ class _TurnView(View):
 
 def read_view(turn: play_pb2.Turn) -> View:
     # `__init__` is left as View's own, which `dataclasses.replace` relies on.
-    view = object.__new__(_TurnView)
+    view = object.__new__(_ProtobufView)
     own = view.__dict__
     own["_turn"] = turn
     own["_view"] = turn.view

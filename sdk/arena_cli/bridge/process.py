@@ -23,7 +23,7 @@ SeatKey: TypeAlias = tuple[str, int]
 
 @dataclass(eq=False)
 class OpenTurn:
-    """An open turn. Its `outbox` changes if it is sent again after a reconnect."""
+    """A turn that has no reply yet. Its `outbox` changes if it is sent again after a reconnect."""
 
     turn: play_pb2.Turn
     outbox: Outbox

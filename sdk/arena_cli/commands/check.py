@@ -31,17 +31,17 @@ def check(
     from arena_cli.local.prepared_bot import prepare
     from arena_core.referee.plan import Timing
 
-    with as_a_program(prepare(bot, remark)) as contestant:
-        results = asyncio.run(_run(contestant, Timing(move_ms, bank_ms), quiet=as_json))
+    with as_a_program(prepare(bot, remark)) as program:
+        results = asyncio.run(_run(program, Timing(move_ms, bank_ms), quiet=as_json))
     findings = _distinct(results)
     if as_json:
-        print_json({"bot": contestant.name, "passed": not findings, "checks": results})
+        print_json({"bot": program.name, "passed": not findings, "checks": results})
     elif findings:
         for name, finding in findings:
             _print_finding(name, finding)
-        say(f"\n{contestant.name} has {count(len(findings), 'problem')} to fix.", "bold red")
+        say(f"\n{program.name} has {count(len(findings), 'problem')} to fix.", "bold red")
     else:
-        say(f"\n{contestant.name} passes all {len(results)} checks. Next:", "bold green")
+        say(f"\n{program.name} passes all {len(results)} checks. Next:", "bold green")
         say(f"  {command('match', bot, 'house/greedy', flags=['--sprt'])}")
     if findings:
         raise typer.Exit(1)

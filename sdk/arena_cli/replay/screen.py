@@ -23,16 +23,16 @@ def fits(console: Console) -> bool:
 
 
 def browse(replay: Replay, console: Console) -> None:
-    browser = ReplayCursor(replay, ascii_only=console.options.ascii_only)
+    cursor = ReplayCursor(replay, ascii_only=console.options.ascii_only)
     with console.screen(), closing(key_presses()) as keys:
         while True:
             with console:  # One write, so that nothing flickers.
                 console.clear()
-                console.print(browser.page(), width=WIDTH)
-                console.print(browser.help(), end="", no_wrap=True, overflow="crop")
+                console.print(cursor.page(), width=WIDTH)
+                console.print(cursor.help(), end="", no_wrap=True, overflow="crop")
             if (key := next(keys, "q")) in _QUIT:
                 return
-            browser.press(key)
+            cursor.press(key)
 
 
 class ReplayCursor:

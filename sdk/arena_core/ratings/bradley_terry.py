@@ -13,17 +13,17 @@ _TOLERANCE = 1e-8
 _MODEL_INFORMATION = 1.0
 
 
-def strengths(tally: ResultArrays, precision: float) -> Floats:
+def strengths(results: ResultArrays, precision: float) -> Floats:
     """The posterior mode, by Newton's method. The prior makes it finite and unique."""
-    strength = np.zeros(len(tally.bots))
+    strength = np.zeros(len(results.bots))
     while True:
-        surprise, variance = _surprise_and_variance(tally, strength)
-        slope = tally.per_bot(tally.count * surprise, sign_for_second=-1) - precision * strength
-        step = Laplacian(tally, tally.count * variance, precision).solve(slope)
+        surprise, variance = _surprise_and_variance(results, strength)
+        slope = results.per_bot(results.count * surprise, sign_for_second=-1) - precision * strength
+        step = Laplacian(results, results.count * variance, precision).solve(slope)
         # Far from the mode a whole step can overshoot. Each step that is taken lowers the loss.
-        loss = _loss(tally, precision, strength)
+        loss = _loss(results, precision, strength)
         shorter = step
-        while _loss(tally, precision, strength + shorter) >= loss:
+        while _loss(results, precision, strength + shorter) >= loss:
             shorter = shorter / 2
             if np.abs(shorter).max() < _TOLERANCE:
                 # The loss is too flat here to show a gain, but the slope still points the way.
@@ -32,20 +32,22 @@ def strengths(tally: ResultArrays, precision: float) -> Floats:
 
 
 def standard_errors(
-    tally: ResultArrays, precision: float, strength: Floats, groups: Indexes
+    results: ResultArrays, precision: float, strength: Floats, groups: Indexes
 ) -> Floats:
     """The error of each strength against its group's mean: a sandwich, clustered by board."""
-    surprise, variance = _surprise_and_variance(tally, strength)
-    bread = Laplacian(tally, tally.count * variance, precision).inverse()
-    a, b = tally.first, tally.second
+    surprise, variance = _surprise_and_variance(results, strength)
+    bread = Laplacian(results, results.count * variance, precision).inverse()
+    a, b = results.first, results.second
 
     # A board pulls the fit towards itself, and so looks less surprising than it was.
     leverage = variance * (bread[a, a] + bread[b, b] - 2 * bread[a, b])
     observed = surprise**2 / (1 - leverage)
     # A few boards, or all wins, or all splits, may show no spread by luck alone.
-    information = tally.per_bot(tally.count * variance)
+    information = results.per_bot(results.count * variance)
     doubt = _MODEL_INFORMATION / (_MODEL_INFORMATION + np.minimum(information[a], information[b]))
-    meat = Laplacian(tally, tally.count * ((1 - doubt) * observed + doubt * variance), precision)
+    meat = Laplacian(
+        results, results.count * ((1 - doubt) * observed + doubt * variance), precision
+    )
 
     # No result bears on the level of a whole group. That share of the prior's variance would
     # never shrink, and cancels from every comparison within the group, so it is taken out.
@@ -62,11 +64,11 @@ def standard_errors(
     return errors
 
 
-def _surprise_and_variance(tally: ResultArrays, strength: Floats) -> tuple[Floats, Floats]:
+def _surprise_and_variance(results: ResultArrays, strength: Floats) -> tuple[Floats, Floats]:
     """For one board of each row: wins above expectation, and their variance if unrelated."""
-    lead = strength[tally.first] - strength[tally.second]
-    expected = tally.matches * _logistic(lead)
-    return tally.wins - expected, expected * _logistic(-lead)
+    lead = strength[results.first] - strength[results.second]
+    expected = results.matches * _logistic(lead)
+    return results.wins - expected, expected * _logistic(-lead)
 
 
 def _logistic(log_odds: Floats) -> Floats:
@@ -74,8 +76,8 @@ def _logistic(log_odds: Floats) -> Floats:
     return chance
 
 
-def _loss(tally: ResultArrays, precision: float, strength: Floats) -> float:
+def _loss(results: ResultArrays, precision: float, strength: Floats) -> float:
     """The negative log posterior, up to a constant."""
-    lead = strength[tally.first] - strength[tally.second]
-    per_board = tally.matches * np.logaddexp(0, lead) - tally.wins * lead
-    return float(np.sum(tally.count * per_board) + precision * np.sum(strength**2) / 2)
+    lead = strength[results.first] - strength[results.second]
+    per_board = results.matches * np.logaddexp(0, lead) - results.wins * lead
+    return float(np.sum(results.count * per_board) + precision * np.sum(strength**2) / 2)

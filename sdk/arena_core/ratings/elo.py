@@ -19,17 +19,17 @@ def fit(boards: Iterable[BoardResults]) -> list[EloEstimate]:
 
     Boards of a bot against itself say nothing about its strength, and are left out.
     """
-    tally = ResultArrays.of(boards)
-    if not tally.bots:
+    results = ResultArrays.of(boards)
+    if not results.bots:
         return []
-    groups = tally.groups()
-    strength = strengths(tally, _PRIOR_PRECISION)
-    errors = standard_errors(tally, _PRIOR_PRECISION, strength, groups)
+    groups = results.groups()
+    strength = strengths(results, _PRIOR_PRECISION)
+    errors = standard_errors(results, _PRIOR_PRECISION, strength, groups)
     columns = zip(
-        tally.bots,
+        results.bots,
         (MEAN_ELO + _ELO_PER_LOG_ODDS * strength).round(_DIGITS).tolist(),
         (Z_95 * _ELO_PER_LOG_ODDS * errors).tolist(),
-        tally.per_bot(tally.count * tally.matches).tolist(),
+        results.per_bot(results.count * results.matches).tolist(),
         groups.tolist(),
         strict=True,
     )

@@ -14,14 +14,14 @@ class Laplacian:
     `ridge` is added along the diagonal, which makes the matrix positive definite.
     """
 
-    def __init__(self, tally: ResultArrays, weights: Floats, ridge: float) -> None:
-        self._tally, self._weights, self._ridge = tally, weights, ridge
-        self._diagonal = tally.per_bot(weights) + ridge
+    def __init__(self, results: ResultArrays, weights: Floats, ridge: float) -> None:
+        self._results, self._weights, self._ridge = results, weights, ridge
+        self._diagonal = results.per_bot(weights) + ridge
 
     def __matmul__(self, vector: Floats) -> Floats:
-        tally = self._tally
-        flow = self._weights * (vector[tally.first] - vector[tally.second])
-        return tally.per_bot(flow, sign_for_second=-1) + self._ridge * vector
+        results = self._results
+        flow = self._weights * (vector[results.first] - vector[results.second])
+        return results.per_bot(flow, sign_for_second=-1) + self._ridge * vector
 
     def solve(self, target: Floats) -> Floats:
         """The `x` for which `self @ x == target`: conjugate gradients, Jacobi-preconditioned."""
@@ -56,7 +56,7 @@ class Laplacian:
 
     def _lower_triangle(self) -> Floats:
         matrix = np.diag(self._diagonal)
-        np.subtract.at(matrix, (self._tally.second, self._tally.first), self._weights)
+        np.subtract.at(matrix, (self._results.second, self._results.first), self._weights)
         return matrix
 
 

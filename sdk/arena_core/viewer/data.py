@@ -58,7 +58,7 @@ def _deals(deals: Iterable[PublicDeal], hand_size: int) -> list[dict[str, Any]]:
     shown, score = [], [0, 0]
     for deal in deals:
         played_out = len(deal.plays) == 4 * hand_size
-        reckoning = _reckoning(deal.plays, score) if played_out else None
+        scoring = _scoring(deal.plays, score) if played_out else None
         shown.append(
             {
                 "dealer": deal.dealer,
@@ -66,11 +66,11 @@ def _deals(deals: Iterable[PublicDeal], hand_size: int) -> list[dict[str, Any]]:
                 "table": _names(deal.table),
                 "plays": list(map(_play, deal.plays, deal.faults)),
                 "turn": None if played_out else (deal.dealer + 1 + len(deal.plays)) % 4,
-                "reckoning": reckoning,
+                "scoring": scoring,
             }
         )
-        if reckoning:
-            score = reckoning["score"]
+        if scoring:
+            score = scoring["score"]
     return shown
 
 
@@ -84,7 +84,7 @@ def _play(play: Play, fault: str) -> dict[str, Any]:
     }
 
 
-def _reckoning(plays: Sequence[Play], before: Sequence[int]) -> dict[str, Any]:
+def _scoring(plays: Sequence[Play], before: Sequence[int]) -> dict[str, Any]:
     """The score of a deal that was played out. Every pair is by side."""
     piles, scope = final_piles(plays), scope_of(plays)
     tallies = tally(piles, scope)

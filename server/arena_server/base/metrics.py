@@ -48,11 +48,11 @@ class Metrics:
         registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(self._lag)
-        registry.register(_Snapshot(self._counts, status))
+        registry.register(_StatusCollector(self._counts, status))
         return generate_latest(registry)
 
 
-class _Snapshot(Collector):
+class _StatusCollector(Collector):
     def __init__(self, counts: JobCounts, status: Status) -> None:
         self._counts = counts
         self._status = status

@@ -1,4 +1,4 @@
-"""The workers that have checked in cutoff."""
+"""The workers that have checked in recently."""
 
 import time
 from collections.abc import Callable, Sequence

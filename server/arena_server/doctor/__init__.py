@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from arena_server.base.config import SandboxKind
-from arena_server.doctor.finding import Diagnosis, Severity
+from arena_server.doctor.diagnosis import Diagnosis, Severity
 from arena_server.doctor.storage import check_database, check_disk
 
 __all__ = ["Diagnosis", "Severity", "examine"]

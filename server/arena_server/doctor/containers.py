@@ -12,7 +12,7 @@ from docker.errors import NotFound
 
 from arena_core.base.limits import Limits
 from arena_core.referee.seat import HostError
-from arena_server.doctor.finding import Diagnosis, Severity, broken_by
+from arena_server.doctor.diagnosis import Diagnosis, Severity, broken_by
 from arena_server.doctor.storage import check_free_space
 from arena_server.sandbox.docker.confinement import Confinement, missing_support
 from arena_server.sandbox.docker.daemon import DockerDaemon, failures_as

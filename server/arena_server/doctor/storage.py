@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from arena.errors import ArenaError
 from arena_core.base.limits import Limits
 from arena_server.backup.archive import bundles_used
-from arena_server.doctor.finding import Diagnosis, Severity, broken_by
+from arena_server.doctor.diagnosis import Diagnosis, Severity, broken_by
 from arena_server.store.engines import database_url, opened, shown, sqlite_file
 from arena_server.store.schema import revision_of, revisions
 

@@ -77,22 +77,22 @@ def totals(session: Session, bot: BotRow) -> BotHistory:
     )
 
 
-def versions(session: Session, bot: BotRow, window: PageRequest) -> Page[WinLossRecord]:
+def versions(session: Session, bot: BotRow, paging: PageRequest) -> Page[WinLossRecord]:
     """Those that have played, the latest to play first. The others are private to their team."""
     played = _played(bot)
     query = _records(played, played.c.own_id).order_by(func.max(played.c.id).desc())
-    return fetch(session, query, window).map(lambda row: WinLossRecord(*row))
+    return fetch(session, query, paging).map(lambda row: WinLossRecord(*row))
 
 
-def opponents(session: Session, bot: BotRow, window: PageRequest) -> Page[WinLossRecord]:
+def opponents(session: Session, bot: BotRow, paging: PageRequest) -> Page[WinLossRecord]:
     """The most played first."""
     played = _played(bot)
     most_played = func.sum(played.c.matches).desc()
     query = _records(played, played.c.other_id).order_by(most_played, EntrantRow.name)
-    return fetch(session, query, window).map(lambda row: WinLossRecord(*row))
+    return fetch(session, query, paging).map(lambda row: WinLossRecord(*row))
 
 
-def appearances(session: Session, bot: BotRow, window: PageRequest) -> Page[TournamentAppearance]:
+def appearances(session: Session, bot: BotRow, paging: PageRequest) -> Page[TournamentAppearance]:
     """The latest first."""
     query: Any = (
         select(PairingRow, TournamentRow.name)
@@ -100,7 +100,7 @@ def appearances(session: Session, bot: BotRow, window: PageRequest) -> Page[Tour
         .where(col(PairingRow.id).in_(select(_played(bot).c.id)))
         .order_by(col(PairingRow.id).desc())
     )
-    rows = fetch(session, query, window)
+    rows = fetch(session, query, paging)
     names = browsing.names_in(session, (pairing for pairing, _ in rows.items))
     return rows.map(lambda row: TournamentAppearance(row[1], results.describe(row[0], names)))
 

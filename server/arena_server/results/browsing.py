@@ -44,7 +44,7 @@ class PairingConditions:
 
 
 def tournaments_in(
-    session: Session, states: Collection[TournamentState], practice: bool, window: PageRequest
+    session: Session, states: Collection[TournamentState], practice: bool, paging: PageRequest
 ) -> Page[Tournament]:
     """Newest first; but a list of coming ones has the soonest first."""
     challenger, starts_at = col(TournamentRow.challenger_id), col(TournamentRow.starts_at)
@@ -54,7 +54,7 @@ def tournaments_in(
     )
     if set(states) == {TournamentState.OPEN}:
         query = query.order_by(starts_at.is_(None), starts_at)
-    rows = fetch(session, query.order_by(col(TournamentRow.id).desc()), window)
+    rows = fetch(session, query.order_by(col(TournamentRow.id).desc()), paging)
     return rows.map(lambda row: overview.describe(session, row))
 
 
@@ -69,9 +69,9 @@ def standings_cache_key(session: Session, row: TournamentRow) -> Hashable:
     return row.round, session.exec(finished).one(), session.exec(acts).one(), statuses
 
 
-def acts(session: Session, row: TournamentRow, window: PageRequest) -> Page[Act]:
+def acts(session: Session, row: TournamentRow, paging: PageRequest) -> Page[Act]:
     query = select(ActRow).where(ActRow.tournament_id == row.id).order_by(col(ActRow.id))
-    return fetch(session, query, window).map(overview.describe_act)
+    return fetch(session, query, paging).map(overview.describe_act)
 
 
 def fair_play(session: Session, row: TournamentRow) -> PairingConditions:
@@ -86,10 +86,10 @@ def fair_play(session: Session, row: TournamentRow) -> PairingConditions:
 
 
 def pairings(
-    session: Session, row: TournamentRow, round: int, window: PageRequest
+    session: Session, row: TournamentRow, round: int, paging: PageRequest
 ) -> Page[Pairing]:
     query = select(PairingRow).where(PairingRow.tournament_id == row.id, PairingRow.round == round)
-    rows = fetch(session, query.order_by(col(PairingRow.number)), window)
+    rows = fetch(session, query.order_by(col(PairingRow.number)), paging)
     names = names_in(session, rows.items)
     return rows.map(lambda each: results.describe(each, names))
 
@@ -117,12 +117,12 @@ def pairings_of(
 
 
 def matches(
-    session: Session, row: TournamentRow, round: int, number: int, window: PageRequest
+    session: Session, row: TournamentRow, round: int, number: int, paging: PageRequest
 ) -> Page[MatchSummary]:
     """A pairing's matches, once it has ended."""
     found = _find_pairing(session, row, round, number)
     if not (PairingState(found.state).ended and found.matches):
-        return Page([], window, 0)
+        return Page([], paging, 0)
     first, second = results.describe(found, names_in(session, [found])).entrants
     plan = results.plan_of(row, found, (first, second))
 
@@ -133,7 +133,7 @@ def matches(
 
     query = select(MatchRow).where(MatchRow.pairing_id == found.id)
     ordered = query.order_by(col(MatchRow.board), col(MatchRow.half))
-    return fetch(session, ordered, window).map(result)
+    return fetch(session, ordered, paging).map(result)
 
 
 def names_in(session: Session, rows: Iterable[PairingRow]) -> dict[int, str]:

@@ -26,25 +26,25 @@ class PageRequest:
 @dataclass(frozen=True)
 class Page(Generic[T]):
     items: Sequence[T]
-    window: PageRequest
+    paging: PageRequest
     total: int
 
     @property
     def pages(self) -> int:
-        return max(1, -(-self.total // self.window.size))
+        return max(1, -(-self.total // self.paging.size))
 
     def map(self, change: Callable[[T], U]) -> "Page[U]":
-        return Page([change(item) for item in self.items], self.window, self.total)
+        return Page([change(item) for item in self.items], self.paging, self.total)
 
 
-def cut(items: Sequence[T], window: PageRequest) -> Page[T]:
-    return Page(items[window.start : window.start + window.size], window, len(items))
+def cut(items: Sequence[T], paging: PageRequest) -> Page[T]:
+    return Page(items[paging.start : paging.start + paging.size], paging, len(items))
 
 
 def fetch(
-    session: Session, query: Select[Any] | SelectOfScalar[Any], window: PageRequest
+    session: Session, query: Select[Any] | SelectOfScalar[Any], paging: PageRequest
 ) -> Page[Any]:
     """One page of an ordered query."""
     total = session.exec(select(func.count()).select_from(query.order_by(None).subquery())).one()
-    rows = session.exec(query.offset(window.start).limit(window.size)).all()
-    return Page(rows, window, total)
+    rows = session.exec(query.offset(paging.start).limit(paging.size)).all()
+    return Page(rows, paging, total)

@@ -60,7 +60,7 @@ def query_number(request: Request, key: str, default: int = 1) -> int:
     return int(text)
 
 
-def window(request: Request, size: int, key: str = "page") -> PageRequest:
+def paging(request: Request, size: int, key: str = "page") -> PageRequest:
     return PageRequest(query_number(request, key), size)
 
 

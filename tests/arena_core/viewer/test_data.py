@@ -83,15 +83,15 @@ def test_itemised_scores_add_up_to_the_logged_points(rules):
     line = match_data(record(rules))
     data = json.loads(json.dumps(replay_data(line)))
     for deal, logged in zip(data["deals"], line["deals"], strict=True):
-        items = deal["reckoning"]["items"]
+        items = deal["scoring"]["items"]
         assert [sum(item["points"][side] for item in items) for side in (0, 1)] == logged["points"]
         assert sum(items[0]["held"]) == 40
-    assert data["deals"][-1]["reckoning"]["score"] == line["score"]
+    assert data["deals"][-1]["scoring"]["score"] == line["score"]
 
 
 def test_deal_cut_short_is_not_scored():
     (deal,) = replay_data(match_data(forfeit({1}, 6)))["deals"]
-    assert (deal["reckoning"], len(deal["plays"])) == (None, 6)
+    assert (deal["scoring"], len(deal["plays"])) == (None, 6)
 
 
 def test_live_data_names_no_card_in_a_hand_and_no_seed_or_time():

@@ -87,17 +87,17 @@ def test_a_missing_driver_names_the_extra(tmp_path, monkeypatch):
 def test_the_sites_queries_give_whole_numbers(scripted):
     scripted.begin("cup", "a/x", "b/x", rounds=1)
     scripted.play_out("cup")
-    bot, window = scripted(bots.find, "a/x"), PageRequest(1, 10)
+    bot, paging = scripted(bots.find, "a/x"), PageRequest(1, 10)
     history = scripted(bot_history.totals, bot)
-    [opponent] = scripted(bot_history.opponents, bot, window).items
-    [version] = scripted(bot_history.versions, bot, window).items
+    [opponent] = scripted(bot_history.opponents, bot, paging).items
+    [version] = scripted(bot_history.versions, bot, paging).items
     counts = [
         history.won,
         opponent.won,
         version.won,
-        scripted(bot_history.appearances, bot, window).total,
+        scripted(bot_history.appearances, bot, paging).total,
     ]
     assert [(count, type(count)) for count in counts] == [(2, int), (2, int), (2, int), (1, int)]
     assert scripted.about("cup", browsing.fair_play).pairings == 1
-    assert scripted.about("cup", browsing.matches, 1, 0, window).total == 2
+    assert scripted.about("cup", browsing.matches, 1, 0, paging).total == 2
     assert scripted.about("cup", browsing.pairings, 2**40, PageRequest(2**40, 10)).items == []

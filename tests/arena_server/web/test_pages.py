@@ -91,7 +91,7 @@ def test_protos_come_in_the_folders_that_their_imports_name(visitor):
         assert "arena/v1/game.proto" in archive.namelist()
 
 
-def test_career_agrees_with_the_log_even_after_a_replayed_round(populated_server, visitor):
+def test_bot_totals_agree_with_the_log_even_after_a_replayed_round(populated_server, visitor):
     bot, organiser = "house/random", populated_server.organiser
     name = populated_server.begin(bot, "house/greedy", boards=2)
     organiser.wait(name)
@@ -107,10 +107,10 @@ def test_career_agrees_with_the_log_even_after_a_replayed_round(populated_server
             logged.update(points=deal["points"][side], conceded=deal["points"][1 - side])
             logged.update(moves=len(own), scope=sum(play["scopa"] for play in own))
 
-    career = visitor.json(f"/api/v1/bots/{bot}")
-    totals = {key: sum(career[key].values()) for key in ("points", "conceded", "moves")}
-    counts = {key: career[key] for key in ("matches", "won", "deals")}
-    assert {**totals, **counts, "scope": career["points"]["scope"]} == logged
+    history = visitor.json(f"/api/v1/bots/{bot}")
+    totals = {key: sum(history[key].values()) for key in ("points", "conceded", "moves")}
+    counts = {key: history[key] for key in ("matches", "won", "deals")}
+    assert {**totals, **counts, "scope": history["points"]["scope"]} == logged
     opponents = visitor.json(f"/api/v1/bots/{bot}/opponents")["items"]
     assert sum(each["won"] for each in opponents) == logged["won"]
 

@@ -39,8 +39,8 @@ def test_no_route_or_event_gives_away_a_running_pairing(populated_server, visito
         for path, text in said.items():
             # The protocol's comments name some cards as examples.
             assert path == table or path.startswith("/proto") or not CARD.search(text), path
-        career = json.loads(said[f"/api/v1/bots/{bot.name}"])
-        assert (career["deals"], career["longest_ms"], sum(career["moves"].values())) == (0, 0, 0)
+        totals = json.loads(said[f"/api/v1/bots/{bot.name}"])
+        assert (totals["deals"], totals["longest_ms"], sum(totals["moves"].values())) == (0, 0, 0)
 
         bot.go_on.set()
         *later, last = feeds[table]

@@ -68,7 +68,7 @@ class ImageBuild:
         self._program = program
         self._runtime_image = runtime_image
         self._limits = limits
-        self._output = _BuildOutput()
+        self._output = _ImageBuildOutput()
         self.abandoned = False
         """Set from any thread to end the build early."""
 
@@ -150,7 +150,7 @@ class ImageBuild:
         return BuildError(f"the build failed: {cause}.\n{self._output}".rstrip())
 
 
-class _BuildOutput:
+class _ImageBuildOutput:
     """The start and the end of a build's output: where the first error and the summary are."""
 
     def __init__(self) -> None:

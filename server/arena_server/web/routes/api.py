@@ -97,8 +97,8 @@ async def list_ratings(site: Site, request: Request) -> Response:
 @routes.get(BOT)
 async def bot(site: Site, request: Request) -> Response:
     row = await site.read(bots.find, urls.path_bot(request))
-    career = await site.read(bot_history.totals, row)
-    return await _json(site, {"bot": row.name, "kind": row.kind, **vars(career)})
+    totals = await site.read(bot_history.totals, row)
+    return await _json(site, {"bot": row.name, "kind": row.kind, **vars(totals)})
 
 
 @routes.get(BOT + "/history")
@@ -121,13 +121,13 @@ routes.get(BOT + "/pairings")(partial(_bot_list, bot_history.appearances))
 
 def _window(request: Request) -> PageRequest:
     size = urls.query_number(request, "page_size", _PAGE_SIZE)
-    return urls.window(request, min(size, _LARGEST_PAGE))
+    return urls.paging(request, min(size, _LARGEST_PAGE))
 
 
 async def _paged(site: Site, request: Request, page: Page[Any], **more: object) -> Response:
     following = None
-    if page.window.number < page.pages:
-        query = urlencode({**request.query_params, "page": page.window.number + 1})
+    if page.paging.number < page.pages:
+        query = urlencode({**request.query_params, "page": page.paging.number + 1})
         following = f"{request.scope['raw_path'].decode()}?{query}"
     return await _json(site, {**more, "total": page.total, "next": following, "items": page.items})
 

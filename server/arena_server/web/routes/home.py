@@ -46,14 +46,14 @@ async def home(site: Site, request: Request) -> Response:
 @routes.get("/tournaments")
 async def tournaments(site: Site, request: Request) -> Response:
     kind = request.query_params.get("show", "all")
-    page = await listed(site, kind, urls.window(request, _A_PAGE))
+    page = await listed(site, kind, urls.paging(request, _A_PAGE))
     return await site.page(request, "tournaments.html", kind=kind, kinds=_LISTS, page=page)
 
 
-async def listed(site: Site, kind: str, window: PageRequest) -> Page[Tournament]:
+async def listed(site: Site, kind: str, paging: PageRequest) -> Page[Tournament]:
     if kind not in _LISTS:
         raise InvalidError(f"show must be one of {', '.join(_LISTS)}, not {quoted(kind)}.")
-    page = await site.read(browsing.tournaments_in, _LISTS[kind], kind == "practice", window)
+    page = await site.read(browsing.tournaments_in, _LISTS[kind], kind == "practice", paging)
     return page.map(site.services.updates.with_trouble)
 
 

@@ -26,8 +26,8 @@ _MATCHES = 100  # even, so that a board's two matches share a page
 @routes.get(PAIRING)
 async def pairing_page(site: Site, request: Request) -> Response:
     row, pairing = await find_pairing(site, request)
-    window = urls.window(request, _MATCHES)
-    page = await site.read(browsing.matches, row, pairing.round, pairing.pairing, window)
+    paging = urls.paging(request, _MATCHES)
+    page = await site.read(browsing.matches, row, pairing.round, pairing.pairing, paging)
     return await site.page(request, "pairing.html", name=row.name, pairing=pairing, page=page)
 
 

@@ -21,7 +21,7 @@ _TREND_POINTS = 120
 @routes.get("/ratings")
 async def ratings_page(site: Site, request: Request) -> Response:
     listing = await site.ratings(request)
-    page = cut(listing.ratings, urls.window(request, _RATINGS))
+    page = cut(listing.ratings, urls.paging(request, _RATINGS))
     return await site.page(
         request,
         "ratings.html",
@@ -41,14 +41,14 @@ async def bot_page(site: Site, request: Request) -> Response:
     pool = pools.get(request.query_params.get("pool", "")) or next(iter(pools.values()), None)
     points = [point for point in history if point.pool == pool][-_TREND_POINTS:]
     lists = {
-        query.__name__: await site.read(query, bot, urls.window(request, _RECORDS, query.__name__))
+        query.__name__: await site.read(query, bot, urls.paging(request, _RECORDS, query.__name__))
         for query in (bot_history.versions, bot_history.opponents, bot_history.appearances)
     }
     return await site.page(
         request,
         "bot.html",
         bot=bot,
-        career=await site.read(bot_history.totals, bot),
+        totals=await site.read(bot_history.totals, bot),
         pools=pools,
         pool=pool,
         history=points,

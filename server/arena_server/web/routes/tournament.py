@@ -25,44 +25,44 @@ _ROUND_COLUMNS = 14
 
 @routes.get(TOURNAMENT)
 async def standings(site: Site, request: Request) -> Response:
-    row, window = await site.find(request), urls.window(request, _PAGE_SIZE)
-    shown = await _standings(site, row, window, await site.describe(row))
-    events = f"{urls.tournament(row.name)}/events?page={window.number}"
+    row, paging = await site.find(request), urls.paging(request, _PAGE_SIZE)
+    shown = await _standings(site, row, paging, await site.describe(row))
+    events = f"{urls.tournament(row.name)}/events?page={paging.number}"
     return await site.page(request, "live.html", part="standings.html", events=events, **shown)
 
 
 @routes.get(TOURNAMENT + "/events")
 async def standings_events(site: Site, request: Request) -> Response:
-    row, window = await site.find(request), urls.window(request, _PAGE_SIZE)
-    load_context = partial(_standings, site, row, window)
+    row, paging = await site.find(request), urls.paging(request, _PAGE_SIZE)
+    load_context = partial(_standings, site, row, paging)
     source = partial(live.page_events, site, row, "standings.html", load_context)
-    return live.stream(site, ("standings", row.id, window), source)
+    return live.stream(site, ("standings", row.id, paging), source)
 
 
 @routes.get(ROUND)
 async def round_page(site: Site, request: Request) -> Response:
-    row, window = await site.find(request), urls.window(request, _PAGE_SIZE)
+    row, paging = await site.find(request), urls.paging(request, _PAGE_SIZE)
     number = urls.path_number(request, "round")
-    shown = await _round(site, row, number, window, await site.describe(row))
-    events = f"{urls.round(row.name, number)}/events?page={window.number}"
+    shown = await _round(site, row, number, paging, await site.describe(row))
+    events = f"{urls.round(row.name, number)}/events?page={paging.number}"
     return await site.page(request, "live.html", part="round.html", events=events, **shown)
 
 
 @routes.get(ROUND + "/events")
 async def round_events(site: Site, request: Request) -> Response:
-    row, window = await site.find(request), urls.window(request, _PAGE_SIZE)
+    row, paging = await site.find(request), urls.paging(request, _PAGE_SIZE)
     number = urls.path_number(request, "round")
     results.check_round(row, number)
-    load_context = partial(_round, site, row, number, window)
+    load_context = partial(_round, site, row, number, paging)
     source = partial(live.page_events, site, row, "round.html", load_context)
-    return live.stream(site, ("round", row.id, number, window), source)
+    return live.stream(site, ("round", row.id, number, paging), source)
 
 
 @routes.get(TOURNAMENT + "/crosstable")
 async def crosstable_page(site: Site, request: Request) -> Response:
     row = await site.find(request)
-    page = cut(await site.standings(row), urls.window(request, _PAGE_SIZE))
-    rounds = cut(range(1, row.round + 1), urls.window(request, _ROUND_COLUMNS, "rounds"))
+    page = cut(await site.standings(row), urls.paging(request, _PAGE_SIZE))
+    rounds = cut(range(1, row.round + 1), urls.paging(request, _ROUND_COLUMNS, "rounds"))
     grid = page.total <= _LARGEST_GRID and rounds.total <= _LARGEST_GRID
     columns = range(1, row.round + 1) if grid else rounds.items
     bots = [standing.bot for standing in page.items]
@@ -83,21 +83,21 @@ async def about(site: Site, request: Request) -> Response:
         "about.html",
         t=await site.describe(row),
         fair=await site.read(browsing.fair_play, row),
-        acts=await site.read(browsing.acts, row, urls.window(request, _PAGE_SIZE)),
+        acts=await site.read(browsing.acts, row, urls.paging(request, _PAGE_SIZE)),
     )
 
 
 async def _standings(
-    site: Site, row: TournamentRow, window: PageRequest, t: Tournament
+    site: Site, row: TournamentRow, paging: PageRequest, t: Tournament
 ) -> dict[str, Any]:
     top = PageRequest(1, _PAIRINGS_BESIDE_STANDINGS)
     pairings = await site.read(browsing.pairings, row, t.round, top)
-    return {"t": t, "page": cut(await site.standings(row), window), "pairings": pairings}
+    return {"t": t, "page": cut(await site.standings(row), paging), "pairings": pairings}
 
 
 async def _round(
-    site: Site, row: TournamentRow, number: int, window: PageRequest, t: Tournament
+    site: Site, row: TournamentRow, number: int, paging: PageRequest, t: Tournament
 ) -> dict[str, Any]:
     results.check_round(row, number)
-    page = await site.read(browsing.pairings, row, number, window)
+    page = await site.read(browsing.pairings, row, number, paging)
     return {"t": t, "round": number, "page": page}

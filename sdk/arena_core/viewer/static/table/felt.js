@@ -2,14 +2,14 @@
 
 import { back, face, fan } from "./cards.js";
 import { html, unseen } from "./dom.js";
-import { reckoningSheet, resultSheet } from "./sheets.js";
+import { scoringSheet, resultSheet } from "./sheets.js";
 import { badges, emblem } from "./signs.js";
 import { SEATS, counted, duration } from "./words.js";
 
 /** `viewer` is the seat whose view this is, or null for all that the data holds. */
 export function felt(match, frame, viewer) {
   if (frame.kind === "end") return [resultSheet(match)];
-  if (frame.kind === "reckoning") return [reckoningSheet(match, frame.deal, frame.number)];
+  if (frame.kind === "scoring") return [scoringSheet(match, frame.deal, frame.number)];
   return [
     ...SEATS.map((_, number) => seat(match, frame, number, viewer)),
     html("div", { class: "ct-centre" }, table(frame), trick(frame.play, viewer)),

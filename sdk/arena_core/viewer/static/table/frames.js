@@ -2,7 +2,7 @@
 
 /**
  * Each deal gives a "dealt" frame, a "play" frame for each move and, if it was played out, a
- * "reckoning". A match that is over closes with an "end". A card that nobody may see is null.
+ * "scoring". A match that is over closes with an "end". A card that nobody may see is null.
  */
 export function framesOf(match) {
   const frames = match.deals.flatMap((deal, index) => dealFrames(match, deal, index + 1));
@@ -31,16 +31,16 @@ export const WAITING = {
 function dealFrames(match, deal, number) {
   const turnAfter = (move) => deal.plays[move]?.seat ?? deal.turn;
   const hands = deal.hands ?? Array(4).fill(Array(match.hand_size).fill(null));
-  const { table, score, reckoning } = deal;
+  const { table, score, scoring } = deal;
   const frames = [
     { ...WAITING, kind: "dealt", deal, number, hands, table, score, turn: turnAfter(0) },
   ];
   for (const play of deal.plays) {
     frames.push({ ...after(frames.at(-1), play), turn: turnAfter(frames.length) });
   }
-  if (reckoning) {
-    const { piles, score } = reckoning;
-    frames.push({ ...frames.at(-1), kind: "reckoning", play: null, table: [], piles, score });
+  if (scoring) {
+    const { piles, score } = scoring;
+    frames.push({ ...frames.at(-1), kind: "scoring", play: null, table: [], piles, score });
   }
   return frames;
 }

@@ -1,7 +1,7 @@
 // Addresses within a replay: #deal=2&move=17, #deal=2&move=score or #end, and then &seat=1.
 
 export function linkOf({ kind, number, move }, viewer) {
-  const step = kind === "reckoning" ? "score" : move;
+  const step = kind === "scoring" ? "score" : move;
   const at = kind === "end" ? "end" : `deal=${number}&move=${step}`;
   return `#${at}${viewer === null ? "" : `&seat=${viewer}`}`;
 }

@@ -4,7 +4,7 @@ import { draw } from "./board.js";
 import { partsOf, setText } from "./dom.js";
 import { listen } from "./events.js";
 import { WAITING, framesOf } from "./frames.js";
-import { reckoningSheet } from "./sheets.js";
+import { scoringSheet } from "./sheets.js";
 import { verdict } from "./words.js";
 
 export function startLive(root) {
@@ -59,9 +59,9 @@ export function startLive(root) {
 
 /** Bots don't wait while a deal's score is read, so it stays up beside the next deal. */
 function recap(match, frame) {
-  const index = match.deals.findLastIndex((deal) => deal.reckoning);
-  if (index < 0 || frame.kind === "reckoning") return [];
-  return [reckoningSheet(match, match.deals[index], index + 1)];
+  const index = match.deals.findLastIndex((deal) => deal.scoring);
+  if (index < 0 || frame.kind === "scoring") return [];
+  return [scoringSheet(match, match.deals[index], index + 1)];
 }
 
 /** Moves come faster than speech, so a screen reader is told only the score. */

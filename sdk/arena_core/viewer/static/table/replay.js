@@ -8,7 +8,7 @@ import { linkOf, readLink } from "./links.js";
 import { marksAlong } from "./marks.js";
 import { place, story } from "./words.js";
 
-const DWELL_MS = { dealt: 1800, play: 1400, reckoning: 5000 };
+const DWELL_MS = { dealt: 1800, play: 1400, scoring: 5000 };
 // Browsers refuse a page that rewrites its address many times a second.
 const ADDRESS_DELAY_MS = 200;
 

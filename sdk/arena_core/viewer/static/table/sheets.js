@@ -13,19 +13,19 @@ const ITEMS = {
   scope: ["Scope", (held) => held || "–"],
 };
 
-export function reckoningSheet(match, { reckoning }, number) {
-  const rows = reckoning.items.map(({ name, held, points }) => {
+export function scoringSheet(match, { scoring }, number) {
+  const rows = scoring.items.map(({ name, held, points }) => {
     const [title, describe] = ITEMS[name];
     return row(title, [0, 1].map((side) => earned(describe(held[side]), points[side])));
   });
-  const totals = [row("This deal", reckoning.points), row("Match", reckoning.score)];
+  const totals = [row("This deal", scoring.points), row("Match", scoring.score)];
   return sheet(match, `Deal ${number}`, rows, totals);
 }
 
 export function resultSheet(match) {
-  const rows = match.deals.map(({ reckoning, plays }, index) => {
+  const rows = match.deals.map(({ scoring, plays }, index) => {
     const title = `Deal ${index + 1}`;
-    if (reckoning) return row(title, reckoning.points);
+    if (scoring) return row(title, scoring.points);
     return note(title, `cut short after ${counted(plays.length, "move")}`);
   });
   if (!rows.length) rows.push(note("Deals", "none was played"));

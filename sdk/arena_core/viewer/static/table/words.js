@@ -34,7 +34,7 @@ export function duration(ms) {
 export function place(frame) {
   if (frame.kind === "end") return "Result";
   if (frame.kind === "waiting") return "Not yet dealt";
-  const within = { dealt: "as dealt", play: `move ${frame.move}`, reckoning: "score" };
+  const within = { dealt: "as dealt", play: `move ${frame.move}`, scoring: "score" };
   return `Deal ${frame.number}, ${within[frame.kind]}`;
 }
 
@@ -47,8 +47,8 @@ export function story(match, frame) {
       return dealStory(frame);
     case "play":
       return playStory(frame.play);
-    case "reckoning":
-      return reckoningStory(frame.deal.reckoning);
+    case "scoring":
+      return scoringStory(frame.deal.scoring);
     default:
       return verdict(match);
   }
@@ -72,7 +72,7 @@ function playStory({ seat, card, captured, scopa, fault }) {
   return `${who} takes ${named(captured)} with ${named([card])}.${scopa ? " Scopa!" : ""}`;
 }
 
-function reckoningStory({ points, leftovers }) {
+function scoringStory({ points, leftovers }) {
   const side = leftovers.findIndex((cards) => cards.length);
   const scored = `${SIDES[0]} score ${points[0]}, ${SIDES[1]} ${points[1]}.`;
   if (side < 0) return scored;
