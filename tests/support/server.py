@@ -3,11 +3,11 @@
 import itertools
 import json
 import signal
-import subprocess
 import sys
 import time
 
 import arena
+from tests.support.forked import ForkedCommand
 
 ARENA = [sys.executable, "-m", "arena_server"]
 _numbers = itertools.count(1)
@@ -51,9 +51,8 @@ class Server:
         found_at = self.data / "server.json"
         found_at.unlink(missing_ok=True)
         ports = ["--port", str(self.port), "--web-port", str(self.web_port)]
-        command = [*ARENA, "serve", "--data", str(self.data), *ports, *self.flags]
-        with self.log_path.open("ab") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT)
+        command = ["serve", "--data", str(self.data), *ports, *self.flags]
+        self.process = ForkedCommand(command, self.log_path)
         wait_until(lambda: found_at.exists() or self.process.poll() is not None, 60)
         assert self.process.poll() is None, self.log()
         self.found_at = json.loads(found_at.read_text())
