@@ -209,7 +209,7 @@ class _Method:
 
 async def _refuse(context: Context, status: str, message: str) -> None:
     """Ends the call. A client that has stopped reading can't be told, and is cut off."""
-    with suppress(TimeoutError):
+    with suppress(TimeoutError, grpc.aio.InternalError):
         async with asyncio.timeout(_REFUSAL_S):
             await context.abort(grpc.StatusCode[status], message[:_LONGEST_ERROR], (FROM_ARENA,))
 
