@@ -16,7 +16,14 @@ from sqlmodel import Session
 
 from arena.errors import UnavailableError
 from arena_server.store import server_lock
-from arena_server.store.engines import cause_of, database_url, explaining, open_engine, sqlite_file
+from arena_server.store.engines import (
+    cause_of,
+    database_url,
+    explaining,
+    is_disk_full,
+    open_engine,
+    sqlite_file,
+)
 from arena_server.store.schema import migrate
 
 P = ParamSpec("P")
@@ -152,7 +159,6 @@ def _transact(engine: Engine, work: Callable[[Session], T]) -> T:
     except DBAPIError as error:
         if not (isinstance(error, OperationalError) or error.connection_invalidated):
             raise
-        cause = cause_of(error)
-        full = any(sign in cause for sign in ("full", "I/O", "No space"))
+        full = is_disk_full(error)
         fix = "Make room on the server's disk" if full else "Check the server's database"
-        raise StoreError(f"the database failed ({cause}). {fix}; {outcome}.") from error
+        raise StoreError(f"the database failed ({cause_of(error)}). {fix}; {outcome}.") from error

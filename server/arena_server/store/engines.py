@@ -1,5 +1,6 @@
 """Database URLs and engines, and a database's name without its password."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from arena_server.store import postgres
 SQLITE_FILE = "arena.sqlite"
 
 _POSTGRES_SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
+_POSTGRES_DISK_FULL = "53100"
 _FORMS = "Write postgresql://USER:PASSWORD@HOST:PORT/NAME or sqlite:///FILE"
 
 
@@ -56,6 +58,14 @@ def cause_of(error: DBAPIError) -> str:
     """The driver's own words, on one line and without the statement or its values."""
     line = str(error.orig).strip().partition("\n")[0]
     return " ".join(line.rpartition("failed: ")[2].removeprefix("FATAL:").split()).rstrip(".")
+
+
+def is_disk_full(error: DBAPIError) -> bool:
+    if isinstance(error.orig, sqlite3.Error):
+        # The low byte is the primary result code. A quota or a size limit shows as an I/O error.
+        code = getattr(error.orig, "sqlite_errorcode", 0)
+        return code & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    return getattr(error.orig, "sqlstate", None) == _POSTGRES_DISK_FULL
 
 
 def open_engine(url: URL) -> Engine:
