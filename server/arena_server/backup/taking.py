@@ -14,7 +14,6 @@ from arena_server.store.engines import (
     SQLITE_FILE,
     cause_of,
     database_url,
-    open_engine,
     opened,
     shown,
     sqlite_file,
@@ -66,10 +65,9 @@ def _snapshot(url: URL, copy_url: URL) -> None:
     )
     if (path := sqlite_file(url)) and not (path.exists() and path.stat().st_size):
         raise no_arena
-    with opened(url) as engine, engine.begin() as source:
+    with opened(url) as engine, engine.begin() as source, opened(copy_url) as copy:
         if (revision := revision_of(source)) is None:
             raise no_arena
-        copy = open_engine(copy_url)
         try:
             upgrade(copy, revision)
             with copy.begin() as target:
@@ -79,8 +77,6 @@ def _snapshot(url: URL, copy_url: URL) -> None:
                 f"the database could not be copied ({cause_of(error)}). "
                 "Check it, and that there is room beside the backup; then try again."
             ) from None
-        finally:
-            copy.dispose()
 
 
 def _present(data: Path, bundles: list[str], allow_missing: bool) -> list[str]:

@@ -23,6 +23,6 @@ def sole_use_of(data: Path) -> AbstractContextManager[object]:
 def lock(file: Path, refusal: str) -> AbstractContextManager[object]:
     """Takes a lock file without waiting, until the block that it is given to ends."""
     try:
-        return filelock.FileLock(file).acquire(blocking=False)
+        return filelock.FileLock(file, thread_local=False).acquire(blocking=False)
     except filelock.Timeout:
         raise RefusedError(refusal) from None

@@ -62,7 +62,9 @@ def migrate(engine: Engine) -> None:
                 )
             upgrade(engine)
         if path:
-            _outside_transaction(engine, "PRAGMA journal_mode=WAL")
+            with engine.connect() as connection:
+                # On the driver's own cursor, as this can't be done within a transaction.
+                connection.connection.cursor().execute("PRAGMA journal_mode=WAL").close()
 
 
 def upgrade(engine: Engine, revision: str = "head") -> None:
@@ -80,11 +82,6 @@ def upgrade(engine: Engine, revision: str = "head") -> None:
     finally:
         if is_sqlite:
             engine.dispose()
-
-
-def _outside_transaction(engine: Engine, pragma: str) -> None:
-    with engine.connect() as connection:
-        connection.connection.cursor().execute(pragma).close()
 
 
 def _back_up(path: Path, revision: str) -> Path:

@@ -8,13 +8,14 @@ nobody else has held it meanwhile, since a server remembers things such as token
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
-import filelock
 from sqlalchemy import URL, Connection, Engine, delete, event, insert
 
 from arena.errors import RefusedError, UnavailableError
+from arena_server.base.data_folder import lock
 from arena_server.store import postgres
 from arena_server.store.engines import open_engine, shown, sqlite_file
 from arena_server.store.models import ServerLockRow
@@ -34,25 +35,16 @@ class LockLostError(UnavailableError):
 @contextmanager
 def sole_writer(url: URL) -> Iterator[Engine]:
     """The engine to write through, for one thread. Refuses a database that is in use."""
-    if path := sqlite_file(url):
-        engine: Engine = open_engine(url).execution_options(writes=True)
-        lock = filelock.FileLock(f"{path.resolve()}.lock", thread_local=False)
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            raise _in_use(url) from None
-        try:
-            yield engine
-        finally:
-            engine.dispose()
-            lock.release()
-    else:
-        engine = _fenced_engine(url)
-        try:
+    with ExitStack() as stack:
+        if path := sqlite_file(url):
+            engine: Engine = open_engine(url).execution_options(writes=True)
+            stack.enter_context(lock(Path(f"{path.resolve()}.lock"), _in_use(url)))
+            stack.callback(engine.dispose)
+        else:
+            engine = _fenced_engine(url)
+            stack.callback(engine.dispose)
             engine.connect().close()
-            yield engine
-        finally:
-            engine.dispose()
+        yield engine
 
 
 def record_holder(connection: Connection) -> None:
@@ -79,7 +71,7 @@ def _fenced_engine(url: URL) -> Engine:
             if has_held:
                 _retake(connection, holder)
             elif not _take_first(connection):
-                raise _in_use(url)
+                raise RefusedError(_in_use(url))
             connection.commit()
         except BaseException:
             connection.close()
@@ -134,7 +126,7 @@ def _is_holder(connection: Any, holder: str) -> bool:
     return bool(connection.execute("SELECT 1 FROM tenure WHERE holder = %s", [holder]).fetchone())
 
 
-def _in_use(url: URL) -> RefusedError:
-    return RefusedError(
+def _in_use(url: URL) -> str:
+    return (
         f"another server is using the database {shown(url)}. Stop it, or give another --database."
     )

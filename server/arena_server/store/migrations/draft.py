@@ -6,18 +6,16 @@ from pathlib import Path
 
 from alembic import command
 
-from arena_server.store.engines import open_engine, sqlite_url
+from arena_server.store.engines import opened, sqlite_url
 from arena_server.store.schema import alembic_config, migrate, revisions
 
 
 def draft(message: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        engine = open_engine(sqlite_url(Path(folder) / "draft.sqlite"))
+    with tempfile.TemporaryDirectory() as folder, opened(sqlite_url(Path(folder, "db"))) as engine:
         migrate(engine)
         with engine.begin() as connection:
             number = f"{int(revisions()[-1]) + 1:04}"
             command.revision(alembic_config(connection), message, autogenerate=True, rev_id=number)
-        engine.dispose()
 
 
 if __name__ == "__main__":
