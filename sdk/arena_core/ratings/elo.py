@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable
 
+from arena.values import Rating
 from arena_core.ratings.arrays import ResultArrays
 from arena_core.ratings.bradley_terry import standard_errors, strengths
-from arena_core.ratings.results import MEAN_ELO, Z_95, BoardResults, EloEstimate
+from arena_core.ratings.results import MEAN_ELO, Z_95, BoardResults
 
 _PRIOR_SD_ELO = 400.0
 _ELO_PER_LOG_ODDS = 400 / math.log(10)
@@ -14,9 +15,10 @@ _PRIOR_PRECISION = (_ELO_PER_LOG_ODDS / _PRIOR_SD_ELO) ** 2
 _DIGITS = 4
 
 
-def fit(boards: Iterable[BoardResults]) -> list[EloEstimate]:
+def fit(boards: Iterable[BoardResults]) -> list[Rating]:
     """Every bot's rating, best first. The order of `boards` makes no difference.
 
+    A rating and its interval are relative to its group's mean of 1500. Group 0 is the largest.
     Boards of a bot against itself say nothing about its strength, and are left out.
     """
     results = ResultArrays.of(boards)
@@ -34,7 +36,7 @@ def fit(boards: Iterable[BoardResults]) -> list[EloEstimate]:
         strict=True,
     )
     estimates = [
-        EloEstimate(bot, elo, elo - margin, elo + margin, round(matches), group)
+        Rating(bot, elo, elo - margin, elo + margin, round(matches), group)
         for bot, elo, margin, matches, group in columns
     ]
     return sorted(estimates, key=lambda estimate: (-estimate.elo, estimate.bot))

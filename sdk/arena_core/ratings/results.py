@@ -1,4 +1,4 @@
-"""What a rating fit is given and what it returns. Imports only the standard library."""
+"""What a rating fit is given. Imports only the standard library."""
 
 from dataclasses import dataclass
 
@@ -27,19 +27,3 @@ class BoardResults:
                 f"{self.first} and {self.second} can't have played {self.count} boards: "
                 "give a count of 0 or more"
             )
-
-
-@dataclass(frozen=True, slots=True)
-class EloEstimate:
-    """A bot's rating and its 95% interval, both relative to its group's mean of 1500.
-
-    Bots of different groups never met, even through others, and can't be compared. Group 0 is
-    the largest.
-    """
-
-    bot: str
-    elo: float
-    low: float
-    high: float
-    matches: int
-    group: int

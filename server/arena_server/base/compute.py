@@ -9,8 +9,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar, TypeVarTuple
 
+from arena.values import Rating
 from arena_core.base.process_pool import process_pool
-from arena_core.ratings.results import BoardResults, EloEstimate
+from arena_core.ratings.results import BoardResults
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -37,7 +38,7 @@ class ComputePool:
         async with self._client_lock:
             return await self.run(function, *args)
 
-    async def fit(self, boards: Sequence[BoardResults]) -> list[EloEstimate]:
+    async def fit(self, boards: Sequence[BoardResults]) -> list[Rating]:
         return await self.run(_fit, boards)
 
     def close(self) -> None:
@@ -46,7 +47,7 @@ class ComputePool:
             child.kill()
 
 
-def _fit(boards: Sequence[BoardResults]) -> list[EloEstimate]:
+def _fit(boards: Sequence[BoardResults]) -> list[Rating]:
     from arena_core.ratings.elo import fit
 
     return fit(boards)

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import astuple
 
 from arena.values import Pool, Rating, RatingList
 from arena_server.base.compute import ComputePool
@@ -28,7 +27,7 @@ class RatingCache:
             if pool_key not in self._fits or self._fits[pool_key][0] != key:
                 boards = await self._store.read(ratings.boards, pool_key)
                 estimates = await self._compute.fit(boards) if boards else []
-                self._fits[pool_key] = key, tuple(Rating(*astuple(e)) for e in estimates)
+                self._fits[pool_key] = key, tuple(estimates)
             return self._fits[pool_key][1]
 
     async def run(self) -> None:
