@@ -41,10 +41,17 @@ class Swiss(TournamentFormat):
         for before, paired in rounds:
             field, rounds_left = _contenders(before), before.rounds - before.round + 1
             due, plan = pair_swiss(field, rounds_left, plan)
-            # The version that paired it may have broken a tie, or searched for a plan, another way.
-            if paired == due or _is_best(field, paired):
+            if paired == due:
                 continue
-            if not _may_be_planned(field, rounds_left, paired):
+            # The version that paired it may have broken a tie, or searched for a plan, another way.
+            costs = PairingCosts(field)
+            pairs = costs.to_pairs(paired)
+            if costs.to_round(pairs) != paired:
+                raise mispaired(before, paired, due)
+            if costs.of_round(pairs) <= costs.of_round(best_round(costs)):
+                continue
+            # Only a plan, found by any search, can put a costlier round in place of the best.
+            if not (_may_reach_dead_end(costs, rounds_left) and _has_no_rematch(costs, pairs)):
                 raise mispaired(before, paired, due)
             yield (
                 f"that round {before.round} had to be paired as it was to avoid a later rematch: "
@@ -85,22 +92,6 @@ def _contenders(before: RoundInput) -> list[Contender]:
         for seed, (bot, own) in enumerate(results_by_entrant(ids, before.results).items())
         if bot in before.active
     ]
-
-
-def _is_best(field: Sequence[Contender], paired: Round) -> bool:
-    """Whether a round of the whole field is as cheap as the one that this version finds."""
-    costs = PairingCosts(field)
-    pairs = costs.to_pairs(paired)
-    in_order = costs.to_round(pairs) == paired
-    return in_order and costs.of_round(pairs) <= costs.of_round(best_round(costs))
-
-
-def _may_be_planned(field: Sequence[Contender], rounds_left: int, paired: Round) -> bool:
-    """Whether a plan, found by any search, could have put this round in place of the best."""
-    costs = PairingCosts(field)
-    pairs = costs.to_pairs(paired)
-    in_order = costs.to_round(pairs) == paired
-    return in_order and _may_reach_dead_end(costs, rounds_left) and _has_no_rematch(costs, pairs)
 
 
 def _has_no_rematch(costs: PairingCosts, pairs: Pairs) -> bool:
