@@ -10,9 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from arena_cli.terminal.game_text import card_text, cards_text, short, side_name
+from arena_core.referee.record import final_piles, leftovers_of
 from arena_core.referee.seat import DealEnded
-from scopone import ALL_CARDS, DENARI, NO_CARDS, SETTEBELLO, Cards, Play, View, primiera
-from scopone.scoring import piles_of
+from scopone import DENARI, NO_CARDS, SETTEBELLO, Cards, Play, View, primiera
 
 WIDTH: Final = 79
 
@@ -61,9 +61,7 @@ def draw_table(
 
 def draw_score(ended: DealEnded, names: Sequence[str]) -> RenderableType:
     """Each item of a deal's score, with the counts that decided it."""
-    taken = piles_of(ended.plays)
-    leftovers = ALL_CARDS - taken[0] - taken[1]
-    piles = piles_of(ended.plays, leftovers)
+    piles, leftovers = final_piles(ended.plays), leftovers_of(ended.plays)
     counts = [
         (len(pile), len(pile & DENARI), "7D" * (SETTEBELLO in pile), primiera(pile) or "none", "")
         for pile in piles

@@ -58,8 +58,13 @@ class MatchRecord:
 
 def final_piles(plays: Sequence[Play]) -> tuple[Cards, Cards]:
     """Each side's cards after a whole deal, with those that were left on the table."""
+    return piles_of(plays, leftovers_of(plays))
+
+
+def leftovers_of(plays: Sequence[Play]) -> Cards:
+    """The cards on the table after a whole deal."""
     first, second = piles_of(plays)
-    return piles_of(plays, ALL_CARDS - first - second)
+    return ALL_CARDS - first - second
 
 
 def forfeited(

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch
-from arena_core.referee.record import final_piles
+from arena_core.referee.record import final_piles, leftovers_of
 from scopone import DENARI, SETTEBELLO, Cards, Play, card, cards, primiera, tally
-from scopone.scoring import piles_of, scope_of
+from scopone.scoring import scope_of
 
 _LABEL_FIELDS = ("id", "tournament", "round", "pairing", "board", "half")
 
@@ -101,9 +101,7 @@ def _scoring(plays: Sequence[Play], before: Sequence[int]) -> dict[str, Any]:
             for name, counts in held.items()
         ],
         "piles": [_names(pile) for pile in piles],
-        "leftovers": [
-            _names(pile - taken) for pile, taken in zip(piles, piles_of(plays), strict=True)
-        ],
+        "leftovers": [_names(pile & leftovers_of(plays)) for pile in piles],
         "points": [side.total for side in tallies],
         "score": [points + side.total for points, side in zip(before, tallies, strict=True)],
     }
