@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final, NoReturn
 
 from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import Transcript, output_tail
+from arena_core.base.tasks import is_set_within
 from arena_core.processes.driver import StdioDriver
 from arena_core.processes.interface import OutputSink
 from arena_core.processes.reply_reader import Reply
@@ -71,7 +71,7 @@ class Probe:
     async def start(self) -> None:
         """Returns once the bot has said that it is ready."""
         await self.driver.launch(self._spawn)
-        if not await self._ready_or_ended_within(_SILENCE_S):
+        if not await is_set_within(self.driver.ready_or_ended, _SILENCE_S):
             await self._diagnose_slow_start()
         if ending := await self.driver.wait_ready():
             problem = f"It didn't start: {ending.cause}"
@@ -111,11 +111,6 @@ class Probe:
         self._process = await self._runner.start(self._bot, sink)
         return self._process
 
-    async def _ready_or_ended_within(self, within_s: float) -> bool:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.driver.ready_or_ended.wait(), within_s)
-        return self.driver.ready_or_ended.is_set()
-
     async def _diagnose_slow_start(self) -> None:
         """Tells a slow start from a stuck one, without waiting out the whole allowance.
 
@@ -132,7 +127,8 @@ class Probe:
         finally:
             ready_or_ended.cancel()
             await copy.driver.stop()
-        if await self._ready_or_ended_within(max(_SILENCE_S, time.monotonic() - started_s)):
+        wait_s = max(_SILENCE_S, time.monotonic() - started_s)
+        if await is_set_within(self.driver.ready_or_ended, wait_s):
             return
         if copy.driver.startup_s is not None:
             self.fail(f"It prints {_READY}, but that stays in its buffer.", self._how_to_flush())

@@ -1,7 +1,8 @@
-"""Two asyncio helpers: a callback that drops a task's exception, and a lock for each key."""
+"""What asyncio lacks: ignoring a failure, waiting a while for an event, a lock for each key."""
 
 import asyncio
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -10,6 +11,13 @@ def ignore_failure(task: asyncio.Future[Any]) -> None:
     """A done callback that prevents asyncio's "exception was never retrieved" warning."""
     if not task.cancelled():
         task.exception()
+
+
+async def is_set_within(event: asyncio.Event, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()
 
 
 class KeyedLocks:

@@ -58,9 +58,8 @@ async def fetch_bundle(
 async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse:
     store, relay = call.services.store, call.services.cluster.relay
     attempt = (request.job_id, request.attempt)
-    call.services.cluster.trial_throttle.job_started(
-        request.job_id
-    )  # perhaps under an earlier server
+    # It may have been claimed from an earlier server.
+    call.services.cluster.trial_throttle.job_started(request.job_id)
     if not relay.has(*attempt) and (claim := await store.read(queries.open_claim, *attempt)):
         relay.open(claim)
     if relay.has(*attempt):

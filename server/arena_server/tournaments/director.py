@@ -7,7 +7,6 @@ stands and takes the next step, so a restart, an organiser's act and a finished 
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -15,6 +14,7 @@ from sqlmodel import Session
 
 from arena.values import Rating, TournamentState
 from arena_core.base.limits import Limits
+from arena_core.base.tasks import is_set_within
 from arena_core.formats.interface import Round
 from arena_core.formats.registry import FORMATS
 from arena_server.base.compute import ComputePool
@@ -79,9 +79,7 @@ class Director:
                 except Exception:
                     logger.exception("Tournament %d could not take its next step.", self._id)
                     sleep_s = _LONGEST_SLEEP_S
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(min(sleep_s, _LONGEST_SLEEP_S)):
-                        await self._woken.wait()
+                await is_set_within(self._woken, min(sleep_s, _LONGEST_SLEEP_S))
         finally:
             await self._stop_jobs()
 

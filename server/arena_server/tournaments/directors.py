@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from arena_core.base.tasks import is_set_within
 from arena_server.store import tournaments
 from arena_server.store.database import StoreError
 from arena_server.tournaments.director import Director, DirectorDeps
@@ -34,9 +35,7 @@ class Directors:
                         if each not in self._directors:
                             self._directors[each] = Director(each, self._deps)
                             group.create_task(self._direct(each))
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_POLL_S):
-                        await self._woken.wait()
+                await is_set_within(self._woken, _POLL_S)
 
     async def _direct(self, tournament_id: int) -> None:
         try:
