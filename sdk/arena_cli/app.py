@@ -43,8 +43,6 @@ _GROUPS: Final = {
     runtime.app: "runtime",
 }
 
-for about_uploads in (submit.versions, submit.download, submit.use, submit.output):
-    bots.app.command()(about_uploads)
 for heading, commands in _SECTIONS.items():
     for command in commands:
         if isinstance(command, str):

@@ -1,13 +1,23 @@
-"""`arena bot list`."""
+"""`arena bot …`: the list of bots, and a hosted bot's versions and output."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena_cli.commands.options import BotName, TournamentName
 from arena_cli.commands.server_options import open_client
 from arena_cli.terminal.output import JsonFlag, print_json, say
+from arena_core.base.phrases import file_size
+
+if TYPE_CHECKING:
+    from arena.values import Version
 
 app = typer.Typer(help="List the bots, and look after your uploads.", no_args_is_help=True)
+
+VersionName = Annotated[
+    str, typer.Argument(metavar="BOT@N", help="A version; without @N, the bot's latest.")
+]
 
 
 @app.command("list")
@@ -27,3 +37,80 @@ def list_bots(
         print_table(["Bot", "Kind", "Online", ">Capacity"], rows)
     else:
         say("No bots yet. Connect one: arena connect my_bot.py --name mine")
+
+
+@app.command()
+def versions(ctx: typer.Context, bot: BotName, as_json: JsonFlag = False) -> None:
+    """List the uploads of one of your bots."""
+    from arena_cli.terminal.render import print_table
+
+    listed = open_client(ctx).versions(bot)
+    if as_json:
+        print_json(listed)
+        return
+    if not listed:
+        say("It has no uploads. Send one with: arena submit BOT --name NAME")
+        return
+    print_table([">#", "State", "Runtime", ">Size", "Received (UTC)", "SHA-256"], map(_row, listed))
+    if listed[-1].state == "failed":
+        say(f"\n{listed[-1]} failed: {listed[-1].detail}")
+
+
+@app.command()
+def download(
+    ctx: typer.Context,
+    version: VersionName,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.tar.gz")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Save one of your uploads."""
+    saved = open_client(ctx).download_version(version, output)
+    if as_json:
+        print_json(saved)
+    else:
+        say(f"Saved {saved} in {output}")
+
+
+@app.command()
+def use(ctx: typer.Context, version: VersionName, as_json: JsonFlag = False) -> None:
+    """Go back to one of your uploads."""
+    chosen = open_client(ctx).use_version(version)
+    if as_json:
+        print_json(chosen)
+    else:
+        say(f"{chosen} plays wherever the bot is entered and entries are still open.")
+
+
+@app.command()
+def output(
+    ctx: typer.Context,
+    bot: BotName,
+    tournament: TournamentName,
+    round: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only this round.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what one of your hosted bots printed, and why it made its faults."""
+    outputs = open_client(ctx).output(bot, tournament, round)
+    if as_json:
+        print_json(list(outputs))
+        return
+    each = None
+    for each in outputs:
+        first, last = each.boards[0], each.boards[-1]
+        boards = f"board {first}" if first == last else f"boards {first}–{last}"
+        say(f"── round {each.round}, {boards}, half {each.half}, seat {each.seat}", "bold")
+        say(each.text.replace("\r\n", "\n").expandtabs().rstrip("\n"))
+    if each is None:
+        say("It has printed nothing in the pairings that have ended. Old practice is not kept.")
+
+
+def _row(v: "Version") -> list[object]:
+    state = "current" if v.current else v.state
+    return [
+        v.number,
+        state,
+        v.runtime,
+        file_size(v.size),
+        f"{v.received_at:%Y-%m-%d %H:%M}",
+        v.sha256[:12],
+    ]

@@ -23,6 +23,10 @@ def duration(seconds: float) -> str:
     return " ".join(parts[:2]).strip() or "0 s"
 
 
+def file_size(size: int) -> str:
+    return f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{size / 2**10:,.1f} KB"
+
+
 def moment(at: datetime, zone: str) -> str:
     return f"{at.astimezone(ZoneInfo(zone)):%a %Y-%m-%d %H:%M} {zone}"
 
