@@ -22,7 +22,7 @@ from arena_core.base.limits import Limits
 from arena_core.formats.round_robin import pair_round_robin
 from arena_core.formats.swiss import swiss_rounds
 from arena_core.ratings.elo import fit
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.job import play_job
 from arena_core.referee.plan import PairingPlan, Timing
 from arena_core.referee.record import MatchRecord, Outcome
@@ -91,7 +91,7 @@ async def _house_matches() -> list[Outcome]:
         rules=Rules(),
         secret=bytes(32),
     )
-    job, clock = plan.job(range(_BOARDS_PLAYED), 1, _TIMING), FairClock()
+    job, clock = plan.job(range(_BOARDS_PLAYED), 1, _TIMING), RefereeClock()
     records = await play_job(job, lambda bot, _: HouseSeat(HOUSE[bot], clock), clock)
     return [record.outcome for record in records]
 

@@ -12,7 +12,7 @@ from sqlmodel import Session
 
 from arena.values import Status, Tournament
 from arena_core.base.limits import Limits
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.seats.house import HouseBots
 from arena_server.base.compute import ComputePool
 from arena_server.base.config import Config
@@ -90,7 +90,7 @@ class Services:
 async def open_services(config: Config) -> AsyncIterator[Services]:
     """Opens the data folder. Tournaments go on only once `background_tasks` is entered."""
     async with AsyncExitStack() as stack:
-        limits, clock = config.limits, FairClock()
+        limits, clock = config.limits, RefereeClock()
         temporal = TemporalAddress.parse(config.temporal) if config.temporal else None
         store = stack.enter_context(open_store(config.data, config.database))
         compute, house = ComputePool(), HouseBots(clock)

@@ -10,7 +10,7 @@ from arena_cli.local.seat import LocalSeat
 from arena_core.base.limits import Limits
 from arena_core.processes.interface import OutputSink
 from arena_core.processes.supervised import SupervisedProcess
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.seat import Seat
 from arena_core.seats.house import HouseSeat
 from scopone.bots import HOUSE
@@ -20,7 +20,7 @@ class LocalRunner:
     """Seats bots within one event loop. Leaving the block ends all their processes."""
 
     def __init__(self) -> None:
-        self.clock: Final = FairClock()
+        self.clock: Final = RefereeClock()
         self.limits: Final = Limits()
         self._sandbox = LocalLauncher(self.limits)
         self._seats: list[Seat] = []

@@ -9,7 +9,7 @@ from arena_core.base.limits import Limits
 from arena_core.processes.driver import Starter
 from arena_core.processes.output import OutputBuffer
 from arena_core.processes.supervised import SupervisedProcess
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.seat import Faulted, FaultKind, Notice
 from arena_core.seats.stdio import StartFailure, StdioSeat
 
@@ -51,7 +51,7 @@ class LocalSeat(StdioSeat):
 
     output: Transcript
 
-    def __init__(self, start: Starter, number: int, clock: FairClock, limits: Limits) -> None:
+    def __init__(self, start: Starter, number: int, clock: RefereeClock, limits: Limits) -> None:
         self.fault_reports: Final[list[FaultReport]] = []
         super().__init__(start, number, StartFailure(), clock, limits)
         self.output = Transcript(limits.output_kib * 1024)

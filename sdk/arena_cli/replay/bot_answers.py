@@ -20,7 +20,7 @@ from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import LocalSeat
 from arena_cli.replay.steps import BotAnswer, BotAnswers
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.match import Match
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import MatchRecord
@@ -36,7 +36,7 @@ def answers_of(bot: PreparedBot, record: MatchRecord, number: int, timing: Timin
     """A Python bot runs in this thread, with no deadline. Any other runs as it does in a match."""
     seats = [_LoggedSeat(record, each) for each in range(4)]
     # The referee itself goes over the log, so that views, clocks and notices are the ones it sent.
-    asyncio.run(Match(record.plan, seats, timing, FairClock()).play())
+    asyncio.run(Match(record.plan, seats, timing, RefereeClock()).play())
     seat = seats[number]
     if runner := _PYTHON_RUNNER.fullmatch(bot.run):
         answers = _ask_in_this_thread(bot, shlex.split(runner[1]), seat)

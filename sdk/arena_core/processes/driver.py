@@ -9,6 +9,7 @@ from arena_core.base.limits import Limits
 from arena_core.processes.interface import OutputSink, Process
 from arena_core.processes.output import OutputLog
 from arena_core.processes.reply_reader import Reply, ReplyReader
+from arena_core.referee.clock import Arrival
 from arena_core.referee.seat import FaultKind
 
 Starter: TypeAlias = Callable[[OutputSink], Awaitable[Process]]
@@ -69,6 +70,19 @@ class StdioDriver:
     def write(self, line: bytes) -> None:
         if self.process and self.ending is None:
             self.process.write(line)
+
+    def write_turn(self, line: bytes) -> None:
+        """Writes a message whose reply is to have an `arrival`."""
+        if self.process:
+            self.process.stamps.awaited = True
+        self.write(line)
+
+    def arrival(self) -> Arrival | None:
+        """For `on_reply` to call: when that reply reached the pipe, if it had to wait there."""
+        if self.process is None:
+            return None
+        self.process.stamps.awaited = False
+        return self.process.stamps.latest
 
     def stop(self, reason: str = "") -> asyncio.Future[ProcessEnding]:
         """Ends the process, whether or not the result is awaited. Only the first end counts."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from arena.bundles.manifest import Manifest
+from arena_core.processes.pipe_reading import ArrivalStamps
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class OutputSink(Protocol):
 class Process(Protocol):
     exited_with_zero: bool
     """Whether it ended by itself with status 0. Known once `stop` has returned."""
+
+    @property
+    def stamps(self) -> ArrivalStamps:
+        """When its stdout arrived."""
 
     def write(self, data: bytes) -> None:
         """Writes to its stdin. Never blocks or raises; what a bot won't read is dropped."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Final, cast
 
 from arena_core.processes.interface import OutputSink
+from arena_core.processes.pipe_reading import ArrivalStamps, ReadBudget
 
 _SUPERVISOR: Final = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 _MAX_UNREAD: Final = 1 << 20
@@ -24,6 +25,8 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
 
     _transport: asyncio.SubprocessTransport
     _stdin: asyncio.WriteTransport
+    _budgets: dict[int, ReadBudget]
+    stamps: ArrivalStamps
 
     def __init__(self, sink: OutputSink) -> None:
         self._sink = sink
@@ -48,6 +51,7 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
     def write(self, data: bytes) -> None:
         if not self._stdin.is_closing() and self._stdin.get_write_buffer_size() < _MAX_UNREAD:
             self._stdin.write(data)
+            self._budgets[1].allow_reply()
 
     def close_stdin(self) -> None:
         self._stdin.close()
@@ -65,9 +69,17 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.SubprocessTransport, transport)
         self._stdin = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0))
+        pipes = {
+            n: cast(asyncio.ReadTransport, self._transport.get_pipe_transport(n)) for n in (1, 2)
+        }
+        self._budgets = {number: ReadBudget(pipe) for number, pipe in pipes.items()}
+        self.stamps = ArrivalStamps(pipes[1])
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        (self._sink.stdout if fd == 1 else self._sink.stderr)(data)
+        if fd == 1:
+            self.stamps.count(len(data))
+        with self._budgets[fd].charging(len(data)):
+            (self._sink.stdout if fd == 1 else self._sink.stderr)(data)
 
     def process_exited(self) -> None:
         self._exited_by_itself = self._control_pipe is not None

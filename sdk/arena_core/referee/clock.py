@@ -1,70 +1,77 @@
-"""The referee's time, which stands still while the process is stalled."""
+"""The referee's time: real monotonic time, less any stop of the whole process."""
 
 import asyncio
 import heapq
 import itertools
-import sys
-import time
+from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple
 
-# Windows wakes a sleeper only about every 16 ms.
-TICK_S = 0.016 if sys.platform == "win32" else 0.005
-_LONGEST_STEP_S = 2 * TICK_S
-_LATE_TICK_S = 1.6 * TICK_S
-_LAGGING_STEP_S = TICK_S / 5
-_LONGEST_RECOVERY_S = 0.25
+from arena_core.referee.admission import AdmissionControl
+from arena_core.referee.watchdog import TICK_S, watchdog
+
+# An idle loop's timers are this late too: they are rounded to milliseconds.
+_ON_TIME_S = 1.3 * TICK_S
+# Reading what piled up during a stall takes several passes of the loop.
+_CATCH_UP_TICKS = 5
 
 
-class FairClock:
-    """Seconds during which this process was able to listen.
+class Arrival(NamedTuple):
+    """When a reply reached this machine, by `time.monotonic`: not before, and not after."""
 
-    The event loop ticks every few milliseconds while any alarm is set, and the clock advances by
-    at most two ticks' worth between one tick and the next. So a stopped process, a long garbage
-    collection or a blocked loop costs a bot about 10 ms, however long it lasts. After a late
-    tick it advances by only a fifth of one: a turn and its reply take many passes of the loop, and
-    while those are slow the delay is the server's. That lasts until ticks have been punctual for
-    as long as they were late, since whatever starves the loop starves gRPC's threads too, unseen
-    and at other moments. Whoever measures an interval must keep an alarm set during it.
-    """
+    earliest_s: float
+    latest_s: float
 
-    def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
-        self._monotonic = monotonic
-        self._ticked_at = monotonic()
-        self._at_tick = 0.0
-        self._most_s = _LONGEST_STEP_S
+
+class RefereeClock:
+    """Load never slows it. The event loop ticks while any alarm is set, to measure its own lag."""
+
+    def __init__(self) -> None:
+        self.admission = AdmissionControl()
+        self._watchdog = watchdog()
+        self.now: Callable[[], float] = self._watchdog.running_s
+        self.stopped_by: Callable[[float], float] = self._watchdog.stopped_by
         self._alarms: list[tuple[float, int, Callable[[], object]]] = []
         self._order = itertools.count()
-        self._ticking = False
-        self._recovery_s = 0.0
+        self._ticked_s: float | None = None
+        self._delays_s = deque[float](maxlen=_CATCH_UP_TICKS)
 
-    def now(self) -> float:
-        step = self._monotonic() - self._ticked_at
-        return self._at_tick + (step if step < self._most_s else self._most_s)
+    @property
+    def stopped_s(self) -> float:
+        """For how long the process has been stopped, in all."""
+        return self._watchdog.stopped_s
+
+    def behind_s(self) -> float:
+        """For how long input may have been waiting for the event loop. 0 unless it has stalled."""
+        if self._ticked_s is None:
+            return 0.0
+        return sum(self._delays_s) + max(0.0, self.now() - self._ticked_s - _ON_TIME_S)
 
     def call_at(self, when: float, callback: Callable[[], object]) -> None:
-        """Calls back at the first tick from `when` on. An alarm can't be taken back."""
+        """Calls back once the input that came before `when` has been read. It can't be undone."""
         heapq.heappush(self._alarms, (when, next(self._order), callback))
-        if not self._ticking:
-            self._advance()
-
-    async def sleep_until(self, when: float) -> None:
-        rung = asyncio.Event()
-        self.call_at(when, rung.set)
-        await rung.wait()
-
-    def _advance(self) -> None:
-        waited_s = self._monotonic() - self._ticked_at
-        if self._ticking and waited_s > _LATE_TICK_S:
-            self._recovery_s = min(self._recovery_s + waited_s - TICK_S, _LONGEST_RECOVERY_S)
-        else:
-            self._recovery_s = max(self._recovery_s - waited_s, 0.0)
-        self._at_tick, self._ticked_at = self.now(), self._monotonic()
-        self._most_s = _LAGGING_STEP_S if self._recovery_s else _LONGEST_STEP_S
-        self._ticking = bool(self._alarms)
-        if self._ticking:
+        if self._ticked_s is None:
+            self._ticked_s = self.now()
             asyncio.get_running_loop().call_later(TICK_S, self._tick)
 
+    async def sleep_until(self, when: float) -> None:
+        while (left_s := when - self.now()) > 0:
+            await asyncio.sleep(left_s)
+
     def _tick(self) -> None:
-        self._advance()
-        while self._alarms and self._alarms[0][0] <= self._at_tick:
-            heapq.heappop(self._alarms)[2]()
+        assert self._ticked_s is not None
+        now_s = self.now()
+        step_s, self._ticked_s = now_s - self._ticked_s, now_s
+        if not self._alarms and not self.admission.is_holding:
+            self._ticked_s = None
+            self._delays_s.clear()
+            self.admission.rest()
+            return
+        asyncio.get_running_loop().call_later(TICK_S, self._tick)
+        self._delays_s.append(max(0.0, step_s - _ON_TIME_S))
+        read_until_s, due = now_s - sum(self._delays_s), []
+        while self._alarms and self._alarms[0][0] <= read_until_s:
+            due.append(heapq.heappop(self._alarms)[2])
+        for callback in due:  # An alarm that one of these sets waits for the next tick.
+            callback()
+        self.admission.adjust(now_s, max(0.0, step_s - TICK_S))

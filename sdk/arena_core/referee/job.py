@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import TypeAlias
 
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.match import Match
 from arena_core.referee.plan import Job
 from arena_core.referee.public import ObservableMatch
@@ -18,7 +18,7 @@ SeatMaker: TypeAlias = Callable[[str, int], Seat]
 async def play_job(
     job: Job,
     make_seat: SeatMaker,
-    clock: FairClock,
+    clock: RefereeClock,
     show: Callable[[ObservableMatch], None] = lambda _: None,
 ) -> list[MatchRecord]:
     """Plays every match of the job. Raises `HostError` if the arena itself fails."""

@@ -5,7 +5,7 @@ import hmac
 from collections.abc import Sequence
 from functools import cached_property
 
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.plan import MatchPlan, Timing
 from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch, label_of
 from arena_core.referee.record import FAULTS_TO_FORFEIT, DealRecord, MatchRecord, Outcome, forfeited
@@ -17,6 +17,7 @@ from arena_core.referee.seat import (
     FinalScore,
     QueuedSeat,
     Seat,
+    TimedSeat,
 )
 from scopone import Clock, Deal, IllegalMoveError, Move, winner
 
@@ -29,7 +30,7 @@ class Match:
         plan: MatchPlan,
         seats: Sequence[Seat],
         timing: Timing,
-        clock: FairClock,
+        clock: RefereeClock,
         *,
         faults_to_forfeit: int = FAULTS_TO_FORFEIT,
     ) -> None:
@@ -74,8 +75,12 @@ class Match:
         return PublicMatch(shown, self._result, self._over)
 
     async def play(self) -> MatchRecord:
+        for seat in self._seats:
+            if isinstance(seat, TimedSeat):
+                seat.set_timing(self._timing)
         try:
-            return await self._play()
+            with self._clock.admission.running(self._timing.move_ms):
+                return await self._play()
         finally:
             self._over = True
 
@@ -118,6 +123,7 @@ class Match:
 
     async def _play_deal(self) -> None:
         move_ms, fixed_pace = self._timing.move_ms, self._timing.fixed_pace
+        pace_s = (move_ms + self._timing.margin_ms) / 1000
         number = len(self._deals)
         start = deal = Deal.shuffled(self._plan.seed, number, self._plan.rules, self._score)
         times_ms: list[float] = []
@@ -132,7 +138,7 @@ class Match:
             if answer.elapsed_ms > move_ms:
                 self._banks_ms[turn] = max(0.0, bank_ms + move_ms - answer.elapsed_ms)
             if fixed_pace and answer.fault is not FaultKind.ABSENT:
-                await self._clock.sleep_until(answer.started_s + move_ms / 1000)
+                await self._clock.sleep_until(answer.started_s + pace_s)
 
             move, fault, detail = _judge(deal, answer)
             if fault:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
+from arena_core.referee.plan import Timing
 from scopone import Card, Cards, Play, Tally, View
 
 
@@ -93,6 +94,14 @@ class Seat(Protocol):
 
     async def leave(self) -> None:
         """Frees whatever the seat holds."""
+
+
+@runtime_checkable
+class TimedSeat(Protocol):
+    """A seat whose turns can time out."""
+
+    def set_timing(self, timing: Timing) -> None:
+        """Called before each match, with what a view's clock leaves out, such as the margin."""
 
 
 @runtime_checkable

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 from arena_core.base.names import NEEDS_NUMBA, SEARCH
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.seat import Answer, HostError, Notice, Seat
 from arena_core.seats.search import SearchPool, SearchSeat
 from scopone import Move, Player, View
@@ -17,7 +17,7 @@ from scopone.bots import HOUSE
 class HouseBots:
     """Seats each house bot where it belongs: on the event loop, or in other processes."""
 
-    def __init__(self, clock: FairClock) -> None:
+    def __init__(self, clock: RefereeClock) -> None:
         self._clock = clock
         self._search_pool = SearchPool() if find_spec("numba") else None
         self.offered = [name for name in HOUSE if self._search_pool or name != "search"]
@@ -37,7 +37,7 @@ class HouseBots:
 class HouseSeat:
     """Plays on the event loop, so it is for bots that take microseconds."""
 
-    def __init__(self, make_player: Callable[[random.Random], Player], clock: FairClock) -> None:
+    def __init__(self, make_player: Callable[[random.Random], Player], clock: RefereeClock) -> None:
         self._make_player = make_player
         self._clock = clock
         self._play: Player

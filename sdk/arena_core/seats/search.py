@@ -8,7 +8,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar, TypeVarTuple
 
 from arena_core.base.process_pool import cores, process_pool
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.seat import Answer, HostError, Notice
 from scopone import Move, View
 from scopone.bots import search
@@ -43,7 +43,7 @@ class SearchPool:
 class SearchSeat:
     """Its clock is its own CPU time, so a queue or a busy machine slows it but never weakens it."""
 
-    def __init__(self, pool: SearchPool, clock: FairClock) -> None:
+    def __init__(self, pool: SearchPool, clock: RefereeClock) -> None:
         self._search_pool = pool
         self._clock = clock
         self._rng: random.Random

@@ -7,7 +7,8 @@ from arena_core.base.limits import Limits
 from arena_core.processes.driver import ProcessEnding, Starter, StdioDriver
 from arena_core.processes.json_lines import JsonEncoder
 from arena_core.processes.output import OutputBuffer
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
+from arena_core.referee.plan import Timing
 from arena_core.referee.seat import Answer, Faulted, Notice
 from arena_core.seats.turn_queue import Turn, TurnQueue
 from scopone import Clock, View
@@ -28,7 +29,7 @@ class StdioSeat:
         start: Starter,
         number: int,
         start_failure: StartFailure,
-        clock: FairClock,
+        clock: RefereeClock,
         limits: Limits,
     ) -> None:
         self.output = OutputBuffer(limits.output_kib * 1024 // 2)  # a job has two halves
@@ -42,8 +43,12 @@ class StdioSeat:
         self._driver: StdioDriver | None = None
         self._turn_queue = TurnQueue(clock, limits.late_s, self._stop_frozen)
         self._turn: Turn | None = None
+        self._margin_ms = 0
         self._match_id = ""
         self._encoder = JsonEncoder("", number)
+
+    def set_timing(self, timing: Timing) -> None:
+        self._margin_ms = timing.margin_ms
 
     async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
         self._match_id, self._encoder = match_id, JsonEncoder(match_id, self._number)
@@ -55,7 +60,8 @@ class StdioSeat:
 
     def ask(self, view: View) -> asyncio.Future[Answer]:
         assert self._driver is not None and view.clock is not None
-        self._turn = Turn(view, view.clock, self._send, asyncio.get_running_loop().create_future())
+        answer = asyncio.get_running_loop().create_future()
+        self._turn = Turn(view, view.clock, self._send, answer, margin_ms=self._margin_ms)
         if self._driver.ending is None:
             self._turn_queue.ask(self._turn)
         else:
@@ -84,20 +90,21 @@ class StdioSeat:
 
     async def _start_process(self) -> ProcessEnding | None:
         clock, self._turn = self._clock, None
-        driver = self._driver = StdioDriver(
+        driver: StdioDriver = StdioDriver(
             self._limits,
             stdout=self.output,
             stderr=self.output,
-            on_reply=lambda reply: self._turn_queue.reply(*reply),
+            on_reply=lambda reply: self._turn_queue.reply(*reply, driver.arrival()),
             on_end=self._on_end,
         )
+        self._driver = driver
         self._turn_queue.open(1)
         await driver.launch(self._start, lambda s, call: clock.call_at(clock.now() + s, call))
         return await driver.wait_ready()
 
     def _send(self, turn_id: int, clock: Clock, view: View) -> None:
         assert self._driver is not None
-        self._driver.write(self._encoder.turn(turn_id, clock, view))
+        self._driver.write_turn(self._encoder.turn(turn_id, clock, view))
 
     def _stop_frozen(self) -> None:
         assert self._driver is not None

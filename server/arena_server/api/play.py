@@ -2,13 +2,17 @@
 
 import asyncio
 import logging
+import math
 
 from arena.errors import ArenaError, InvalidError, LimitError
 from arena.v1 import play_pb2 as pb
 from arena.values import BotKind
+from arena_core.referee.clock import Arrival
+from arena_core.seats.turn_queue import TurnQueue
 from arena_server.api.calls import TEAMS, Call, Context, Service, identify, parsed
 from arena_server.remote.registry import RemoteBot
 from arena_server.remote.send_buffer import SendBuffer
+from arena_server.remote.tcp_stamps import TcpStamps
 from arena_server.remote.wire import framed
 from arena_server.store import bots
 
@@ -20,6 +24,9 @@ _UNIT_BYTES = 256
 _UNITS_A_TURN = 12
 _SPARE_UNITS = 300
 _MOST_SAVED_UNITS = 16_000
+_MESSAGES_A_PASS = 256
+# The kernel's stamps are no finer than this, so asking sooner would only slow quick bots.
+_STAMP_AFTER_S = 0.002
 
 
 @service.open_to(TEAMS)
@@ -36,6 +43,7 @@ async def play(call: Call) -> None:
     )
     identify(services, context)  # the token may have been revoked meanwhile
 
+    stamps = TcpStamps(context.peer())
     bot, connection = services.remote_bots.bot(row.name), SendBuffer()
     welcome = pb.Welcome(bot=row.name)
     if row.version is not None:
@@ -48,8 +56,8 @@ async def play(call: Call) -> None:
     bot.connect(connection, capacity)
     logger.info("%s has connected, with capacity %d.", bot.name, capacity, extra={"bot": bot.name})
     # gRPC allows one read and one write at a time, so each has a task of its own.
-    writer = asyncio.create_task(_write(context, connection))
-    reader = asyncio.create_task(_read(context, connection, bot, sent_before))
+    writer = asyncio.create_task(_write(context, connection, bot.turn_queue))
+    reader = asyncio.create_task(_read(context, connection, bot, stamps, sent_before))
     try:
         why = await asyncio.shield(connection.closed)
         # Sending the status while a write is under way would lose the status.
@@ -74,23 +82,34 @@ async def _ready(call: Call) -> pb.Ready:
     return messages[0].ready
 
 
-async def _read(context: Context, connection: SendBuffer, bot: RemoteBot, sent_before: int) -> None:
-    why, spent = None, 0
+async def _read(
+    context: Context, connection: SendBuffer, bot: RemoteBot, stamps: TcpStamps, sent_before: int
+) -> None:
+    why, spent, turns = None, 0, bot.turn_queue
     try:
         while isinstance(data := await context.read(), bytes) and bot.connection is connection:
-            # Reading stalls the referee's clock, so a bot may send little more than it is asked.
-            allowed = _SPARE_UNITS + _UNITS_A_TURN * (bot.turn_queue.turns_sent - sent_before)
+            received_s = stamps.last_received_s() if turns.oldest_s() > _STAMP_AFTER_S else None
+            # Reading takes the loop from others, so a bot may send little more than it is asked.
+            allowed = _SPARE_UNITS + _UNITS_A_TURN * (turns.turns_sent - sent_before)
             spent = max(spent, allowed - _MOST_SAVED_UNITS) + 1 + len(data) // _UNIT_BYTES
             messages = parsed(pb.PlayRequest, data).messages if spent <= allowed else ()
             if (spent := spent + len(messages)) > allowed:
                 raise LimitError(
                     "the bot sent far more than its turns call for. Reply once to each."
                 )
-            for message in messages:
+            arrival = None
+            if received_s is not None:
+                # The stamp is of the connection's latest data, which may be another turn's reply.
+                arrival = Arrival(received_s if turns.in_flight == 1 else -math.inf, received_s)
+            for count, message in enumerate(messages, 1):
                 if message.HasField("reply"):
                     reply = message.reply
-                    bot.turn_queue.reply(reply.id, reply.card, reply.captured, reply.error)
-            if bot.turn_queue.capacity == 1:
+                    turns.reply(reply.id, reply.card, reply.captured, reply.error, arrival)
+                if not count % _MESSAGES_A_PASS:
+                    await asyncio.sleep(0)
+                    if bot.connection is not connection:
+                        return
+            if turns.capacity == 1:
                 # No reply can come yet, so let the match and then the writer run before reading.
                 await asyncio.sleep(0)
                 await asyncio.sleep(0)
@@ -102,9 +121,12 @@ async def _read(context: Context, connection: SendBuffer, bot: RemoteBot, sent_b
         bot.drop(why)
 
 
-async def _write(context: Context, connection: SendBuffer) -> None:
+async def _write(context: Context, connection: SendBuffer, turns: TurnQueue) -> None:
+    written = turns.turns_sent
     try:
         while frame := await connection.frame():
+            turns.departed(turns.turns_sent - written)
+            written = turns.turns_sent
             await context.write(frame)
     except Exception:  # gRPC has no one type for "the peer has gone"
         connection.close(None)

@@ -11,7 +11,7 @@ from arena.values import Runtime, Worker
 from arena_core.base.limits import Limits
 from arena_core.base.tasks import KeyedLocks
 from arena_core.processes.interface import Program
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.seat import HostError
 from arena_core.seats.stdio import StartFailure, StdioSeat
 from arena_server.execution.table_pool import Priority, TablePool
@@ -27,7 +27,7 @@ class BotHost:
         sandbox: Sandbox,
         program: Callable[[str], Awaitable[Program]],
         tables: int | None,
-        clock: FairClock,
+        clock: RefereeClock,
         limits: Limits,
         *,
         index: int = 0,

@@ -72,6 +72,7 @@ class JobRunner:
                 return await self._store.read(queries.is_stored, job.job_id)
             remote_seat = partial(self._remote_seat, job, pairing, resumed)
             async with self._table_for(job, priority) as table:
+                await self._host.clock.admission.room_for_table()
                 if (claim := await self.attempts.claim(job.job_id)) is None:
                     return False
                 try:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from arena.errors import ArenaError, ReplacedError, TooSlowError
 from arena_core.base.limits import Limits
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.seats.turn_queue import TurnQueue
 from arena_server.remote.send_buffer import SendBuffer
 
@@ -13,7 +13,7 @@ from arena_server.remote.send_buffer import SendBuffer
 class RemoteBot:
     """A bot that dials in. Its open turns outlive any one connection."""
 
-    def __init__(self, name: str, clock: FairClock, late_s: float) -> None:
+    def __init__(self, name: str, clock: RefereeClock, late_s: float) -> None:
         self.name = name
         self.turn_queue = TurnQueue(clock, late_s, self._drop_unresponsive)
         self.connection: SendBuffer | None = None
@@ -52,7 +52,7 @@ class RemoteBot:
 class RemoteBotRegistry:
     """Every remote bot that this server has heard of, by full name."""
 
-    def __init__(self, clock: FairClock, limits: Limits) -> None:
+    def __init__(self, clock: RefereeClock, limits: Limits) -> None:
         self._clock = clock
         self._limits = limits
         self._bots: dict[str, RemoteBot] = {}

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
+from arena_core.referee.plan import Timing
 from arena_core.referee.seat import Answer, FaultKind, Notice
 from arena_core.seats.turn_queue import Turn
 from arena_server.remote.registry import RemoteBot
@@ -17,7 +18,7 @@ class AbsenceAllowance:
     on top of it, until the bot first connects to this server.
     """
 
-    def __init__(self, bot: RemoteBot, clock: FairClock, away_s: float, grace_s: float) -> None:
+    def __init__(self, bot: RemoteBot, clock: RefereeClock, away_s: float, grace_s: float) -> None:
         self.bot = bot
         self.clock = clock
         self.start_failure: str | None = None
@@ -72,10 +73,14 @@ class RemoteSeat:
         self._bot = allowance.bot
         self._number = number
         self._practice = practice
+        self._margin_ms = 0
         self._encoder = WireEncoder("", number)
         self._turn: Turn | None = None
         self._new_future = asyncio.get_running_loop().create_future
         allowance.join(self)
+
+    def set_timing(self, timing: Timing) -> None:
+        self._margin_ms = timing.margin_ms
 
     async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
         self._encoder = WireEncoder(match_id, self._number)
@@ -84,7 +89,9 @@ class RemoteSeat:
 
     def ask(self, view: View) -> asyncio.Future[Answer]:
         assert view.clock is not None
-        turn = self._turn = Turn(view, view.clock, self._send, self._new_future(), self._practice)
+        turn = self._turn = Turn(
+            view, view.clock, self._send, self._new_future(), self._practice, self._margin_ms
+        )
         if self._allowance.start_failure is None:
             self._bot.turn_queue.ask(turn)
         else:

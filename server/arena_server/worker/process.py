@@ -17,7 +17,7 @@ from arena.errors import ArenaError, TooSlowError, UnavailableError
 from arena.v1.workers_pb2 import CheckInResponse
 from arena.values import Worker
 from arena_core.base.limits import Limits
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.seats.house import HouseBots
 from arena_server.base.config import SandboxKind
 from arena_server.base.signals import stop_signal
@@ -60,7 +60,7 @@ async def _work(config: WorkerConfig, number: int, folder: Path) -> None:
     async with aclosing(ServerClient(config.endpoint, BundleStore(folder / "bundles"))) as server:
         settings = await server.check_in(placeholder, leaving=True)
         while not stopping.is_set():
-            limits, clock = Limits.parse(settings.limits), FairClock()
+            limits, clock = Limits.parse(settings.limits), RefereeClock()
             async with AsyncExitStack() as stack:
                 sandbox = await open_sandbox(config.sandbox, folder, limits, config.oci_runtime)
                 stack.push_async_callback(sandbox.close)

@@ -16,7 +16,7 @@ from arena_cli.replay.log_search import find_match
 from arena_cli.replay.screen import ReplayCursor
 from arena_cli.replay.steps import Replay, replayed_deals
 from arena_core.match_log.lines import match_line
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.match import Match
 from arena_core.referee.plan import PairingPlan, Timing
 from arena_core.seats.house import HouseSeat
@@ -45,7 +45,7 @@ def played(board, first):
     """`first` makes side 0's seats; `house/random` holds the others."""
 
     async def play():
-        clock = FairClock()
+        clock = RefereeClock()
         seats = [HouseSeat(HOUSE["random"], clock) if n % 2 else first(clock) for n in range(4)]
         return await Match(PAIRING.match(board, 0, 1), seats, Timing(250, 700), clock).play()
 

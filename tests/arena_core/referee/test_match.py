@@ -6,7 +6,7 @@ import json
 import pytest
 
 from arena_core.match_log.lines import match_data
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.job import play_job
 from arena_core.referee.match import Match
 from arena_core.referee.plan import MatchPlan, PairingPlan, Timing
@@ -40,7 +40,7 @@ def play(seats, rules=None, seed=bytes(32)):
     place = {"round": 1, "pairing": 0, "board": 0, "half": 0, "attempt": 1, "duplicate": False}
     names = {"id": "m", "tournament": "cup", "entrants": ("a", "b"), "seats": ("a", "b") * 2}
     plan = MatchPlan(**place, **names, rules=rules or Rules(), seed=seed)
-    return asyncio.run(Match(plan, seats, Timing(1000, 5000), FairClock()).play())
+    return asyncio.run(Match(plan, seats, Timing(1000, 5000), RefereeClock()).play())
 
 
 def pairing(duplicate, partner=None):
@@ -138,7 +138,7 @@ def test_job_swaps_sides_with_new_seats_and_repeats_the_cards_only_if_duplicate(
         return made[-1][1]
 
     job = pairing(duplicate, "house/x").job(range(2), 1, Timing(1000, 0))
-    records = asyncio.run(play_job(job, make_seat, FairClock()))
+    records = asyncio.run(play_job(job, make_seat, RefereeClock()))
     assert " ".join(bot for bot, _ in made) == "a b house/x house/x b a house/x house/x"
     assert len({record.outcome.deals[0].hands for record in records}) == (2 if duplicate else 4)
 

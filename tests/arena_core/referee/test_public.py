@@ -1,6 +1,6 @@
 import asyncio
 
-from arena_core.referee.clock import FairClock
+from arena_core.referee.clock import RefereeClock
 from arena_core.referee.match import Match
 from arena_core.referee.plan import PairingPlan, Timing
 from arena_core.referee.seat import Answer
@@ -27,7 +27,7 @@ def test_play_is_public_only_once_the_next_turns_clock_has_started():
 
     place = {"tournament_id": 1, "tournament": "cup", "round": 1, "pairing": 0, "partner": None}
     plan = PairingPlan(**place, entrants=("a", "b"), duplicate=False, rules=Rules(), secret=b"s")
-    match = Match(plan.match(0, 0, 1), [Queueing()] * 4, Timing(1000, 0), FairClock())
+    match = Match(plan.match(0, 0, 1), [Queueing()] * 4, Timing(1000, 0), RefereeClock())
     assert match.public().deals == ()
     outcome = asyncio.run(match.play()).outcome
 

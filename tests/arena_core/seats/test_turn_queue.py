@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from arena_core.referee.admission import AdmissionControl
+from arena_core.referee.clock import Arrival
 from arena_core.seats.turn_queue import Turn, TurnQueue
 from scopone import Clock, Deal, Rules, card
 
@@ -12,11 +14,18 @@ VIEW = Deal.shuffled(1, 0, Rules()).view(0)
 
 class ManualClock:
     def __init__(self):
-        self.time = 0.0
+        self.time = self.behind = self.stopped_s = 0.0
+        self.admission = AdmissionControl()
         self.alarms = []
 
     def now(self):
         return self.time
+
+    def behind_s(self):
+        return self.behind
+
+    def stopped_by(self, when):
+        return self.stopped_s
 
     def call_at(self, when, callback):
         self.alarms.append((when, callback))
@@ -34,16 +43,18 @@ class Harness:
         self.turn_queue = TurnQueue(self.clock, 5, lambda: self.silences.append(self.clock.time))
         self.turn_queue.open(1)
 
-    def ask(self, practice=False, move_ms=1000):
+    def ask(self, practice=False, move_ms=1000, margin_ms=0):
         def send(turn_id, clock, _):
             self.sent.append((turn_id, clock))
 
-        turn = Turn(VIEW, Clock(move_ms, 5000), send, self.loop.create_future(), practice)
+        turn = Turn(
+            VIEW, Clock(move_ms, 5000), send, self.loop.create_future(), practice, margin_ms
+        )
         self.turn_queue.ask(turn)
         return turn
 
-    def reply(self, turn, played="7D"):
-        self.turn_queue.reply(turn.id, played, [], "")
+    def reply(self, turn, played="7D", arrival=None):
+        self.turn_queue.reply(turn.id, played, [], "", arrival)
 
 
 @pytest.fixture
@@ -77,6 +88,57 @@ def test_reply_after_the_deadline_is_a_timeout_even_before_the_alarm(harness):
     harness.clock.time = 6.001
     harness.reply(turn)
     assert turn.answer.result().fault == "timeout"
+
+
+@pytest.mark.parametrize(("taken_s", "fault"), [(6.019, None), (6.021, "timeout")])
+def test_margin_is_added_to_the_deadline(harness, taken_s, fault):
+    turn = harness.ask(margin_ms=20)
+    harness.clock.advance(taken_s)
+    harness.reply(turn)
+    assert turn.answer.result().fault == fault
+
+
+@pytest.mark.parametrize(
+    ("arrival", "fault", "charged_ms"),
+    [(Arrival(1, 2), None, 2000), (Arrival(7, 7), "timeout", 6000), (None, None, 6000)],
+)
+def test_reply_read_after_a_stall_is_judged_by_its_arrival(harness, arrival, fault, charged_ms):
+    turn = harness.ask()
+    harness.clock.time = harness.clock.behind = 9
+    harness.reply(turn, arrival=arrival)
+    assert (turn.answer.result().fault, turn.answer.result().elapsed_ms) == (fault, charged_ms)
+
+
+def test_stop_of_the_process_is_in_the_wall_time_and_not_in_the_charge(harness):
+    turn = harness.ask()
+    harness.clock.time, harness.clock.stopped_s = 0.5, 60
+    harness.reply(turn)
+    answer = turn.answer.result()
+    assert (answer.elapsed_ms, answer.wall_ms, answer.excused_ms) == (500, 60_500, 60_000)
+
+
+def test_turn_that_a_stall_kept_from_leaving_starts_when_it_leaves(harness):
+    turn = harness.ask()
+    harness.clock.time, harness.clock.behind = 3, 2
+    harness.turn_queue.departed(1)
+    harness.reply(turn)
+    assert turn.answer.result().elapsed_ms == 1000
+
+
+def test_turns_held_back_go_in_rotation_with_their_clocks_not_started(harness):
+    other = Harness(harness.loop)
+    other.turn_queue = TurnQueue(harness.clock, 5, lambda: None)
+    admission = harness.clock.admission
+    admission.limit = 1
+    for each in (harness, other):
+        each.turn_queue.open(9)
+    first, second, third, others = harness.ask(), harness.ask(), harness.ask(), other.ask()
+    assert admission.turns_held == 3
+    for bot, turn in ((harness, first), (harness, second), (other, others), (harness, third)):
+        harness.clock.advance(4)
+        bot.reply(turn)
+        assert turn.answer.result().elapsed_ms == 4000
+    assert admission.in_flight == admission.turns_held == 0
 
 
 def test_timed_out_turn_holds_its_slot_and_its_late_reply_fits_no_other(harness):

@@ -7,6 +7,7 @@ from typing import Any
 from docker.errors import APIError
 
 from arena_core.processes.interface import OutputSink
+from arena_core.processes.pipe_reading import ArrivalStamps
 from arena_server.sandbox.docker.confinement import Confinement, SupervisorExit
 from arena_server.sandbox.docker.daemon import DockerDaemon
 from arena_server.sandbox.docker.streams import AttachedStreams
@@ -35,6 +36,10 @@ class Container:
         self._running: asyncio.Future[None] = loop.create_future()
         self._stop_requested: asyncio.Future[None] = loop.create_future()
         self.task = loop.create_task(self._run(confinement.config(image, command)))
+
+    @property
+    def stamps(self) -> ArrivalStamps:
+        return self._streams.stamps
 
     async def started(self) -> None:
         try:

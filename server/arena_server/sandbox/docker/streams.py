@@ -5,17 +5,13 @@ import struct
 from typing import cast
 
 from arena_core.processes.interface import OutputSink
+from arena_core.processes.pipe_reading import ArrivalStamps, ReadBudget
 
 STDOUT = 1
 READ_BYTES = 64 * 1024
 
 _HEADER = struct.Struct(">BxxxI")
 _UNREAD_BYTES = 1024 * 1024
-# Backpressure: past a tick's bytes, output waits in the bot's pipe, on its clock. A frame counts
-# as so many bytes, or a flood of tiny writes would cost the server more than one of large writes.
-_TICK_S = 0.01
-_TICK_BYTES = 512 * 1024
-_FRAME_BYTES = 1024
 
 
 class FrameParser:
@@ -48,35 +44,37 @@ class AttachedStreams(asyncio.BufferedProtocol):
     """Passes a seat's output to its sink, on the event loop."""
 
     _transport: asyncio.Transport
+    _budget: ReadBudget
+    stamps: ArrivalStamps
 
     def __init__(self, sink: OutputSink) -> None:
         self._sink = sink
-        self._loop = asyncio.get_running_loop()
         self._buffer = memoryview(bytearray(READ_BYTES))
         self._frames = FrameParser()
-        self._tick_ends = 0.0
-        self._allowance = 0
-        self.ended: asyncio.Future[None] = self._loop.create_future()
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     def write(self, data: bytes) -> None:
         transport = self._transport
         if not transport.is_closing() and transport.get_write_buffer_size() < _UNREAD_BYTES:
             transport.write(data)
+            self._budget.allow_reply()
 
     def close(self) -> None:
         self._transport.abort()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        self._budget, self.stamps = ReadBudget(self._transport), ArrivalStamps(transport)
 
     def get_buffer(self, sizehint: int) -> memoryview:
         return self._buffer
 
     def buffer_updated(self, nbytes: int) -> None:
         pieces = self._frames.split(bytes(self._buffer[:nbytes]))
-        for stream, piece in pieces:
-            (self._sink.stdout if stream == STDOUT else self._sink.stderr)(piece)
-        self._charge(nbytes + _FRAME_BYTES * len(pieces))
+        self.stamps.count(nbytes)
+        with self._budget.charging(nbytes, len(pieces)):
+            for stream, piece in pieces:
+                (self._sink.stdout if stream == STDOUT else self._sink.stderr)(piece)
 
     def eof_received(self) -> None:
         # Left alone, the transport would first wait to send what the bot never read.
@@ -85,12 +83,3 @@ class AttachedStreams(asyncio.BufferedProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self.ended.set_result(None)
         self._sink.ended()
-
-    def _charge(self, cost: int) -> None:
-        if (now := self._loop.time()) >= self._tick_ends:
-            self._tick_ends, self._allowance = now + _TICK_S, _TICK_BYTES
-        self._allowance -= cost
-        if self._allowance < 0:
-            self._transport.pause_reading()
-            overdrawn_s = _TICK_S * -self._allowance / _TICK_BYTES
-            self._loop.call_at(self._tick_ends + overdrawn_s, self._transport.resume_reading)
