@@ -6,6 +6,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from sqlalchemy import text
 
 from arena.errors import RefusedError
 from arena_server.store import teams
@@ -110,3 +111,12 @@ def test_a_database_that_cannot_be_used_is_explained_in_one_line(postgres, tmp_p
         silent.bind(("127.0.0.1", 0))
         closed = url.replace(f":{postgres.port}/", f":{silent.getsockname()[1]}/")
         assert "Connection refused" in refusal(tmp_path, closed)
+
+
+@pytest.mark.parametrize(
+    ("code", "fix"), [("disk_full", "Make room"), ("out_of_memory", "Check the server's database")]
+)
+def test_a_full_disk_is_told_by_its_code_in_any_language(postgres, tmp_path, code, fix):
+    failure = text(f"DO $$ BEGIN RAISE 'spazio esaurito' USING ERRCODE = '{code}'; END $$")
+    with open_store(tmp_path, postgres.database()) as store, pytest.raises(StoreError, match=fix):
+        asyncio.run(store.write(lambda session: session.connection().execute(failure)))
