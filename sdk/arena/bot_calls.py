@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import grpc
 
@@ -14,6 +15,7 @@ from arena.calls import RETRY_S, Calls, each
 from arena.errors import RefusedError, RejectedError, UnavailableError
 from arena.files import replacing
 from arena.messages import from_message, to_message
+from arena.settings import make_clock
 from arena.v1 import bots_pb2 as pb
 from arena.values import Bot, Hosting, Runtime, SeatOutput, Version, VersionState
 
@@ -37,13 +39,17 @@ class BotCalls(Calls):
         *,
         name: str,
         wait: bool = True,
+        tournament: str | None = None,
         on_packed: Callable[[Packed], None] = lambda _: None,
         on_change: Callable[[Version], None] = lambda _: None,
+        **clock: Any,
     ) -> Version:
         """Uploads a source file, folder or archive, and waits for its build and its trial.
 
-        Raises `RejectedError`, with the diagnosis, if it fails either.
+        Raises `RejectedError`, with the diagnosis, if it fails either. The trial takes the rules
+        and clock of `tournament`, if one is named; `clock` has any fields of `ClockChoice`.
         """
+        trial = {"tournament": tournament, "clock": make_clock(**clock)}
         hosting = self.hosting()
         if hosting.refusal:
             raise RefusedError(hosting.refusal)
@@ -51,7 +57,7 @@ class BotCalls(Calls):
         with tempfile.TemporaryDirectory() as folder:
             bundle = Path(folder) / "bundle.tar.gz"
             on_packed(packed := pack(Path(source), bundle, limits))
-            version = self._upload(name, bundle, packed)
+            version = self._upload(name, bundle, packed, trial)
         on_change(version)
         if wait:
             for update in self.watch_version(str(version)):
@@ -104,9 +110,9 @@ class BotCalls(Calls):
         for answer in self._stream(method, request, bot=bot, tournament=tournament, round=round):
             yield from_message(SeatOutput, answer.output)
 
-    def _upload(self, name: str, bundle: Path, packed: Packed) -> Version:
+    def _upload(self, name: str, bundle: Path, packed: Packed, trial: dict[str, Any]) -> Version:
         stated = {"file_name": bundle.name, "size": packed.size, "sha256": packed.sha256}
-        first = to_message(pb.SubmitBotRequest, bot=name, **stated)
+        first = to_message(pb.SubmitBotRequest, bot=name, **stated, **trial)
         with bundle.open("rb") as file:
 
             def messages() -> Iterator[pb.SubmitBotRequest]:

@@ -14,7 +14,7 @@ from arena.calls import RETRY_S, each
 from arena.errors import UnavailableError
 from arena.files import replacing
 from arena.messages import from_message
-from arena.settings import make_rules, make_settings
+from arena.settings import make_clock, make_rules, make_settings
 from arena.v1 import results_pb2, status_pb2, teams_pb2, tournaments_pb2
 from arena.values import (
     Caller,
@@ -146,12 +146,22 @@ class Client(BotCalls):
         return self._tournament_call("ReplayRound", tournament=name, reason=reason)
 
     def challenge(
-        self, bot: str, opponent: str, boards: int | None = None, rules: Rules | str | None = None
+        self,
+        bot: str,
+        opponent: str,
+        boards: int | None = None,
+        rules: Rules | str | None = None,
+        **clock: Any,
     ) -> Tournament:
-        """Starts unrated practice, as a tournament of one round."""
+        """Starts unrated practice, as a tournament of one round. `clock`: see `ClockChoice`."""
         rules = None if rules is None else make_rules(rules)
         return self._tournament_call(
-            "Challenge", bot=bot, opponent=opponent, boards=boards, rules=rules
+            "Challenge",
+            bot=bot,
+            opponent=opponent,
+            boards=boards,
+            rules=rules,
+            clock=make_clock(**clock),
         )
 
     def watch(

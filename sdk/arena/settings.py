@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 from arena.errors import InvalidError
 from arena.spelling import did_you_mean
-from arena.values import ClockKind, Format, Settings
+from arena.values import ClockChoice, ClockKind, Format, Settings
 from scopone import Rules
 
 E = TypeVar("E", bound=StrEnum)
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Settings))
+CLOCK_FIELDS = tuple(field.name for field in dataclasses.fields(ClockChoice))
 SWITCHES = tuple(field.name for field in dataclasses.fields(Rules))
 
 
@@ -31,6 +32,15 @@ def make_settings(base: Settings | None = None, /, **fields: Any) -> Settings:
     fields["format"] = _choice(Format, "format", fields.get("format") or base.format)
     fields["clock"] = _choice(ClockKind, "clock", fields.get("clock") or base.clock)
     return dataclasses.replace(base, **fields)
+
+
+def make_clock(**fields: Any) -> ClockChoice:
+    """`clock` may be a name."""
+    for key in fields:
+        check_key(key, CLOCK_FIELDS)
+    if fields.get("clock") is not None:
+        fields["clock"] = _choice(ClockKind, "clock", fields["clock"])
+    return ClockChoice(**fields)
 
 
 def make_rules(rules: Rules | str, /, **switches: Any) -> Rules:

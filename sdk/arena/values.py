@@ -183,6 +183,18 @@ class Settings:
     auto_enter: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class ClockChoice:
+    """The clock settings of a trial or a challenge. `None` leaves one as it is."""
+
+    move_ms: int | None = None
+    bank_ms: int | None = None
+    margin_ms: int | None = None
+    clock: ClockKind | None = None
+    startup_ms: int | None = None
+    fixed_pace: bool | None = None
+
+
 class TournamentState(StrEnum):
     OPEN = "open"
     RUNNING = "running"

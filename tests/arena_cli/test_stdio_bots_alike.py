@@ -14,6 +14,7 @@ from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.runner import LocalRunner
 from arena_core.base.limits import Limits
 from arena_core.processes.json_lines import JsonEncoder
+from arena_core.referee.plan import Timing
 from scopone import RULE_SETS, Clock, Deal, Rules
 from tests.arena.test_stdio import turns
 
@@ -62,7 +63,7 @@ def outcome(request, monkeypatch, tmp_path):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path))
 
     async def run(*commands, **limits):
-        async with LocalRunner() as runner:
+        async with LocalRunner(Timing(1000, 5000)) as runner:
             runner.limits = Limits(**limits)
             bot = PreparedBot("bot", run="; ".join(commands), folder=tmp_path)
             return await request.param(runner, bot)

@@ -12,60 +12,61 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from arena.v1 import tournaments_pb2 as arena_dot_v1_dot_tournaments__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/bots.proto\x12\x08\x61rena.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb9\x01\n\x03\x42ot\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x1f\n\x04kind\x18\x02 \x01(\x0e\x32\x11.arena.v1.BotKind\x12\x0e\n\x06online\x18\x03 \x01(\x08\x12\x15\n\x08\x63\x61pacity\x18\x04 \x01(\rH\x00\x88\x01\x01\x12.\n\ncreated_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x07version\x18\x06 \x01(\rH\x01\x88\x01\x01\x42\x0b\n\t_capacityB\n\n\x08_version\"\xce\x01\n\x07Version\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.arena.v1.VersionState\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\x0f\n\x07\x63urrent\x18\x05 \x01(\x08\x12\x0f\n\x07runtime\x18\x06 \x01(\t\x12\x0e\n\x06sha256\x18\x07 \x01(\t\x12\x0c\n\x04size\x18\x08 \x01(\x04\x12/\n\x0breceived_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xc5\x01\n\x07Runtime\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x61rchitecture\x18\x02 \x01(\t\x12\x10\n\x08versions\x18\x03 \x03(\t\x12\x10\n\x08packages\x18\x04 \x03(\t\x12\x16\n\tmemory_mb\x18\x05 \x01(\rH\x00\x88\x01\x01\x12\x16\n\tprocesses\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\x17\n\nscratch_mb\x18\x07 \x01(\rH\x02\x88\x01\x01\x42\x0c\n\n_memory_mbB\x0c\n\n_processesB\r\n\x0b_scratch_mb\"-\n\x0fListBotsRequest\x12\x11\n\x04team\x18\x01 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_team\"/\n\x10ListBotsResponse\x12\x1b\n\x04\x62ots\x18\x01 \x03(\x0b\x32\r.arena.v1.Bot\"\x13\n\x11GetHostingRequest\"\x92\x01\n\x12GetHostingResponse\x12#\n\x08runtimes\x18\x01 \x03(\x0b\x32\x11.arena.v1.Runtime\x12\x14\n\x07refusal\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tupload_mb\x18\x03 \x01(\r\x12\x13\n\x0bunpacked_mb\x18\x04 \x01(\r\x12\r\n\x05\x66iles\x18\x05 \x01(\rB\n\n\x08_refusal\"^\n\x10SubmitBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x0e\n\x06sha256\x18\x04 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x05 \x01(\x0c\"I\n\x11SubmitBotResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\x12\x10\n\x08left_out\x18\x02 \x03(\t\"&\n\x13WatchVersionRequest\x12\x0f\n\x07version\x18\x01 \x01(\t\":\n\x14WatchVersionResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\"\"\n\x13ListVersionsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\";\n\x14ListVersionsResponse\x12#\n\x08versions\x18\x01 \x03(\x0b\x32\x11.arena.v1.Version\")\n\x16\x44ownloadVersionRequest\x12\x0f\n\x07version\x18\x01 \x01(\t\"K\n\x17\x44ownloadVersionResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"$\n\x11UseVersionRequest\x12\x0f\n\x07version\x18\x01 \x01(\t\"8\n\x12UseVersionResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\"V\n\x15\x44ownloadOutputRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x12\n\ntournament\x18\x02 \x01(\t\x12\x12\n\x05round\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_round\">\n\x16\x44ownloadOutputResponse\x12$\n\x06output\x18\x01 \x01(\x0b\x32\x14.arena.v1.SeatOutput\"U\n\nSeatOutput\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0e\n\x06\x62oards\x18\x02 \x03(\r\x12\x0c\n\x04half\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x0c\n\x04text\x18\x05 \x01(\t*a\n\x07\x42otKind\x12\x18\n\x14\x42OT_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x42OT_KIND_REMOTE\x10\x01\x12\x13\n\x0f\x42OT_KIND_HOSTED\x10\x02\x12\x12\n\x0e\x42OT_KIND_HOUSE\x10\x03*\xb1\x01\n\x0cVersionState\x12\x1d\n\x19VERSION_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14VERSION_STATE_QUEUED\x10\x01\x12\x1a\n\x16VERSION_STATE_BUILDING\x10\x02\x12\x18\n\x14VERSION_STATE_TRYING\x10\x03\x12\x18\n\x14VERSION_STATE_PASSED\x10\x04\x12\x18\n\x14VERSION_STATE_FAILED\x10\x05\x32\xfa\x04\n\nBotService\x12\x41\n\x08ListBots\x12\x19.arena.v1.ListBotsRequest\x1a\x1a.arena.v1.ListBotsResponse\x12G\n\nGetHosting\x12\x1b.arena.v1.GetHostingRequest\x1a\x1c.arena.v1.GetHostingResponse\x12\x46\n\tSubmitBot\x12\x1a.arena.v1.SubmitBotRequest\x1a\x1b.arena.v1.SubmitBotResponse(\x01\x12O\n\x0cWatchVersion\x12\x1d.arena.v1.WatchVersionRequest\x1a\x1e.arena.v1.WatchVersionResponse0\x01\x12M\n\x0cListVersions\x12\x1d.arena.v1.ListVersionsRequest\x1a\x1e.arena.v1.ListVersionsResponse\x12X\n\x0f\x44ownloadVersion\x12 .arena.v1.DownloadVersionRequest\x1a!.arena.v1.DownloadVersionResponse0\x01\x12G\n\nUseVersion\x12\x1b.arena.v1.UseVersionRequest\x1a\x1c.arena.v1.UseVersionResponse\x12U\n\x0e\x44ownloadOutput\x12\x1f.arena.v1.DownloadOutputRequest\x1a .arena.v1.DownloadOutputResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61rena/v1/bots.proto\x12\x08\x61rena.v1\x1a\x1a\x61rena/v1/tournaments.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb9\x01\n\x03\x42ot\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x1f\n\x04kind\x18\x02 \x01(\x0e\x32\x11.arena.v1.BotKind\x12\x0e\n\x06online\x18\x03 \x01(\x08\x12\x15\n\x08\x63\x61pacity\x18\x04 \x01(\rH\x00\x88\x01\x01\x12.\n\ncreated_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x07version\x18\x06 \x01(\rH\x01\x88\x01\x01\x42\x0b\n\t_capacityB\n\n\x08_version\"\xce\x01\n\x07Version\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.arena.v1.VersionState\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\x0f\n\x07\x63urrent\x18\x05 \x01(\x08\x12\x0f\n\x07runtime\x18\x06 \x01(\t\x12\x0e\n\x06sha256\x18\x07 \x01(\t\x12\x0c\n\x04size\x18\x08 \x01(\x04\x12/\n\x0breceived_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xc5\x01\n\x07Runtime\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x61rchitecture\x18\x02 \x01(\t\x12\x10\n\x08versions\x18\x03 \x03(\t\x12\x10\n\x08packages\x18\x04 \x03(\t\x12\x16\n\tmemory_mb\x18\x05 \x01(\rH\x00\x88\x01\x01\x12\x16\n\tprocesses\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\x17\n\nscratch_mb\x18\x07 \x01(\rH\x02\x88\x01\x01\x42\x0c\n\n_memory_mbB\x0c\n\n_processesB\r\n\x0b_scratch_mb\"-\n\x0fListBotsRequest\x12\x11\n\x04team\x18\x01 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_team\"/\n\x10ListBotsResponse\x12\x1b\n\x04\x62ots\x18\x01 \x03(\x0b\x32\r.arena.v1.Bot\"\x13\n\x11GetHostingRequest\"\x92\x01\n\x12GetHostingResponse\x12#\n\x08runtimes\x18\x01 \x03(\x0b\x32\x11.arena.v1.Runtime\x12\x14\n\x07refusal\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tupload_mb\x18\x03 \x01(\r\x12\x13\n\x0bunpacked_mb\x18\x04 \x01(\r\x12\r\n\x05\x66iles\x18\x05 \x01(\rB\n\n\x08_refusal\"\xac\x01\n\x10SubmitBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x0e\n\x06sha256\x18\x04 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x05 \x01(\x0c\x12\x17\n\ntournament\x18\x06 \x01(\tH\x00\x88\x01\x01\x12$\n\x05\x63lock\x18\x07 \x01(\x0b\x32\x15.arena.v1.ClockChoiceB\r\n\x0b_tournament\"I\n\x11SubmitBotResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\x12\x10\n\x08left_out\x18\x02 \x03(\t\"&\n\x13WatchVersionRequest\x12\x0f\n\x07version\x18\x01 \x01(\t\":\n\x14WatchVersionResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\"\"\n\x13ListVersionsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\";\n\x14ListVersionsResponse\x12#\n\x08versions\x18\x01 \x03(\x0b\x32\x11.arena.v1.Version\")\n\x16\x44ownloadVersionRequest\x12\x0f\n\x07version\x18\x01 \x01(\t\"K\n\x17\x44ownloadVersionResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"$\n\x11UseVersionRequest\x12\x0f\n\x07version\x18\x01 \x01(\t\"8\n\x12UseVersionResponse\x12\"\n\x07version\x18\x01 \x01(\x0b\x32\x11.arena.v1.Version\"V\n\x15\x44ownloadOutputRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x12\n\ntournament\x18\x02 \x01(\t\x12\x12\n\x05round\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_round\">\n\x16\x44ownloadOutputResponse\x12$\n\x06output\x18\x01 \x01(\x0b\x32\x14.arena.v1.SeatOutput\"U\n\nSeatOutput\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0e\n\x06\x62oards\x18\x02 \x03(\r\x12\x0c\n\x04half\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x0c\n\x04text\x18\x05 \x01(\t*a\n\x07\x42otKind\x12\x18\n\x14\x42OT_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x42OT_KIND_REMOTE\x10\x01\x12\x13\n\x0f\x42OT_KIND_HOSTED\x10\x02\x12\x12\n\x0e\x42OT_KIND_HOUSE\x10\x03*\xb1\x01\n\x0cVersionState\x12\x1d\n\x19VERSION_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14VERSION_STATE_QUEUED\x10\x01\x12\x1a\n\x16VERSION_STATE_BUILDING\x10\x02\x12\x18\n\x14VERSION_STATE_TRYING\x10\x03\x12\x18\n\x14VERSION_STATE_PASSED\x10\x04\x12\x18\n\x14VERSION_STATE_FAILED\x10\x05\x32\xfa\x04\n\nBotService\x12\x41\n\x08ListBots\x12\x19.arena.v1.ListBotsRequest\x1a\x1a.arena.v1.ListBotsResponse\x12G\n\nGetHosting\x12\x1b.arena.v1.GetHostingRequest\x1a\x1c.arena.v1.GetHostingResponse\x12\x46\n\tSubmitBot\x12\x1a.arena.v1.SubmitBotRequest\x1a\x1b.arena.v1.SubmitBotResponse(\x01\x12O\n\x0cWatchVersion\x12\x1d.arena.v1.WatchVersionRequest\x1a\x1e.arena.v1.WatchVersionResponse0\x01\x12M\n\x0cListVersions\x12\x1d.arena.v1.ListVersionsRequest\x1a\x1e.arena.v1.ListVersionsResponse\x12X\n\x0f\x44ownloadVersion\x12 .arena.v1.DownloadVersionRequest\x1a!.arena.v1.DownloadVersionResponse0\x01\x12G\n\nUseVersion\x12\x1b.arena.v1.UseVersionRequest\x1a\x1c.arena.v1.UseVersionResponse\x12U\n\x0e\x44ownloadOutput\x12\x1f.arena.v1.DownloadOutputRequest\x1a .arena.v1.DownloadOutputResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.bots_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_BOTKIND']._serialized_start=1752
-  _globals['_BOTKIND']._serialized_end=1849
-  _globals['_VERSIONSTATE']._serialized_start=1852
-  _globals['_VERSIONSTATE']._serialized_end=2029
-  _globals['_BOT']._serialized_start=67
-  _globals['_BOT']._serialized_end=252
-  _globals['_VERSION']._serialized_start=255
-  _globals['_VERSION']._serialized_end=461
-  _globals['_RUNTIME']._serialized_start=464
-  _globals['_RUNTIME']._serialized_end=661
-  _globals['_LISTBOTSREQUEST']._serialized_start=663
-  _globals['_LISTBOTSREQUEST']._serialized_end=708
-  _globals['_LISTBOTSRESPONSE']._serialized_start=710
-  _globals['_LISTBOTSRESPONSE']._serialized_end=757
-  _globals['_GETHOSTINGREQUEST']._serialized_start=759
-  _globals['_GETHOSTINGREQUEST']._serialized_end=778
-  _globals['_GETHOSTINGRESPONSE']._serialized_start=781
-  _globals['_GETHOSTINGRESPONSE']._serialized_end=927
-  _globals['_SUBMITBOTREQUEST']._serialized_start=929
-  _globals['_SUBMITBOTREQUEST']._serialized_end=1023
-  _globals['_SUBMITBOTRESPONSE']._serialized_start=1025
-  _globals['_SUBMITBOTRESPONSE']._serialized_end=1098
-  _globals['_WATCHVERSIONREQUEST']._serialized_start=1100
-  _globals['_WATCHVERSIONREQUEST']._serialized_end=1138
-  _globals['_WATCHVERSIONRESPONSE']._serialized_start=1140
-  _globals['_WATCHVERSIONRESPONSE']._serialized_end=1198
-  _globals['_LISTVERSIONSREQUEST']._serialized_start=1200
-  _globals['_LISTVERSIONSREQUEST']._serialized_end=1234
-  _globals['_LISTVERSIONSRESPONSE']._serialized_start=1236
-  _globals['_LISTVERSIONSRESPONSE']._serialized_end=1295
-  _globals['_DOWNLOADVERSIONREQUEST']._serialized_start=1297
-  _globals['_DOWNLOADVERSIONREQUEST']._serialized_end=1338
-  _globals['_DOWNLOADVERSIONRESPONSE']._serialized_start=1340
-  _globals['_DOWNLOADVERSIONRESPONSE']._serialized_end=1415
-  _globals['_USEVERSIONREQUEST']._serialized_start=1417
-  _globals['_USEVERSIONREQUEST']._serialized_end=1453
-  _globals['_USEVERSIONRESPONSE']._serialized_start=1455
-  _globals['_USEVERSIONRESPONSE']._serialized_end=1511
-  _globals['_DOWNLOADOUTPUTREQUEST']._serialized_start=1513
-  _globals['_DOWNLOADOUTPUTREQUEST']._serialized_end=1599
-  _globals['_DOWNLOADOUTPUTRESPONSE']._serialized_start=1601
-  _globals['_DOWNLOADOUTPUTRESPONSE']._serialized_end=1663
-  _globals['_SEATOUTPUT']._serialized_start=1665
-  _globals['_SEATOUTPUT']._serialized_end=1750
-  _globals['_BOTSERVICE']._serialized_start=2032
-  _globals['_BOTSERVICE']._serialized_end=2666
+  _globals['_BOTKIND']._serialized_start=1859
+  _globals['_BOTKIND']._serialized_end=1956
+  _globals['_VERSIONSTATE']._serialized_start=1959
+  _globals['_VERSIONSTATE']._serialized_end=2136
+  _globals['_BOT']._serialized_start=95
+  _globals['_BOT']._serialized_end=280
+  _globals['_VERSION']._serialized_start=283
+  _globals['_VERSION']._serialized_end=489
+  _globals['_RUNTIME']._serialized_start=492
+  _globals['_RUNTIME']._serialized_end=689
+  _globals['_LISTBOTSREQUEST']._serialized_start=691
+  _globals['_LISTBOTSREQUEST']._serialized_end=736
+  _globals['_LISTBOTSRESPONSE']._serialized_start=738
+  _globals['_LISTBOTSRESPONSE']._serialized_end=785
+  _globals['_GETHOSTINGREQUEST']._serialized_start=787
+  _globals['_GETHOSTINGREQUEST']._serialized_end=806
+  _globals['_GETHOSTINGRESPONSE']._serialized_start=809
+  _globals['_GETHOSTINGRESPONSE']._serialized_end=955
+  _globals['_SUBMITBOTREQUEST']._serialized_start=958
+  _globals['_SUBMITBOTREQUEST']._serialized_end=1130
+  _globals['_SUBMITBOTRESPONSE']._serialized_start=1132
+  _globals['_SUBMITBOTRESPONSE']._serialized_end=1205
+  _globals['_WATCHVERSIONREQUEST']._serialized_start=1207
+  _globals['_WATCHVERSIONREQUEST']._serialized_end=1245
+  _globals['_WATCHVERSIONRESPONSE']._serialized_start=1247
+  _globals['_WATCHVERSIONRESPONSE']._serialized_end=1305
+  _globals['_LISTVERSIONSREQUEST']._serialized_start=1307
+  _globals['_LISTVERSIONSREQUEST']._serialized_end=1341
+  _globals['_LISTVERSIONSRESPONSE']._serialized_start=1343
+  _globals['_LISTVERSIONSRESPONSE']._serialized_end=1402
+  _globals['_DOWNLOADVERSIONREQUEST']._serialized_start=1404
+  _globals['_DOWNLOADVERSIONREQUEST']._serialized_end=1445
+  _globals['_DOWNLOADVERSIONRESPONSE']._serialized_start=1447
+  _globals['_DOWNLOADVERSIONRESPONSE']._serialized_end=1522
+  _globals['_USEVERSIONREQUEST']._serialized_start=1524
+  _globals['_USEVERSIONREQUEST']._serialized_end=1560
+  _globals['_USEVERSIONRESPONSE']._serialized_start=1562
+  _globals['_USEVERSIONRESPONSE']._serialized_end=1618
+  _globals['_DOWNLOADOUTPUTREQUEST']._serialized_start=1620
+  _globals['_DOWNLOADOUTPUTREQUEST']._serialized_end=1706
+  _globals['_DOWNLOADOUTPUTRESPONSE']._serialized_start=1708
+  _globals['_DOWNLOADOUTPUTRESPONSE']._serialized_end=1770
+  _globals['_SEATOUTPUT']._serialized_start=1772
+  _globals['_SEATOUTPUT']._serialized_end=1857
+  _globals['_BOTSERVICE']._serialized_start=2139
+  _globals['_BOTSERVICE']._serialized_end=2773
 # @@protoc_insertion_point(module_scope)

@@ -3,6 +3,7 @@
 isort:skip_file
 The bots that the arena knows. Wherever a request names a bot, a team may leave out "team/"."""
 
+from arena.v1 import tournaments_pb2 as _tournaments_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -358,6 +359,8 @@ class SubmitBotRequest(_message.Message):
     SIZE_FIELD_NUMBER: _builtins.int
     SHA256_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name. The first upload creates the bot."""
     file_name: _builtins.str
@@ -368,6 +371,12 @@ class SubmitBotRequest(_message.Message):
     """SHA-256 of the file, in hex."""
     data: _builtins.bytes
     """The file's next bytes. A message with less than 1 KiB counts against the team's calls."""
+    tournament: _builtins.str
+    """The trial is played under this tournament's rules and clock."""
+    @_builtins.property
+    def clock(self) -> _tournaments_pb2.ClockChoice:
+        """Changes to the trial's clock."""
+
     def __init__(
         self,
         *,
@@ -376,12 +385,16 @@ class SubmitBotRequest(_message.Message):
         size: _builtins.int = ...,
         sha256: _builtins.str = ...,
         data: _builtins.bytes = ...,
+        tournament: _builtins.str | None = ...,
+        clock: _tournaments_pb2.ClockChoice | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_tournament", b"_tournament", "clock", b"clock", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "data", b"data", "file_name", b"file_name", "sha256", b"sha256", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tournament", b"_tournament", "bot", b"bot", "clock", b"clock", "data", b"data", "file_name", b"file_name", "sha256", b"sha256", "size", b"size", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__tournament: _TypeAlias = _typing.Literal["tournament"]  # noqa: Y015
+    _WhichOneofArgType__tournament: _TypeAlias = _typing.Literal["_tournament", b"_tournament"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tournament) -> _WhichOneofReturnType__tournament | None: ...
 
 Global___SubmitBotRequest: _TypeAlias = SubmitBotRequest  # noqa: Y015
 

@@ -104,7 +104,7 @@ class BotServiceServicer(object):
 
     def SubmitBot(self, request_iterator, context):
         """Uploads a bot as a new version, which is then built and tried. Sending what an earlier
-        version holds goes back to that one, unless it failed.
+        version holds goes back to that one, unless it failed or other conditions are asked for.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -41,7 +41,7 @@ class BotServiceStub:
     """What an upload may be, and what it can run in. Open to all."""
     SubmitBot: _grpc.StreamUnaryMultiCallable[_bots_pb2.SubmitBotRequest, _bots_pb2.SubmitBotResponse]
     """Uploads a bot as a new version, which is then built and tried. Sending what an earlier
-    version holds goes back to that one, unless it failed.
+    version holds goes back to that one, unless it failed or other conditions are asked for.
     """
     WatchVersion: _grpc.UnaryStreamMultiCallable[_bots_pb2.WatchVersionRequest, _bots_pb2.WatchVersionResponse]
     """Sends a version now and as it changes, and ends when it has passed or failed."""
@@ -67,7 +67,7 @@ class BotServiceAsyncStub(BotServiceStub):
     """What an upload may be, and what it can run in. Open to all."""
     SubmitBot: _aio.StreamUnaryMultiCallable[_bots_pb2.SubmitBotRequest, _bots_pb2.SubmitBotResponse]  # type: ignore[assignment]
     """Uploads a bot as a new version, which is then built and tried. Sending what an earlier
-    version holds goes back to that one, unless it failed.
+    version holds goes back to that one, unless it failed or other conditions are asked for.
     """
     WatchVersion: _aio.UnaryStreamMultiCallable[_bots_pb2.WatchVersionRequest, _bots_pb2.WatchVersionResponse]  # type: ignore[assignment]
     """Sends a version now and as it changes, and ends when it has passed or failed."""
@@ -108,7 +108,7 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_bots_pb2.SubmitBotResponse, _abc.Awaitable[_bots_pb2.SubmitBotResponse]]:
         """Uploads a bot as a new version, which is then built and tried. Sending what an earlier
-        version holds goes back to that one, unless it failed.
+        version holds goes back to that one, unless it failed or other conditions are asked for.
         """
 
     @_abc_1.abstractmethod

@@ -305,6 +305,69 @@ class Settings(_message.Message):
 Global___Settings: _TypeAlias = Settings  # noqa: Y015
 
 @_typing.final
+class ClockChoice(_message.Message):
+    """The clock of a trial or a challenge, with the meanings and defaults that Settings gives. A team
+    may choose no time that is longer than both the default and every open tournament's.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVE_MS_FIELD_NUMBER: _builtins.int
+    BANK_MS_FIELD_NUMBER: _builtins.int
+    MARGIN_MS_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    STARTUP_MS_FIELD_NUMBER: _builtins.int
+    FIXED_PACE_FIELD_NUMBER: _builtins.int
+    move_ms: _builtins.int
+    """Milliseconds for each move."""
+    bank_ms: _builtins.int
+    """Milliseconds in each seat's bank for a match."""
+    margin_ms: _builtins.int
+    """Milliseconds past its deadline in which a reply still counts."""
+    clock: Global___ClockKind.ValueType
+    """What a seat is charged for."""
+    startup_ms: _builtins.int
+    """Milliseconds that a hosted seat has to start."""
+    fixed_pace: _builtins.bool
+    """Every play is released at move_ms + margin_ms, and there is no bank."""
+    def __init__(
+        self,
+        *,
+        move_ms: _builtins.int | None = ...,
+        bank_ms: _builtins.int | None = ...,
+        margin_ms: _builtins.int | None = ...,
+        clock: Global___ClockKind.ValueType = ...,
+        startup_ms: _builtins.int | None = ...,
+        fixed_pace: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_fixed_pace", b"_fixed_pace", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_startup_ms", b"_startup_ms", "bank_ms", b"bank_ms", "fixed_pace", b"fixed_pace", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "startup_ms", b"startup_ms"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_fixed_pace", b"_fixed_pace", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_startup_ms", b"_startup_ms", "bank_ms", b"bank_ms", "clock", b"clock", "fixed_pace", b"fixed_pace", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "startup_ms", b"startup_ms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
+    _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
+    _WhichOneofReturnType__fixed_pace: _TypeAlias = _typing.Literal["fixed_pace"]  # noqa: Y015
+    _WhichOneofArgType__fixed_pace: _TypeAlias = _typing.Literal["_fixed_pace", b"_fixed_pace"]  # noqa: Y015
+    _WhichOneofReturnType__margin_ms: _TypeAlias = _typing.Literal["margin_ms"]  # noqa: Y015
+    _WhichOneofArgType__margin_ms: _TypeAlias = _typing.Literal["_margin_ms", b"_margin_ms"]  # noqa: Y015
+    _WhichOneofReturnType__move_ms: _TypeAlias = _typing.Literal["move_ms"]  # noqa: Y015
+    _WhichOneofArgType__move_ms: _TypeAlias = _typing.Literal["_move_ms", b"_move_ms"]  # noqa: Y015
+    _WhichOneofReturnType__startup_ms: _TypeAlias = _typing.Literal["startup_ms"]  # noqa: Y015
+    _WhichOneofArgType__startup_ms: _TypeAlias = _typing.Literal["_startup_ms", b"_startup_ms"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bank_ms) -> _WhichOneofReturnType__bank_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__fixed_pace) -> _WhichOneofReturnType__fixed_pace | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__margin_ms) -> _WhichOneofReturnType__margin_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__move_ms) -> _WhichOneofReturnType__move_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__startup_ms) -> _WhichOneofReturnType__startup_ms | None: ...
+
+Global___ClockChoice: _TypeAlias = ClockChoice  # noqa: Y015
+
+@_typing.final
 class Tournament(_message.Message):
     """A tournament and its progress."""
 
@@ -1140,6 +1203,7 @@ class ChallengeRequest(_message.Message):
     OPPONENT_FIELD_NUMBER: _builtins.int
     BOARDS_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """One of the caller's bots."""
     opponent: _builtins.str
@@ -1150,6 +1214,10 @@ class ChallengeRequest(_message.Message):
     def rules(self) -> _game_pb2.Rules:
         """Default: the rule set "automatic"."""
 
+    @_builtins.property
+    def clock(self) -> Global___ClockChoice:
+        """Default: a tournament's default clock."""
+
     def __init__(
         self,
         *,
@@ -1157,10 +1225,11 @@ class ChallengeRequest(_message.Message):
         opponent: _builtins.str = ...,
         boards: _builtins.int | None = ...,
         rules: _game_pb2.Rules | None = ...,
+        clock: Global___ClockChoice | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_boards", b"_boards", "boards", b"boards", "rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_boards", b"_boards", "boards", b"boards", "clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_boards", b"_boards", "boards", b"boards", "bot", b"bot", "opponent", b"opponent", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_boards", b"_boards", "boards", b"boards", "bot", b"bot", "clock", b"clock", "opponent", b"opponent", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__boards: _TypeAlias = _typing.Literal["boards"]  # noqa: Y015
     _WhichOneofArgType__boards: _TypeAlias = _typing.Literal["_boards", b"_boards"]  # noqa: Y015

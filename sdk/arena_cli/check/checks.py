@@ -50,7 +50,7 @@ class _Check(NamedTuple):
 async def run_checks(
     bot: PreparedBot, timing: Timing, on_start: Callable[[str], None]
 ) -> AsyncIterator[CheckResult]:
-    async with LocalRunner() as runner:
+    async with LocalRunner(timing) as runner:
         checker, skip_rest = TurnChecker(runner, bot, timing), False
         for check in _CHECKS:
             if skip_rest:

@@ -71,7 +71,8 @@ class CheckedSeat:
             alter(message := json.loads(line))
             line = json.dumps(message, separators=(",", ":")).encode() + b"\n"
         try:
-            reply, ms = await self.probe.ask(line, turn_id, timing.move_ms + timing.bank_ms)
+            allowed_ms = timing.move_ms + timing.bank_ms + timing.margin_ms
+            reply, ms = await self.probe.ask(line, turn_id, allowed_ms)
             self._checker.times_ms.append(ms)
             return self._judge(deal, reply)
         except CheckError as error:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Final
 
 import typer
 
-from arena_cli.commands.options import BankMs, LocalBot, MoveMs
+from arena_cli.commands.options import BankMs, LocalBot, MarginMs, MoveMs, StartupMs, local_timing
 from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, remark, say
 from arena_core.base.phrases import command, count
 
@@ -19,9 +19,12 @@ _MARKS: Final = {"passed": ("ok", None), "failed": ("FAIL", "red"), "skipped": (
 
 
 def check(
+    ctx: typer.Context,
     bot: LocalBot,
     move_ms: MoveMs = 1000,
     bank_ms: BankMs = 5000,
+    margin_ms: MarginMs = None,
+    startup_ms: StartupMs = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Try a bot on the protocol, the clock and awkward positions, and say what to fix."""
@@ -29,10 +32,9 @@ def check(
 
     from arena_cli.check.checks import as_a_program
     from arena_cli.local.prepared_bot import prepare
-    from arena_core.referee.plan import Timing
 
     with as_a_program(prepare(bot, remark)) as program:
-        results = asyncio.run(_run(program, Timing(move_ms, bank_ms), quiet=as_json))
+        results = asyncio.run(_run(program, local_timing(ctx), quiet=as_json))
     findings = _distinct(results)
     if as_json:
         print_json({"bot": program.name, "passed": not findings, "checks": results})

@@ -26,14 +26,12 @@ def create(
     take_all: options.TakeAll = None,
     figure_sums: options.FigureSums = None,
     must_capture: options.MustCapture = None,
-    move_ms: Annotated[int | None, option("N", "Time for each move. Default: 1000.")] = None,
-    bank_ms: Annotated[int | None, option("N", "A seat's extra time. Default: 5000.")] = None,
+    move_ms: options.ServerMoveMs = None,
+    bank_ms: options.ServerBankMs = None,
     margin_ms: options.MarginMs = None,
     clock: options.Clock = None,
     startup_ms: options.StartupMs = None,
-    fixed_pace: Annotated[
-        bool | None, typer.Option(help="Release every play at its deadline, with no bank.")
-    ] = None,
+    fixed_pace: options.FixedPace = None,
     partner: Annotated[str | None, option("BOT", "A house bot to partner everyone.")] = None,
     per_team: Annotated[int | None, option("N", "Most bots from a team. Default: 1.")] = None,
     hosted_only: Annotated[bool | None, typer.Option(help="Keep remote bots out.")] = None,
@@ -61,6 +59,7 @@ def create(
 ) -> None:
     """Create a tournament, or a recurring event."""
     from arena.tournament_file import make_plan, read_plan
+    from arena_cli.terminal.estimate import estimate_duration
     from arena_cli.terminal.render import print_facts
     from arena_cli.terminal.summary import facts, worst_case_s
 
@@ -71,13 +70,17 @@ def create(
         if key not in ("file", "as_json") and value not in (None, ())
     }
     plan = read_plan(file, **given) if file else make_plan(**given)
-    created = open_client(ctx).create_tournament(plan.name, plan.settings, invite=plan.invite)
+    client = open_client(ctx)
+    created = client.create_tournament(plan.name, plan.settings, invite=plan.invite)
+    estimate = estimate_duration(client, created, len(plan.invite))
     if as_json:
-        print_json(to_plain(created) | {"worst_case_s": worst_case_s(created)})
+        print_json(
+            to_plain(created) | {"worst_case_s": worst_case_s(created), "estimate": estimate}
+        )
         return
     run = f"; its first run is {created.name}" if created.event else ""
     say(f"Created {created.event or created.name}{run}.\n", "bold")
-    print_facts(facts(created))
+    print_facts(facts(created, estimate))
     say("\nPublish the commitment now: it lets anyone check the deals afterwards. Next:")
     name = created.event or created.name
     say(f"  {command('tournament', 'enter', name)} BOT...")

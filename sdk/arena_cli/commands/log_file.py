@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -9,8 +10,11 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from arena.bundles.manifest import MANIFEST_NAME
+from arena.bundles.packing import pack
 from arena.bundles.recipes import language_of
-from arena.errors import InvalidError
+from arena.errors import ArenaError, InvalidError
+from arena_cli.local.bot_argument import find_bot
+from arena_cli.terminal.output import warn
 
 
 def check_log(log: Path | None, bots: Iterable[str]) -> None:
@@ -27,6 +31,18 @@ def check_log(log: Path | None, bots: Iterable[str]) -> None:
             raise InvalidError(f"--log {log} would overwrite the bot. Name another file.")
     if not os.access(log if log.exists() else log.parent, os.W_OK):
         raise InvalidError(f"--log {log} can't be written. Name another file.")
+
+
+def bot_hash(bot: str) -> str | None:
+    """The SHA-256 that `arena submit` would give this BOT. None for a house bot."""
+    if not isinstance(source := find_bot(bot), Path):
+        return None
+    try:
+        with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+            return pack(source, Path(folder, "bundle.tar.gz")).sha256
+    except ArenaError as error:  # A bot that runs in place need not be fit to upload.
+        warn(f"The log will have no hash for {bot}: {error}")
+        return None
 
 
 @contextmanager

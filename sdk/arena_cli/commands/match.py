@@ -48,6 +48,8 @@ def match(
     ] = False,
     move_ms: options.MoveMs = 1000,
     bank_ms: options.BankMs = 5000,
+    margin_ms: options.MarginMs = None,
+    startup_ms: options.StartupMs = None,
     rules: options.RuleSet = None,
     target: options.Target = None,
     hand_size: options.HandSize = None,
@@ -57,14 +59,13 @@ def match(
     as_json: JsonFlag = False,
 ) -> None:
     """Find out whether bot A is better than bot B."""
-    from arena_cli.commands.log_file import check_log
+    from arena_cli.commands.log_file import bot_hash, check_log
     from arena_cli.local.prepared_bot import prepare
     from arena_cli.match.display import print_heading, print_report
     from arena_cli.match.head_to_head import HeadToHead
     from arena_cli.match.report import report_of
     from arena_core.base.process_pool import cores
     from arena_core.ratings.sprt import Sprt
-    from arena_core.referee.plan import Timing
     from scopone import Rules
 
     _check_margin(margin, sprt)
@@ -72,10 +73,11 @@ def match(
     head_to_head = HeadToHead(
         rules=options.chosen_rules(ctx) or Rules(),
         bots=(prepare(first, remark), prepare(second, remark)),
-        timing=Timing(move_ms, bank_ms),
+        timing=options.local_timing(ctx),
         seed=options.chosen_seed(seed),
         boards=boards or (_CAP if sprt else _BOARDS),
         keep_log=log is not None,
+        hashes=(bot_hash(first), bot_hash(second)) if log else (None, None),
         keep_output=show_output,
     )
     test = Sprt(margin or _MARGIN, head_to_head.swing) if sprt else None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Final
 import typer
 
 if TYPE_CHECKING:
+    from arena_core.referee.plan import Timing
     from scopone import Rules
 
 _HOUR_MS: Final = 3_600_000
@@ -29,6 +30,11 @@ BOT_HELP: Final = "A source file, a folder, an archive, or a house bot such as h
 LocalBot = Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)]
 MoveMs = Annotated[int, option("N", "Time for each move.", min=1, max=_HOUR_MS)]
 BankMs = Annotated[int, option("N", "A seat's extra time for a match.", min=0, max=_HOUR_MS)]
+ServerMoveMs = Annotated[int | None, option("N", "Time for each move. Default: 1000.")]
+ServerBankMs = Annotated[int | None, option("N", "A seat's extra time. Default: 5000.")]
+FixedPace = Annotated[
+    bool | None, typer.Option(help="Release every play at its deadline, with no bank.")
+]
 MarginMs = Annotated[
     int | None, option("N", "How late a reply may be. Default: 20.", min=0, max=_HOUR_MS)
 ]
@@ -54,6 +60,19 @@ def chosen_seed(typed: str | None) -> str:
     if typed is None:
         return str(secrets.randbelow(10**9))
     return typed.encode(errors="replace").decode()
+
+
+def chosen_clock(ctx: typer.Context) -> dict[str, Any]:
+    """The clock settings that a command was given."""
+    from arena.settings import CLOCK_FIELDS
+
+    return {key: ctx.params[key] for key in CLOCK_FIELDS if ctx.params.get(key) is not None}
+
+
+def local_timing(ctx: typer.Context) -> "Timing":
+    from arena_core.referee.plan import Timing
+
+    return Timing(**chosen_clock(ctx))
 
 
 def chosen_rules(ctx: typer.Context) -> "Rules | None":

@@ -30,16 +30,17 @@ def play(
     must_capture: options.MustCapture = None,
     move_ms: options.MoveMs = 1000,
     bank_ms: options.BankMs = 5000,
+    margin_ms: options.MarginMs = None,
+    startup_ms: options.StartupMs = None,
     seed: options.Seed = None,
     log: options.LogFile = None,
 ) -> None:
     """Play a match yourself, with three bots. You have no clock."""
-    from arena_cli.commands.log_file import check_log, writing_log
+    from arena_cli.commands.log_file import bot_hash, check_log, writing_log
     from arena_cli.local.prepared_bot import prepare
     from arena_cli.local.seeds import board_seed
     from arena_cli.play.match import play_with
-    from arena_core.match_log.lines import match_line
-    from arena_core.referee.plan import Timing
+    from arena_core.match_log.lines import local_match_line
     from scopone import Rules
 
     chosen = options.chosen_rules(ctx) or Rules()
@@ -51,14 +52,17 @@ def play(
         )
     check_log(log, names)
     ready = {name: prepare(name, remark) for name in dict.fromkeys(names)}
-    others = {(seat + 1 + n) % 4: ready[names[n % len(names)]] for n in range(3)}
-    seed = options.chosen_seed(seed)
+    seated = {(seat + 1 + n) % 4: names[n % len(names)] for n in range(3)}
+    others = {number: ready[name] for number, name in seated.items()}
+    by_name = {name: bot_hash(name) for name in ready if log}
+    hashes = {number: by_name.get(name) for number, name in seated.items()}
+    seed, timing = options.chosen_seed(seed), options.local_timing(ctx)
 
     narrate(f"You are seat {seat}, and your partner is seat {(seat + 2) % 4}. Rules: {chosen}.")
     narrate("Type a move's number or its card; help for more; quit to leave.\n")
-    played = play_with(others, chosen, board_seed(seed), Timing(move_ms, bank_ms), console)
+    played = play_with(others, chosen, board_seed(seed), timing, console)
     with writing_log(log) as write:
-        write(match_line(played.record))
+        write(local_match_line(played.record, timing, [hashes.get(n) for n in range(4)]))
 
     if played.left:
         say("You left the table, which forfeits the match.")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.errors import RejectedError
+from arena_cli.commands import options
 from arena_cli.commands.server_options import open_client
 from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, say
 from arena_core.base.phrases import command, count, file_size
@@ -27,6 +28,16 @@ def submit(
         Path, typer.Argument(metavar="BOT", help="A source file, a folder, a zip or a tar.gz.")
     ],
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="Its name within your team.")],
+    tournament: Annotated[
+        str | None,
+        options.option("TOURNAMENT", "Try it under that one's rules and clock.", "--for"),
+    ] = None,
+    move_ms: options.ServerMoveMs = None,
+    bank_ms: options.ServerBankMs = None,
+    margin_ms: options.MarginMs = None,
+    clock: options.Clock = None,
+    startup_ms: options.StartupMs = None,
+    fixed_pace: options.FixedPace = None,
     wait: Annotated[bool, typer.Option(help="Follow its build and trial.")] = True,
     as_json: JsonFlag = False,
 ) -> None:
@@ -47,7 +58,15 @@ def submit(
 
     client = open_client(ctx)
     try:
-        version = client.submit(bot, name=name, wait=wait, on_packed=on_packed, on_change=on_change)
+        version = client.submit(
+            bot,
+            name=name,
+            wait=wait,
+            tournament=tournament,
+            on_packed=on_packed,
+            on_change=on_change,
+            **options.chosen_clock(ctx),
+        )
     except RejectedError as error:
         raise RejectedError(f"{error}{single_file_hint(bot)}") from None
     if as_json:
@@ -56,6 +75,6 @@ def submit(
         narrate(f"{version} has passed. {version.detail}", "green")
         say("This version plays wherever the bot is entered and entries are still open. Next:")
         say(f"  {command('challenge', version.bot, 'house/greedy')}")
-        say(f"  {command('tournament', 'enter', 'NAME', version.bot)}")
+        say(f"  {command('tournament', 'enter', tournament or 'NAME', version.bot)}")
     else:
         say(f"To see how it does: {command('bot', 'versions', version.bot)}")

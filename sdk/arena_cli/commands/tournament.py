@@ -192,11 +192,19 @@ def challenge(
     take_all: options.TakeAll = None,
     figure_sums: options.FigureSums = None,
     must_capture: options.MustCapture = None,
+    move_ms: options.ServerMoveMs = None,
+    bank_ms: options.ServerBankMs = None,
+    margin_ms: options.MarginMs = None,
+    clock: options.Clock = None,
+    startup_ms: options.StartupMs = None,
+    fixed_pace: options.FixedPace = None,
     wait: Annotated[bool, typer.Option(help="Watch it to the end.")] = True,
     as_json: JsonFlag = False,
 ) -> None:
     """Play unrated practice against another bot."""
-    practice = open_client(ctx).challenge(bot, opponent, boards, options.chosen_rules(ctx))
+    practice = open_client(ctx).challenge(
+        bot, opponent, boards, options.chosen_rules(ctx), **options.chosen_clock(ctx)
+    )
     if wait:
         watch(ctx, practice.name, as_json)
     else:

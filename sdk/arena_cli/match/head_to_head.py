@@ -19,6 +19,7 @@ class HeadToHead:
     seed: str
     boards: int
     keep_log: bool = False
+    hashes: tuple[str | None, str | None] = (None, None)
     keep_output: bool = False
 
     @property

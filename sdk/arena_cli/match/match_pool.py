@@ -93,7 +93,8 @@ def _receive(referee: _Referee) -> LocalMatchResult:
 def _open(head_to_head: HeadToHead, halves: tuple[int, ...]) -> _Referee:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=referee_matches, args=(head_to_head, theirs), daemon=True)
+    # No daemon, as those can't start house/search's process. It ends when its pipe does.
+    process = context.Process(target=referee_matches, args=(head_to_head, theirs))
     process.start()
     theirs.close()
     return _Referee(process, ours, halves)

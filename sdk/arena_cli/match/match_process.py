@@ -17,7 +17,7 @@ from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import LocalSeat
 from arena_cli.match.bot_stats import BotStats, stats_of
 from arena_cli.match.head_to_head import HeadToHead, LocalMatchResult
-from arena_core.match_log.lines import match_line
+from arena_core.match_log.lines import local_match_line
 from arena_core.referee.match import Match
 from arena_core.referee.plan import MatchPlan
 from arena_core.referee.record import MatchRecord
@@ -35,7 +35,7 @@ def referee_matches(head_to_head: HeadToHead, parent: Connection) -> None:
 
 
 async def _serve(head_to_head: HeadToHead, parent: Connection) -> None:
-    async with LocalRunner() as runner:
+    async with LocalRunner(head_to_head.timing) as runner:
         playing = asyncio.current_task()
         assert playing is not None
         requests = _requests(parent, playing)
@@ -100,13 +100,16 @@ def _result(
     plan, score = record.plan, record.outcome.score
     sides = (plan.half, 1 - plan.half)
     (first, first_said), (second, second_said) = (_side(record, side, seats) for side in sides)
+    hashes = [head_to_head.hashes[side] for side in sides * 2]
     return LocalMatchResult(
         board=plan.board,
         half=plan.half,
         match_id=plan.id,
         score=(score[sides[0]], score[sides[1]]),
         stats=(first, second),
-        log_line=match_line(record) if head_to_head.keep_log else b"",
+        log_line=local_match_line(record, head_to_head.timing, hashes)
+        if head_to_head.keep_log
+        else b"",
         output=(first_said, second_said) if head_to_head.keep_output else ("", ""),
     )
 

@@ -57,7 +57,7 @@ async def _play(
     plan: MatchPlan, bots: Mapping[int, PreparedBot], timing: Timing, console: Console
 ) -> HumanMatchResult:
     person = HumanSeat(plan.seats, console)
-    async with LocalRunner() as runner:
+    async with LocalRunner(timing) as runner:
         seats = {number: runner.seat(bot, number) for number, bot in bots.items()}
         local = {number: seat for number, seat in seats.items() if isinstance(seat, LocalSeat)}
         for number, seat in local.items():

@@ -11,6 +11,7 @@ from bdb import BdbQuit
 from collections import deque
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from dataclasses import replace
 from typing import Final
 
 from arena.loading import load_bot
@@ -35,13 +36,14 @@ _PYTHON_RUNNER: Final = re.compile(r"python[\d.]*(?: +-\w)* +-m +arena\.stdio +(
 def answers_of(bot: PreparedBot, record: MatchRecord, number: int, timing: Timing) -> BotAnswers:
     """A Python bot runs in this thread, with no deadline. Any other runs as it does in a match."""
     seats = [_LoggedSeat(record, each) for each in range(4)]
+    timing = replace(timing, fixed_pace=False)
     # The referee itself goes over the log, so that views, clocks and notices are the ones it sent.
     asyncio.run(Match(record.plan, seats, timing, RefereeClock()).play())
     seat = seats[number]
     if runner := _PYTHON_RUNNER.fullmatch(bot.run):
         answers = _ask_in_this_thread(bot, shlex.split(runner[1]), seat)
     else:
-        answers = asyncio.run(_ask_in_a_seat(bot, seat))
+        answers = asyncio.run(_ask_in_a_seat(bot, seat, timing))
     return dict(zip(seat.places, answers, strict=True))
 
 
@@ -123,9 +125,9 @@ def _as_sdk_result(notice: Notice, seat: _LoggedSeat) -> SeatNews:
     return Fault(*where, str(notice.kind), notice.detail, notice.faults)
 
 
-async def _ask_in_a_seat(bot: PreparedBot, logged: _LoggedSeat) -> list[BotAnswer]:
+async def _ask_in_a_seat(bot: PreparedBot, logged: _LoggedSeat, timing: Timing) -> list[BotAnswer]:
     bot_answers = []
-    async with LocalRunner() as runner:
+    async with LocalRunner(timing) as runner:
         seat, started = runner.seat(bot, logged.number), False
         for message in logged.sent:
             if not started and isinstance(seat, LocalSeat):

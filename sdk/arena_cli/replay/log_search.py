@@ -12,6 +12,7 @@ from arena_core.match_log.reading import LogError, read_log
 from arena_core.match_log.replay import replayed
 from arena_core.match_log.validation import (
     InconsistentLogError,
+    validated_local,
     validated_plan,
     validated_settings,
 )
@@ -48,10 +49,11 @@ class LoggedMatch:
             return replayed(validated_plan(self.match), self.match)
 
     def timing(self) -> Timing:
-        """The tournament's clock. A log with no tournament line is given the default one."""
+        """The clock that it was played on. A log that doesn't say is given the default one."""
         with self._at_line():
-            settings = validated_settings(self.tournament) if self.tournament else Settings()
-        return Timing(settings.move_ms, settings.bank_ms)
+            if self.tournament:
+                return Timing.of(validated_settings(self.tournament))
+            return validated_local(self.match).timing or Timing.of(Settings())
 
     def summary(self) -> MatchListing:
         with self._at_line():

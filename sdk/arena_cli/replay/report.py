@@ -18,6 +18,7 @@ from arena_cli.terminal.game_text import (
     short,
 )
 from arena_core.base.phrases import count
+from arena_core.referee.seat import FaultKind
 from scopone import Cards, Move
 
 
@@ -47,9 +48,28 @@ def whole_match(replay: Replay) -> Iterator[RenderableType]:
 def remarks(step: ReplayStep) -> Iterator[Text]:
     """A logged fault, and the local bot's move if it differs."""
     if step.fault:
-        yield Text(f"    ! fault: {step.fault}. The referee made this move.", "bold red")
+        yield Text(
+            f"    ! fault: {step.fault}{_lateness(step)}. The referee made this move.", "bold red"
+        )
     if step.bot_answer and step.differs:
         yield Text.assemble(("    * differs: your bot ", "bold"), _answer_text(step.bot_answer))
+
+
+def time_text(step: ReplayStep) -> str:
+    """The time charged, and what else explains it."""
+    if step.excused_ms:
+        return f"{step.ms:,.1f} ms, {step.excused_ms:,.0f} excused"
+    if step.wall_ms is not None and abs(step.wall_ms - step.ms) >= 1:
+        return f"{step.ms:,.1f} ms, {step.wall_ms:,.0f} real"
+    return f"{step.ms:,.1f} ms"
+
+
+def _lateness(step: ReplayStep) -> str:
+    if step.fault is not FaultKind.TIMEOUT or step.wall_ms is None:
+        return ""
+    if step.late_reply_ms is None:
+        return " (no reply seen)"
+    return f" (reply after {step.late_reply_ms:,.1f} ms)"
 
 
 def differences(replay: Replay) -> Iterator[Text]:
@@ -112,6 +132,9 @@ def _deal_data(deal: ReplayedDeal, shown: int | None) -> dict[str, Any]:
                 **_move_data(step.play.move),
                 "scopa": step.play.scopa,
                 "ms": step.ms,
+                "wall_ms": step.wall_ms,
+                "excused_ms": step.excused_ms,
+                "late_reply_ms": step.late_reply_ms,
                 "fault": str(step.fault or ""),
                 "table": _names(step.before.view(0).table_after(step.play.move)),
             }

@@ -7,7 +7,7 @@ from typing import Final
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from arena_cli.replay.report import remarks
+from arena_cli.replay.report import remarks, time_text
 from arena_cli.replay.steps import Replay, ReplayStep
 from arena_cli.terminal.card_table import WIDTH, draw_score, draw_table
 from arena_cli.terminal.game_text import play_text, result_text, short
@@ -105,7 +105,7 @@ class ReplayCursor:
         for number in range(step.number - _EARLIER_PLAYS, step.number):
             earlier = step.before.plays[number - 1] if number > 0 else None
             yield Text("  ") + play_text(number, earlier, names) if earlier else Text()
-        took = (f"  {step.ms:,.1f} ms", "dim")
+        took = (f"  {time_text(step)}", "dim")
         yield Text.assemble("> ", play_text(step.number, step.play, names), took, style="bold")
         said = [*remarks(step), Text(), Text()]
         if self._seat not in (None, step.play.seat):

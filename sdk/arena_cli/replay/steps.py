@@ -27,6 +27,9 @@ class ReplayStep:
     before: Deal
     play: Play
     ms: float
+    wall_ms: float | None
+    excused_ms: float
+    late_reply_ms: float | None
     fault: FaultKind | None
     bot_answer: BotAnswer | None
 
@@ -70,8 +73,12 @@ def replayed_deals(record: MatchRecord, bot_answers: BotAnswers) -> Iterator[Rep
         steps = []
         for at, (play, ms) in enumerate(zip(logged.plays, logged.ms, strict=True)):
             place = (index + 1, at + 1)
+            wall_ms = logged.wall_ms[at] if logged.wall_ms else None
+            times = (ms, wall_ms, logged.excused_ms.get(at, 0.0), logged.late_reply_ms.get(at))
             steps.append(
-                ReplayStep(*place, deal, play, ms, logged.faults.get(at), bot_answers.get(place))
+                ReplayStep(
+                    *place, deal, play, *times, logged.faults.get(at), bot_answers.get(place)
+                )
             )
             deal = deal.after(play.move)
         score = (score[0] + logged.points[0], score[1] + logged.points[1])

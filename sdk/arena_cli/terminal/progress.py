@@ -1,14 +1,19 @@
 """Following a tournament as it is played."""
 
+from contextlib import suppress
+from datetime import UTC, datetime
+
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from arena.client import Client
 from arena.errors import UnavailableError
-from arena.values import Tournament, TournamentState
+from arena.values import Act, Tournament, TournamentState
+from arena_cli.terminal.estimate import time_left_s
 from arena_cli.terminal.output import console, errors, narrate, print_json
 from arena_cli.terminal.render import print_standings
 from arena_cli.terminal.summary import notice, status
+from arena_core.base.phrases import duration
 
 
 def match_bar(screen: Console) -> Progress:
@@ -37,6 +42,7 @@ def watch_to_the_end(client: Client, name: str, *, as_json: bool) -> None:
 def follow(client: Client, name: str, screen: Console = console) -> Tournament:
     """Shows progress as a bar, or else as lines, and returns the tournament when it is over."""
     printed: object = None
+    state, acts = None, tuple[Act, ...]()
 
     def on_outage(error: UnavailableError) -> None:
         nonlocal printed
@@ -46,16 +52,21 @@ def follow(client: Client, name: str, screen: Console = console) -> Tournament:
     with match_bar(screen) as bar:
         task = bar.add_task("", total=1, visible=False)
         for t in client.watch(name, on_outage=on_outage):
+            if t.state is TournamentState.RUNNING and t.state is not state:
+                with suppress(UnavailableError):  # `watch` waits for the server
+                    acts = client.details(t.name).acts
+            state, left_s = t.state, time_left_s(t, acts, datetime.now(UTC))
+            left = f" About {duration(left_s)} left." if left_s and left_s >= 1 else ""
             bar.update(
                 task,
-                description=f"Round {t.round} of {t.rounds}",
+                description=f"Round {t.round} of {t.rounds}{'.' * bool(left)}{left}",
                 completed=t.matches_played,
                 total=t.matches_planned,
                 visible=bool(t.round),
             )
             playing = t.state is TournamentState.RUNNING and not notice(t)
             if _progress_key(t) != printed and not t.state.over and (bar.disable or not playing):
-                narrate(status(t), screen=screen)
+                narrate(status(t) + left, screen=screen)
             printed = _progress_key(t)
     return t
 

@@ -1,8 +1,10 @@
 """A tournament's progress and settings, in words."""
 
 from arena.values import Settings, Tournament, TournamentState
+from arena_cli.terminal.estimate import DurationEstimate
 from arena_core.base.phrases import count, duration, moment
 from arena_core.formats.registry import FORMATS
+from arena_core.referee.plan import Timing
 
 _QUEUE_NOTE = "longer if hosted bots have to wait for a table"
 
@@ -35,13 +37,12 @@ def notice(t: Tournament) -> str:
     return " ".join(parts)
 
 
-def facts(t: Tournament) -> list[tuple[str, str]]:
+def facts(t: Tournament, estimate: DurationEstimate | None = None) -> list[tuple[str, str]]:
     s = t.settings
-    bank = "fixed pace" if s.fixed_pace else f"a bank of {s.bank_ms:,} ms"
     lines = [
         ("Format", _format(t)),
         ("Rules", f"{s.rules.name}, to {s.rules.target} points" if s.rules.name else str(s.rules)),
-        ("Clock", f"{s.move_ms:,} ms a move, {bank}"),
+        ("Clock", str(Timing.of(s))),
         ("Partner", s.partner),
         ("Entry", None if t.practice else _entry(s)),
         ("Repeats", s.cron and f"{s.cron} ({s.timezone})"),
@@ -49,6 +50,8 @@ def facts(t: Tournament) -> list[tuple[str, str]]:
         ("Start", moment(t.starts_at, s.timezone) if t.starts_at else "when the organiser says"),
         ("Pause", f"{duration(s.pause_s)} between rounds" if s.pause_s else None),
         ("End", t.ended_at and moment(t.ended_at, s.timezone)),
+        ("Likely", str(estimate) if estimate else None),
+        ("", estimate.assumptions if estimate else None),
         ("Worst case", None if t.state.over else worst_case(t)),
         ("", None if t.state.over or t.practice else _QUEUE_NOTE),
         ("Commitment", t.commitment),

@@ -1,6 +1,7 @@
 """The two types of line in a log."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -8,7 +9,9 @@ from typing import Any
 
 from arena.plain import to_plain
 from arena.values import Act, Entrant, Pairing, Settings, Standing, TournamentState
+from arena_core.referee.plan import Timing
 from arena_core.referee.record import DealRecord, MatchRecord
+from arena_core.referee.seat import FaultKind
 from scopone import Cards
 
 FORMAT = 1
@@ -78,6 +81,11 @@ def match_line(record: MatchRecord) -> bytes:
     return _line(match_data(record))
 
 
+def local_match_line(record: MatchRecord, timing: Timing, hashes: Sequence[str | None]) -> bytes:
+    """With what a `tournament` line would have said. `hashes` are by seat."""
+    return _line(match_data(record) | {"timing": to_plain(timing), "sha256": list(hashes)})
+
+
 def match_data(record: MatchRecord) -> dict[str, Any]:
     plan, outcome = record.plan, record.outcome
     return {
@@ -117,10 +125,23 @@ def _deal_data(deal: DealRecord) -> dict[str, Any]:
                 "scopa": scopa,
                 "ms": deal.ms[index],
                 "fault": str(deal.faults.get(index, "")),
+                **_real_times(deal, index),
             }
             for index, (seat, card, captured, scopa) in enumerate(deal.plays)
         ],
     }
+
+
+def _real_times(deal: DealRecord, index: int) -> dict[str, float | None]:
+    if deal.wall_ms is None:
+        return {}
+    times: dict[str, float | None] = {
+        "wall_ms": deal.wall_ms[index],
+        "excused_ms": deal.excused_ms.get(index, 0.0),
+    }
+    if deal.faults.get(index) is FaultKind.TIMEOUT:
+        times["late_reply_ms"] = deal.late_reply_ms.get(index)
+    return times
 
 
 @lru_cache(maxsize=1 << 12)

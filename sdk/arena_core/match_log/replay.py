@@ -88,7 +88,9 @@ class _Replay:
         points = deal.points if deal.turn is None else (0, 0)
         self._score = (self._score[0] + points[0], self._score[1] + points[1])
         dealt = (start.dealer, start.hands, start.table)
-        return DealRecord(*dealt, points, deal.plays, tuple(times_ms), faults)
+        return DealRecord(
+            *dealt, points, deal.plays, tuple(times_ms), faults, *_real_times(logged["plays"])
+        )
 
     def _play(self, deal: Deal, play: dict[str, Any], fault: FaultKind | None) -> Deal:
         if self._forfeiting:
@@ -105,6 +107,19 @@ class _Replay:
             if fault is FaultKind.ABSENT or self._faults[seat] >= FAULTS_TO_FORFEIT:
                 self._forfeiting.add(seat % 2)
         return deal.after(move)
+
+
+def _real_times(
+    plays: list[dict[str, Any]],
+) -> tuple[tuple[float, ...] | None, dict[int, float], dict[int, float]]:
+    """If any play has them, one that lacks them is then found to differ from its record."""
+    if not any("wall_ms" in play for play in plays):
+        return None, {}, {}
+    excused, late = (
+        {index: play[name] for index, play in enumerate(plays) if play.get(name) not in unset}
+        for name, unset in (("excused_ms", (None, 0)), ("late_reply_ms", (None,)))
+    )
+    return tuple(play.get("wall_ms", 0.0) for play in plays), excused, late
 
 
 def _are_like_lists(expected: Any, found: Any) -> bool:

@@ -19,8 +19,10 @@ from pydantic import (
 from arena.settings import stored_settings
 from arena.values import Settings
 from arena_core.match_log.lines import LogHeader
-from arena_core.referee.plan import MatchPlan
+from arena_core.referee.plan import MatchPlan, Timing
 from scopone import Rules
+
+_Milliseconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class InconsistentLogError(ValueError):
@@ -40,8 +42,11 @@ class _StrictModel(BaseModel):
 class _PlayData(_StrictModel):
     card: str
     captured: list[str]
-    ms: Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    ms: _Milliseconds
     fault: str
+    wall_ms: _Milliseconds = 0
+    excused_ms: _Milliseconds = 0
+    late_reply_ms: _Milliseconds | None = None
 
 
 class _DealData(_StrictModel):
@@ -71,6 +76,13 @@ class _SettingsData(BaseModel):
     settings: Settings
 
 
+class LocalMatchData(BaseModel):
+    """What the line of a local match adds, unless 0.1.1 or earlier wrote it."""
+
+    timing: Timing | None = None
+    sha256: Annotated[list[str | None], Field(min_length=4, max_length=4)] = [None] * 4
+
+
 _HEADER = TypeAdapter(LogHeader)
 
 
@@ -79,6 +91,11 @@ def validated_plan(data: dict[str, Any]) -> MatchPlan:
     with _naming_the_field():
         match = _MatchData.model_validate(data)
     return MatchPlan(**{each.name: getattr(match, each.name) for each in fields(MatchPlan)})
+
+
+def validated_local(data: dict[str, Any]) -> LocalMatchData:
+    with _naming_the_field():
+        return LocalMatchData.model_validate(data)
 
 
 def validated_header(data: dict[str, Any]) -> LogHeader:

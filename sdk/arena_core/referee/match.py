@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from arena_core.referee.clock import RefereeClock
@@ -20,6 +21,8 @@ from arena_core.referee.seat import (
     TimedSeat,
 )
 from scopone import Clock, Deal, IllegalMoveError, Move, winner
+
+_LATE_REPLY_WAIT_S = 1.0
 
 
 class Match:
@@ -50,6 +53,8 @@ class Match:
         """The start of the deal being played, and its faults."""
         self._position: Deal | None = None
         self._result: FinalScore | None = None
+        self._answers: list[list[Answer]] = []
+        """By deal."""
         self._over = False
 
     @cached_property
@@ -97,11 +102,19 @@ class Match:
         self._result = ended = FinalScore(score, won, bool(self._forfeiting))
         for seat in self._seats:
             seat.tell(ended)
+        await self._wait_for_late_replies()
         absent = (0 in self._absent, 1 in self._absent)
         sent = (self._entrant_was_sent(0), self._entrant_was_sent(1))
-        return MatchRecord(
-            self._plan, Outcome(score, won, ended.forfeit, absent, sent, tuple(self._deals))
-        )
+        deals = tuple(map(_with_real_times, self._deals, self._answers))
+        return MatchRecord(self._plan, Outcome(score, won, ended.forfeit, absent, sent, deals))
+
+    async def _wait_for_late_replies(self) -> None:
+        """The timeout that ends a match is the likeliest to be disputed."""
+        last_turns = self._answers[-1][-4:] if self._answers else []
+        if late := [each.late_reply for each in last_turns if each.late_reply]:
+            await asyncio.wait(
+                late, timeout=min(2 * self._timing.move_ms / 1000, _LATE_REPLY_WAIT_S)
+            )
 
     async def _wait_for_seats(self, numbers: Sequence[int]) -> None:
         """Waits for these seats all at once. The side of any that stays away forfeits."""
@@ -126,7 +139,7 @@ class Match:
         pace_s = (move_ms + self._timing.margin_ms) / 1000
         number = len(self._deals)
         start = deal = Deal.shuffled(self._plan.seed, number, self._plan.rules, self._score)
-        times_ms: list[float] = []
+        answers: list[Answer] = []
         faults: dict[int, FaultKind] = {}
         self._in_play = (start, faults)
 
@@ -142,9 +155,9 @@ class Match:
 
             move, fault, detail = _judge(deal, answer)
             if fault:
-                faults[len(times_ms)] = fault
+                faults[len(answers)] = fault
                 self._record_fault(turn, fault, detail)
-            times_ms.append(round(answer.elapsed_ms, 1))
+            answers.append(answer)
             deal = deal.after(move)
             if fault is FaultKind.ABSENT:
                 # The other side wins only if it is not away for good as well.
@@ -152,8 +165,10 @@ class Match:
 
         points = self._score_deal(deal, number) if deal.turn is None else (0, 0)
         self._in_play = None
+        self._answers.append(answers)
         dealt = (start.dealer, start.hands, start.table)
-        self._deals.append(DealRecord(*dealt, points, deal.plays, tuple(times_ms), faults))
+        times_ms = tuple(round(each.elapsed_ms, 1) for each in answers)
+        self._deals.append(DealRecord(*dealt, points, deal.plays, times_ms, faults))
 
     def _score_deal(self, deal: Deal, number: int) -> tuple[int, int]:
         tally = deal.tally
@@ -177,6 +192,18 @@ class Match:
     def _entrant_was_sent(self, side: int) -> bool:
         entrant = self._plan.entrants[side]
         return any(self._sent[n] and self._plan.seats[n] == entrant for n in (side, side + 2))
+
+
+def _with_real_times(deal: DealRecord, answers: Sequence[Answer]) -> DealRecord:
+    wall_ms, excused_ms, late_reply_ms = list(deal.ms), {}, {}
+    for index, answer in enumerate(answers):
+        if answer.wall_ms is not None:
+            wall_ms[index] = round(answer.wall_ms, 1)
+        if answer.excused_ms and (excused := round(answer.excused_ms, 1)) > 0:
+            excused_ms[index] = excused
+        if answer.late_reply and answer.late_reply.done():
+            late_reply_ms[index] = round(answer.late_reply.result(), 1)
+    return replace(deal, wall_ms=tuple(wall_ms), excused_ms=excused_ms, late_reply_ms=late_reply_ms)
 
 
 def _judge(deal: Deal, answer: Answer) -> tuple[Move, FaultKind | None, str]:

@@ -24,6 +24,15 @@ class Timing:
     def of(settings: Settings) -> "Timing":
         return Timing(**{each.name: getattr(settings, each.name) for each in fields(Timing)})
 
+    def __str__(self) -> str:
+        parts = [
+            f"{self.move_ms:,} ms{' of CPU' * (self.clock is ClockKind.CPU)} a move",
+            "fixed pace" if self.fixed_pace else f"a bank of {self.bank_ms:,} ms",
+            f"a margin of {self.margin_ms:,} ms",
+            f"{self.startup_ms / 1000:g} s to start" if self.startup_ms else "",
+        ]
+        return ", ".join(filter(None, parts))
+
     def applied_to(self, limits: Limits) -> Limits:
         """The limits for a seat's process, with this start-up allowance if there is one."""
         if self.startup_ms is None:

@@ -1,7 +1,7 @@
 """What was played."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from arena_core.referee.plan import MatchPlan
 from arena_core.referee.seat import FaultKind, FinalScore
@@ -21,9 +21,15 @@ class DealRecord:
     points: tuple[int, int]
     plays: tuple[Play, ...]
     ms: tuple[float, ...]
-    """The thinking time of each play, to a tenth of a millisecond."""
+    """The time charged for each play. Every time is to a tenth of a millisecond."""
     faults: Mapping[int, FaultKind]
-    """By index into `plays`."""
+    """By index into `plays`, like the other mappings."""
+    wall_ms: tuple[float, ...] | None = None
+    """The real time of each play. None in a match that 0.1.1 or earlier refereed."""
+    excused_ms: Mapping[int, float] = field(default_factory=dict)
+    """Only those above zero."""
+    late_reply_ms: Mapping[int, float] = field(default_factory=dict)
+    """The real time after which a turn that timed out was answered, if it was."""
 
 
 @dataclass(frozen=True)

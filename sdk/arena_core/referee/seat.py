@@ -1,5 +1,6 @@
 """All that the referee knows of a seat, and all that it tells one."""
 
+import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -20,14 +21,6 @@ class HostError(Exception):
     """The arena's own machinery failed. It is no bot's fault, and the job is played again."""
 
 
-@dataclass
-class LateReply:
-    """Filled in by the seat if a turn that has timed out is answered after all."""
-
-    wall_ms: float | None = None
-    """Real time from the turn's leaving to the reply's arrival."""
-
-
 class Answer(NamedTuple):
     """What came of a turn: a card, which the referee has yet to check, or else a fault."""
 
@@ -45,8 +38,8 @@ class Answer(NamedTuple):
     """Real time from the turn's leaving to this answer. None if that is just `elapsed_ms`."""
     excused_ms: float = 0.0
     """The part of `wall_ms` that is not held against the seat, such as a stop of the server."""
-    late_reply: LateReply | None = None
-    """With a timeout. The log has what it holds when the match ends."""
+    late_reply: asyncio.Future[float] | None = None
+    """With a timeout: the `wall_ms` of the reply, should it come after all."""
 
 
 @dataclass(frozen=True, eq=False)

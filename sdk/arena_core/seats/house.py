@@ -49,12 +49,13 @@ class HouseSeat:
     async def ask(self, view: View) -> Answer:
         if view.seat == 0:
             await asyncio.sleep(0)  # or a table of house bots would never let others play
-        started_s, began = self._clock.now(), time.thread_time()
+        started_s, asked_s, began = self._clock.now(), time.monotonic(), time.thread_time()
         choice = self._play(view)
         elapsed_ms = (time.thread_time() - began) * 1000
+        wall_ms = (time.monotonic() - asked_s) * 1000
         if isinstance(choice, Move):
-            return Answer(started_s, elapsed_ms, choice.card, choice.captured)
-        return Answer(started_s, elapsed_ms, choice)
+            return Answer(started_s, elapsed_ms, choice.card, choice.captured, wall_ms=wall_ms)
+        return Answer(started_s, elapsed_ms, choice, wall_ms=wall_ms)
 
     def tell(self, notice: Notice) -> None:
         pass

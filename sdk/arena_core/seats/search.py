@@ -23,8 +23,8 @@ _MOST_PROCESSES = 4
 class SearchPool:
     """The processes that all of house/search's seats share. They start when first needed."""
 
-    def __init__(self) -> None:
-        self._processes = min(max(1, cores() // 2), _MOST_PROCESSES)
+    def __init__(self, processes: int | None = None) -> None:
+        self._processes = processes or min(max(1, cores() // 2), _MOST_PROCESSES)
         self._pool = process_pool(self._processes)
 
     async def run(self, function: Callable[[*Args], T], *args: *Args) -> T:
@@ -36,8 +36,8 @@ class SearchPool:
                 self._pool = process_pool(self._processes)
             raise HostError("a process that thinks for house/search was lost") from error
 
-    def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+    def close(self, *, wait: bool = False) -> None:
+        self._pool.shutdown(wait=wait, cancel_futures=True)
 
 
 class SearchSeat:
@@ -57,8 +57,9 @@ class SearchSeat:
         started_s = self._clock.now()
         if len(view.legal) == 1:
             return Answer(started_s, 0.0, *view.legal[0])
+        asked_s = time.monotonic()
         move, elapsed_ms = await self._search_pool.run(_think, view, self._rng.getrandbits(64))
-        return Answer(started_s, elapsed_ms, *move)
+        return Answer(started_s, elapsed_ms, *move, wall_ms=(time.monotonic() - asked_s) * 1000)
 
     def tell(self, notice: Notice) -> None:
         pass

@@ -37,6 +37,8 @@ class Turn:
     due_s: float = math.inf
     left_s: float = 0.0
     """When it first left for the bot, by `time.monotonic`."""
+    late_reply: asyncio.Future[float] | None = None
+    """Once it has timed out: see `Answer`."""
 
     def fail(self, now_s: float, kind: FaultKind, detail: str) -> None:
         """Ends a turn whose clock is not running."""
@@ -124,6 +126,9 @@ class TurnQueue:
             return
         if not turn.answer.done():
             turn.answer.set_result(self._judge(turn, arrival, played, captured, error))
+        if turn.late_reply:
+            real_s = arrival.latest_s if arrival else self._clock.now() + self._clock.stopped_s
+            turn.late_reply.set_result((real_s - turn.left_s) * 1000)
         self._admission.release(1)
         self._fill_slots()
 
@@ -178,7 +183,7 @@ class TurnQueue:
         return Answer(turn.started_s, elapsed_ms, *move, fault, detail, True, wall_ms, excused_ms)
 
     def _timeout(self, turn: Turn) -> Answer:
-        allowed_ms = sum(turn.clock)
+        allowed_ms, turn.late_reply = sum(turn.clock), turn.answer.get_loop().create_future()
         excused_ms = max(0.0, turn.started_s + self._clock.stopped_s - turn.left_s) * 1000
         return Answer(
             turn.started_s,
@@ -187,6 +192,7 @@ class TurnQueue:
             detail=f"no reply within {allowed_ms:,} ms",
             wall_ms=allowed_ms + turn.margin_ms + excused_ms,
             excused_ms=excused_ms,
+            late_reply=turn.late_reply,
         )
 
     def _send(self, turn: Turn) -> None:

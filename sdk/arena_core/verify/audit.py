@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from arena.plain import to_plain
-from arena.values import Pairing, PairingState
+from arena.values import BotKind, Pairing, PairingState
+from arena_core.base.names import kind_of
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogHeader, Reseeding
@@ -16,10 +17,11 @@ from arena_core.match_log.validation import (
     validated_header,
     validated_plan,
 )
-from arena_core.referee.plan import MatchPlan, PairingPlan, commitment_to
+from arena_core.referee.plan import MatchPlan, PairingPlan, Timing, commitment_to
 from arena_core.referee.record import MatchRecord
 from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_core.verify.rounds import logged_rounds
+from arena_core.verify.times import check_times
 
 
 class TournamentAudit:
@@ -61,6 +63,8 @@ class TournamentAudit:
         self._seen[key] |= bit
         self._check_attempt(logged)
         record = replayed(self._planned(pairing, logged), data)
+        timed = [n for n, bot in enumerate(logged.seats) if kind_of(bot) is not BotKind.HOUSE]
+        check_times(record.outcome, Timing.of(self.header.settings), timed)
         self._totals[key] += PairingTotals.of([record])
         return record
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from arena.errors import InvalidError
 from arena_core.formats.interface import PairingRuleError
@@ -12,9 +13,12 @@ from arena_core.match_log.reading import LogError, read_log
 from arena_core.match_log.replay import replayed
 from arena_core.match_log.validation import (
     InconsistentLogError,
+    validated_local,
     validated_plan,
 )
+from arena_core.referee.record import MatchRecord
 from arena_core.verify.audit import TournamentAudit
+from arena_core.verify.times import check_times
 
 
 @dataclass
@@ -38,7 +42,7 @@ def verify_log(path: Path, commitment: str | None = None) -> VerifyReport:
     report = VerifyReport(
         checked=["every deal follows from its seed, and every move and score is right"]
     )
-    audit, audit_line, loose = None, 0, False
+    audit, audit_line, loose, timed = None, 0, False, False
 
     def conclude() -> None:
         if audit is not None:
@@ -58,18 +62,30 @@ def verify_log(path: Path, commitment: str | None = None) -> VerifyReport:
                     "no tournament line comes first, so there is no commitment"
                 )
             loose |= audit is None
-            record = audit.match(data) if audit else replayed(validated_plan(data), data)
+            record = audit.match(data) if audit else _loose_match(data)
+        timed |= any(deal.wall_ms for deal in record.outcome.deals) and bool(
+            audit or data.get("timing")
+        )
         report.matches += 1
         report.plays += sum(len(deal.plays) for deal in record.outcome.deals)
     conclude()
 
     if audit is None and not loose:
         raise InvalidError(f"{path} holds no tournament and no match.")
+    if timed:
+        report.checked.append("every play with a wall_ms fits the clock, and so does every timeout")
     if loose:
         report.unchecked.append("the seeds and standings of matches with no tournament line")
     report.checked = list(dict.fromkeys(report.checked))
     report.unchecked = list(dict.fromkeys(report.unchecked))
     return report
+
+
+def _loose_match(data: dict[str, Any]) -> MatchRecord:
+    record, local = replayed(validated_plan(data), data), validated_local(data)
+    if local.timing:  # A house bot and a person have no hash, and no deadline.
+        check_times(record.outcome, local.timing, [n for n in range(4) if local.sha256[n]])
+    return record
 
 
 @contextmanager

@@ -5,11 +5,12 @@ from contextlib import aclosing
 
 from arena.messages import from_message, optional, to_message
 from arena.v1 import tournaments_pb2 as pb
-from arena.values import Settings
+from arena.values import ClockChoice, Settings
 from arena_server.api.calls import ANYONE, ORGANISER, TEAMS, Call, Service
 from arena_server.results import overview
 from arena_server.store import tournaments
 from arena_server.tournaments import entries, lifecycle, practice, repairs
+from arena_server.tournaments.team_clocks import with_clock
 
 service = Service(pb.DESCRIPTOR.services_by_name["TournamentService"])
 
@@ -148,7 +149,7 @@ async def challenge(call: Call, request: pb.ChallengeRequest) -> pb.ChallengeRes
     tournament = await services.change_tournament(
         practice.challenge,
         (request.bot, request.opponent),
-        from_message(Settings, chosen),
+        with_clock(from_message(Settings, chosen), from_message(ClockChoice, request.clock)),
         call.caller,
         services.remote_bots.online(),
         services.limits,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arena_server.cluster.relay import LiveMatchRelay
 from arena_server.cluster.temporal import TemporalAddress
@@ -52,11 +52,13 @@ class Cluster:
         with waiting, self._task() as dispatcher:
             await dispatcher.play(job_id, priority)
 
-    async def run_trial(self, version_id: int, sha256: str, team: int) -> None:
+    async def run_trial(
+        self, version_id: int, sha256: str, team: int, trial: dict[str, Any]
+    ) -> None:
         """Returns when a worker has reported its verdict. Raises HostError."""
         async with self.trial_throttle.trial(team):
             with self._task() as dispatcher:
-                await dispatcher.run_trial(version_id, sha256)
+                await dispatcher.run_trial(version_id, sha256, trial)
 
     @contextmanager
     def _task(self) -> Iterator["TaskDispatcher"]:

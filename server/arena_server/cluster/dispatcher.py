@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 from temporalio.client import Client, WorkflowFailureError
 from temporalio.common import Priority as QueuePriority
@@ -44,9 +45,9 @@ class TaskDispatcher:
             logger.warning("No worker could play job %d: %s", job_id, _cause(error))
             await asyncio.sleep(_RETRY_S)
 
-    async def run_trial(self, version_id: int, sha256: str) -> None:
+    async def run_trial(self, version_id: int, sha256: str, trial: dict[str, Any]) -> None:
         try:
-            task = WorkerTask(version_id=version_id, sha256=sha256)
+            task = WorkerTask(version_id=version_id, sha256=sha256, trial=trial)
             await self._send(f"trial-{version_id}", task, Priority.TRIAL)
         except WorkflowFailureError as error:
             raise HostError(_cause(error)) from error

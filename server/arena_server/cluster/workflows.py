@@ -1,7 +1,8 @@
-"""What Temporal runs. Its history holds ids and hashes, and never a seed, a token or a card."""
+"""What Temporal runs. Its history holds ids, hashes and settings, never a seed, token or card."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import Any
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
@@ -19,6 +20,8 @@ class WorkerTask:
     job_id: int | None = None
     version_id: int | None = None
     sha256: str = ""
+    trial: dict[str, Any] = field(default_factory=dict)
+    """`TrialConditions`, as plain data."""
 
 
 @workflow.defn(name=_WORKFLOW)

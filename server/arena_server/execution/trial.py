@@ -22,8 +22,14 @@ from scopone import Rules
 from scopone.bots import HOUSE
 
 _RULES = Rules(target=6)  # usually two deals, so that a bot meets a deal's end as well
-_TIMING = Timing(Settings().move_ms, Settings().bank_ms)
+_TIMING = Timing.of(Settings())
 _OUTPUT_CHARS = 4000
+
+
+@dataclass(frozen=True)
+class TrialConditions:
+    rules: Rules = _RULES
+    timing: Timing = _TIMING
 
 
 @dataclass(frozen=True)
@@ -38,14 +44,16 @@ class TrialProgress:
 Report: TypeAlias = Callable[[TrialProgress], Awaitable[None]]
 
 
-async def run_trial(host: BotHost, sha256: str, report: Report, team: int | None = None) -> None:
+async def run_trial(
+    host: BotHost, sha256: str, conditions: TrialConditions, report: Report, team: int | None = None
+) -> None:
     """Reports each step as it begins, and then the verdict. Raises HostError."""
     async with host.trial_locks.of(sha256), host.table(Priority.TRIAL, team) as table:
         program = await host.program(sha256)
         # A build that was there before may belong to a version that has passed.
         keep = await host.sandbox.is_built(program)
         try:
-            verdict = await _verdict(host, program, table, report)
+            verdict = await _verdict(host, program, table, conditions, report)
             keep = keep or verdict.state is VersionState.PASSED
         finally:
             if not keep:
@@ -53,18 +61,22 @@ async def run_trial(host: BotHost, sha256: str, report: Report, team: int | None
         await report(verdict)
 
 
-async def _verdict(host: BotHost, program: Program, table: int, report: Report) -> TrialProgress:
+async def _verdict(
+    host: BotHost, program: Program, table: int, conditions: TrialConditions, report: Report
+) -> TrialProgress:
     await report(TrialProgress(VersionState.BUILDING))
     try:
         await host.sandbox.build(program, table)
     except BuildError as error:
         return TrialProgress(VersionState.FAILED, str(error))
     await report(TrialProgress(VersionState.TRYING))
-    return await _play(host, program, table)
+    return await _play(host, program, table, conditions)
 
 
-async def _play(host: BotHost, program: Program, table: int) -> TrialProgress:
-    start_failure = StartFailure()
+async def _play(
+    host: BotHost, program: Program, table: int, conditions: TrialConditions
+) -> TrialProgress:
+    start_failure, timing = StartFailure(), conditions.timing
     own = {number: host.seat(program, table, number, start_failure) for number in (0, 2)}
     seats: list[Seat] = [own.get(n) or HouseSeat(HOUSE["random"], host.clock) for n in range(4)]
     plan = PairingPlan(
@@ -75,39 +87,44 @@ async def _play(host: BotHost, program: Program, table: int) -> TrialProgress:
         entrants=("upload", "house/random"),
         partner=None,
         duplicate=False,
-        rules=_RULES,
+        rules=conditions.rules,
         secret=secrets.token_bytes(32),
     ).match(0, 0, 1)
-    match = Match(plan, seats, _TIMING, host.clock, faults_to_forfeit=1)
+    match = Match(plan, seats, timing, host.clock, faults_to_forfeit=1)
     async with AsyncExitStack() as stack:
         for seat in seats:
             stack.push_async_callback(seat.leave)
         outcome = (await match.play()).outcome
     if not outcome.forfeit:
         size = await host.sandbox.built_size(program)
-        return TrialProgress(VersionState.PASSED, _summary(outcome), size)
+        return TrialProgress(VersionState.PASSED, _summary(outcome, conditions), size)
     at_fault = next(seat for seat in own.values() if seat.fault)
-    return TrialProgress(VersionState.FAILED, await _diagnosis(host, program, at_fault))
+    return TrialProgress(VersionState.FAILED, await _diagnosis(host, program, at_fault, timing))
 
 
-def _summary(outcome: Outcome) -> str:
+def _summary(outcome: Outcome, conditions: TrialConditions) -> str:
     times_ms = [
         ms
         for deal in outcome.deals
         for play, ms in zip(deal.plays, deal.ms, strict=True)
         if play.seat % 2 == 0
     ]
-    return (
+    summary = (
         f"It made {len(times_ms)} moves against house/random without a fault; the slowest took "
         f"{max(times_ms):,.1f} ms."
     )
+    if conditions == TrialConditions():
+        return summary
+    return f"{summary} Rules: {conditions.rules}. Clock: {conditions.timing}."
 
 
-async def _diagnosis(host: BotHost, program: Program, seat: StdioSeat) -> str:
+async def _diagnosis(host: BotHost, program: Program, seat: StdioSeat, timing: Timing) -> str:
     assert seat.fault is not None
     kind, cause, _ = seat.fault
     if kind is FaultKind.TIMEOUT:
-        cause = f"no reply in {(_TIMING.move_ms + _TIMING.bank_ms) / 1000:g} s: is stdout flushed?"
+        cause = f"no reply in {(timing.move_ms + timing.bank_ms) / 1000:g} s: is stdout flushed?"
+        if timing != _TIMING:
+            cause += f" If so, it is too slow for this clock: {timing}."
     elif kind is FaultKind.ILLEGAL:
         cause = f"it made an illegal move: {cause}"
     elif kind is FaultKind.CRASH:

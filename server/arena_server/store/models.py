@@ -78,6 +78,8 @@ class VersionRow(Row, table=True):
     size: int = Field(sa_type=BigInteger)
     built_size: int | None = Field(default=None, sa_type=BigInteger)
     """The bytes of disk that its build takes, once it has passed."""
+    trial_json: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    """The rules and clock of its trial, if any were asked for."""
     received_at: datetime
     chosen_at: datetime
     """When it was last uploaded or gone back to. The latest that has passed is current."""

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from typing import Any
 
 from sqlmodel import Session, col, func, select
 
@@ -18,11 +19,21 @@ _DETAIL_CHARS = 20_000
 
 
 def add(
-    session: Session, name: str, packed: Packed, at: datetime, caller: Caller, limits: Limits
+    session: Session,
+    name: str,
+    packed: Packed,
+    at: datetime,
+    caller: Caller,
+    limits: Limits,
+    trial: dict[str, Any] | None = None,
 ) -> Version:
+    """The same files under other `trial` conditions are a new version: a verdict never changes."""
     bot = bots.find_or_add(session, name, caller, limits, BotKind.HOSTED)
     same = select(VersionRow).where(VersionRow.bot_id == bot.id, VersionRow.sha256 == packed.sha256)
-    row = session.exec(same.where(VersionRow.state != VersionState.FAILED)).first()
+    same = same.where(VersionRow.state != VersionState.FAILED).order_by(col(VersionRow.number))
+    row = next(
+        (each for each in session.exec(same).all() if trial in (None, each.trial_json)), None
+    )
     if row is None:
         latest = _latest(session, bot)
         row = VersionRow(
@@ -32,6 +43,7 @@ def add(
             runtime=packed.manifest.runtime,
             sha256=packed.sha256,
             size=packed.size,
+            trial_json=trial,
             received_at=at,
             chosen_at=at,
         )
@@ -98,10 +110,10 @@ def listed(session: Session, name: str, caller: Caller) -> list[Version]:
     return [describe(bot, row) for row in session.exec(query)]
 
 
-def pending(session: Session) -> list[tuple[int, str, int]]:
-    """The id, the hash and the team of each upload that is on trial."""
-    query = select(VersionRow.id, VersionRow.sha256, BotRow.team_id).join(BotRow).where(PENDING)
-    return list(session.exec(query.order_by(col(VersionRow.id))))
+def pending(session: Session) -> list[tuple[int, str, int, dict[str, Any] | None]]:
+    """The id, the hash, the team and the conditions of each upload that is on trial."""
+    query = select(VersionRow.id, VersionRow.sha256, BotRow.team_id, col(VersionRow.trial_json))
+    return list(session.exec(query.join(BotRow).where(PENDING).order_by(col(VersionRow.id))))
 
 
 def has_pending(session: Session, bot: BotRow) -> bool:

@@ -14,9 +14,7 @@ from arena_server.store.models import TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import lifecycle
 from arena_server.tournaments.admission import EntrantList
 from arena_server.tournaments.settings import checked
-
-# Otherwise a match to a huge target would evade the quota, which counts matches.
-_HIGHEST_TARGET = 31
+from arena_server.tournaments.team_clocks import HIGHEST_TARGET, check_times, open_settings
 
 
 def challenge(
@@ -28,8 +26,9 @@ def challenge(
     limits: Limits,
 ) -> int:
     settings = checked(replace(settings, rounds=1, per_team=2), utc_now())
-    if settings.rules.target > _HIGHEST_TARGET:
-        raise InvalidError(f"practice is played to a target of at most {_HIGHEST_TARGET}.")
+    if settings.rules.target > HIGHEST_TARGET:
+        raise InvalidError(f"practice is played to a target of at most {HIGHEST_TARGET}.")
+    check_times(settings, [Settings(), *open_settings(session)], caller, limits)
     own, opponent = (bots.find(session, name, caller) for name in names)
     bots.check_owner(caller, own.name)
     if own.id == opponent.id:

@@ -5,13 +5,14 @@ import hashlib
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from arena.bundles.packing import BundleLimits, pack
 from arena.errors import InvalidError, LimitError, RefusedError, UnavailableError
-from arena.values import Caller, Hosting, Version
+from arena.plain import to_plain
+from arena.values import Caller, ClockChoice, Hosting, Version
 from arena_core.base.limits import Limits
 from arena_core.base.names import did_you_mean, quoted
 from arena_core.base.tasks import ignore_failure
@@ -22,6 +23,7 @@ from arena_server.sandbox.interface import Sandbox
 from arena_server.store import quotas, versions
 from arena_server.store.database import Store
 from arena_server.store.models import utc_now
+from arena_server.uploads.trial_choice import chosen_conditions
 from arena_server.uploads.trial_runner import TrialRunner
 
 _MB = 2**20
@@ -35,6 +37,8 @@ class UploadHeader:
     file_name: str
     size: int
     sha256: str
+    tournament: str | None = None
+    clock: ClockChoice = field(default_factory=ClockChoice)
 
 
 class UploadReceiver:
@@ -75,6 +79,9 @@ class UploadReceiver:
             raise LimitError(f"the upload is over {limits.upload_mb:,} MB, the limit upload_mb.")
         with self._upload_slot(caller), self._workspace() as folder:
             await self._store.read(quotas.check_upload, upload.bot, upload.size, caller, limits)
+            trial = await self._store.read(
+                chosen_conditions, upload.tournament, upload.clock, caller, limits
+            )
             hosting = await self.hosting()
             if hosting.refusal:
                 raise RefusedError(hosting.refusal)
@@ -88,7 +95,7 @@ class UploadReceiver:
             async def keep() -> Version:
                 await asyncio.to_thread(self._bundles.put, folder / "bundle", packed.sha256)
                 version = await self._store.write(
-                    versions.add, upload.bot, packed, received_at, caller, limits
+                    versions.add, upload.bot, packed, received_at, caller, limits, to_plain(trial)
                 )
                 self._trials.wake()
                 return version

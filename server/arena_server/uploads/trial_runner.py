@@ -5,13 +5,15 @@ import logging
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
+from arena.plain import from_plain
 from arena.values import Version, VersionState
 from arena_core.referee.seat import HostError
 from arena_server.cluster.cluster import Cluster
 from arena_server.execution.host import BotHost
 from arena_server.execution.job import cause_of
-from arena_server.execution.trial import TrialProgress, run_trial
+from arena_server.execution.trial import TrialConditions, TrialProgress, run_trial
 from arena_server.store import versions
 from arena_server.store.database import Store, StoreError
 from arena_server.tournaments import entrant_versions
@@ -48,10 +50,10 @@ class TrialRunner:
                 except StoreError:
                     await asyncio.sleep(_RETRY_S)
                     continue
-                for version_id, sha256, team in pending:
+                for version_id, sha256, team, trial in pending:
                     if version_id not in known:
                         self._under_way.add(version_id)
-                        group.create_task(self._run_trial(version_id, sha256, team))
+                        group.create_task(self._run_trial(version_id, sha256, team, trial or {}))
                 await self._woken.wait()
 
     async def watch(self, version_id: int) -> AsyncGenerator[Version]:
@@ -77,20 +79,27 @@ class TrialRunner:
         if progress.state.settled:
             self._on_settled()
 
-    async def _run_trial(self, version_id: int, sha256: str, team: int) -> None:
+    async def _run_trial(
+        self, version_id: int, sha256: str, team: int, trial: dict[str, Any]
+    ) -> None:
         try:
             if self._cluster.in_use:
-                await self._cluster.run_trial(version_id, sha256, team)
+                await self._cluster.run_trial(version_id, sha256, team, trial)
             else:
-                await self._run_locally(version_id, sha256, team)
+                await self._run_locally(
+                    version_id, sha256, team, from_plain(TrialConditions, trial)
+                )
         except Exception as error:
             logger.warning("An upload could not be tried: %s.", cause := cause_of(error))
             why = f"the arena could not try it ({cause}). Submit it again."
             await self.report(version_id, TrialProgress(VersionState.FAILED, why))
         self._under_way.remove(version_id)
 
-    async def _run_locally(self, version_id: int, sha256: str, team: int) -> None:
-        trial = partial(run_trial, self._host, sha256, partial(self.report, version_id), team)
+    async def _run_locally(
+        self, version_id: int, sha256: str, team: int, conditions: TrialConditions
+    ) -> None:
+        report = partial(self.report, version_id)
+        trial = partial(run_trial, self._host, sha256, conditions, report, team)
         for _ in range(_TRIES - 1):
             with suppress(HostError):
                 return await trial()

@@ -10,6 +10,7 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from arena.errors import ArenaError
+from arena.plain import from_plain
 from arena_core.referee.public import ObservableMatch
 from arena_core.referee.seat import HostError
 from arena_core.seats.house import HouseBots
@@ -19,7 +20,7 @@ from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.execution.host import BotHost
 from arena_server.execution.job import cause_of, run_job
 from arena_server.execution.table_pool import Priority
-from arena_server.execution.trial import run_trial
+from arena_server.execution.trial import TrialConditions, run_trial
 from arena_server.worker.server_client import ServerClient
 
 _SHOW_S = 0.25
@@ -63,7 +64,10 @@ class WorkerActivities:
             await self._play(task.job_id)
         elif task.version_id is not None:
             logger.info("Trying upload %s.", task.sha256[:12])
-            await run_trial(self._host, task.sha256, partial(self._server.report, task.version_id))
+            report = partial(self._server.report, task.version_id)
+            await run_trial(
+                self._host, task.sha256, from_plain(TrialConditions, task.trial), report
+            )
 
     async def _play(self, job_id: int) -> None:
         async with self._host.table(Priority.TOURNAMENT) as table:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.bundles.packing import pack
 from arena.errors import InvalidError
 from arena_cli.local.prepared_bot import prepare
 from arena_core.match_log.reading import read_log
@@ -257,3 +258,31 @@ def test_a_python_folder_runs_in_place_and_an_archive_is_unpacked():
     assert prepare("mine/").folder == Path("mine").resolve()
     assert not Path("cache").exists()
     assert (prepare("mine.zip").folder / "bot.py").read_text() == FIRST
+
+
+def test_the_log_records_the_clock_and_the_hash_that_an_upload_would_have(arena):
+    write("mine.py", "def play(view):\n    return view.legal[0]\n")
+    flags = ("--boards", 1, "--target", 1, "--jobs", 1, "--move-ms", 900, "--margin-ms", 7)
+    arena("match", "mine.py", "house/random", *flags, "--log", "log")
+    first, second = map(json.loads, Path("log").read_text().splitlines())
+    sha256 = pack(Path("mine.py"), Path("bundle")).sha256
+    assert (first["sha256"], second["sha256"]) == ([sha256, None] * 2, [None, sha256] * 2)
+    assert (first["timing"]["move_ms"], first["timing"]["margin_ms"]) == (900, 7)
+    assert "fits the clock" in arena("verify", "log")
+
+
+def test_a_bot_has_only_its_start_up_allowance(arena):
+    write("slow.py", "import time\ntime.sleep(20)\n")
+    words = ("match", "slow.py", "house/random", "--jobs", 1, "--startup-ms", 50)
+    assert "in 0.05 s" in arena.run(*words).err
+
+
+def test_the_log_says_when_each_late_reply_came_even_the_one_that_ends_the_match(arena):
+    write("late.py", "import time\ndef play(view):\n    time.sleep(0.15)\n    return view.legal[0]")
+    flags = ("--boards", 1, "--jobs", 1, "--move-ms", 100, "--bank-ms", 0, "--log", "log")
+    arena("match", "late.py", "house/random", *flags)
+    (deal,) = json.loads(Path("log").read_text().splitlines()[0])["deals"]
+    late = [play for play in deal["plays"] if play["fault"]]
+    assert [play["late_reply_ms"] >= 150 for play in late] == [True] * 5
+    assert "fault: timeout (reply after " in arena("replay", "log", "--match", 1)
+    arena("verify", "log")

@@ -36,11 +36,11 @@ class Scripted:
         self.left = True
 
 
-def play(seats, rules=None, seed=bytes(32)):
+def play(seats, rules=None, seed=bytes(32), timing=None):
     place = {"round": 1, "pairing": 0, "board": 0, "half": 0, "attempt": 1, "duplicate": False}
     names = {"id": "m", "tournament": "cup", "entrants": ("a", "b"), "seats": ("a", "b") * 2}
     plan = MatchPlan(**place, **names, rules=rules or Rules(), seed=seed)
-    return asyncio.run(Match(plan, seats, Timing(1000, 5000), RefereeClock()).play())
+    return asyncio.run(Match(plan, seats, timing or Timing(1000, 5000), RefereeClock()).play())
 
 
 def pairing(duplicate, partner=None):
@@ -70,6 +70,7 @@ def test_recorded_match_is_logged_as_recorded(case):
     for deal in logged["deals"]:
         for each in deal["plays"]:
             assert (each.pop("ms"), each.pop("fault")) == (0, "")
+            assert (each.pop("wall_ms"), each.pop("excused_ms")) == (0, 0)
     assert {key: logged[key] for key in case if key != "why"} | {"why": case["why"]} == case
 
 

@@ -22,7 +22,10 @@ def random_outcome(chance, rules):
         ms = tuple(chance.choice([0.0, 0.1, 12.7, 7_200_000.3]) for _ in deal.plays)
         faults = {i: chance.choice(list(FaultKind)) for i in range(0, len(deal.plays), 7)}
         dealt = (start.dealer, start.hands, start.table)
-        deals.append(DealRecord(*dealt, pair(0, 3, 20), deal.plays, ms, faults))
+        walls = chance.choice([None, ms, tuple(chance.sample(ms, len(ms)))])
+        excused, late = ({i: chance.choice(ms) for i in faults if pair(0, 1)[0]} for _ in range(2))
+        times = (ms, faults, walls, excused, late)
+        deals.append(DealRecord(*dealt, pair(0, 3, 20), deal.plays, *times))
     ending = pair(0, 127, 128, 1003), chance.choice([0, 1, None]), chance.random() < 0.5
     return Outcome(*ending, pair(True, False), pair(True, False), tuple(deals))
 
@@ -40,8 +43,8 @@ def test_a_value_that_is_cut_short_or_of_another_format_is_refused():
     for length in range(0, len(packed), 5):
         with pytest.raises(ValueError, match="damaged"):
             unpack(packed[:length])
-    with pytest.raises(ValueError, match="format 2"):
-        unpack(b"\x02" + packed[1:])
+    with pytest.raises(ValueError, match="format 3"):
+        unpack(b"\x03" + packed[1:])
 
 
 def one_deal(dealer=3, plays=b"\0"):
@@ -54,6 +57,8 @@ DAMAGED = {
     "more plays than cards": one_deal(plays=bytes([41]) + bytes(82)),
     "a scopa that captures nothing": one_deal(plays=bytes([1, 0x40, 0])),
     "a time too long for a float": one_deal(plays=b"\1\0" + b"\x80" * 200 + b"\1"),
+    "a real time below zero": b"\2" + one_deal(plays=bytes([1, 0, 0, 2, 1, 0, 0]))[1:],
+    "an excuse for no play": b"\2" + one_deal(plays=bytes([1, 0, 0, 1, 1, 1, 9, 0]))[1:],
     "bytes after the end": one_deal() + b"\0",
 }
 

@@ -30,6 +30,6 @@ def test_bundle_gets_its_version_even_if_the_sender_hangs_up_as_it_is_stored(tmp
             async with asyncio.timeout(30):
                 while not (pending := await arena.store.read(versions.pending)):
                     await asyncio.sleep(0.01)
-            return [arena.bundles.path(sha256) for _, sha256, _ in pending]
+            return [arena.bundles.path(sha256) for _, sha256, *_ in pending]
 
     assert asyncio.run(hang_up()) == list(tmp_path.glob("bundles/*.tar.gz"))
