@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from arena.client import Client
-from arena.values import Act, Tournament, TournamentState
+from arena.values import Act, ClockKind, Tournament, TournamentState
 from arena_core.base.phrases import count, duration
 from arena_core.formats.length import likely_deals, likely_round_s
 from arena_core.formats.registry import FORMATS
@@ -41,6 +41,8 @@ def estimate_duration(client: Client, t: Tournament, invited: int) -> DurationEs
     entrants = max(2, t.entrants, teams * s.per_team)
     server, *workers = client.status().workers
     tables = sum(each.tables for each in workers or [server] if not each.trouble) or None
+    if tables and s.clock is ClockKind.CPU:
+        tables *= 2  # Each takes one CPU instead of two.
     rounds = FORMATS[s.format].length(s, entrants)
     seconds = rounds * likely_round_s(s, entrants // 2, tables) + (rounds - 1) * s.pause_s
     return DurationEstimate(seconds, entrants, rounds, tables, likely_deals(s.rules))

@@ -273,3 +273,19 @@ def test_failed_start_forfeits_the_pairings_later_jobs_without_a_new_try(
     assert [(m["forfeit"], m["deals"]) for m in server.matches(name)] == [(True, [])] * 30
     tried = [each for each in team.client.output("bot", name) if "AssertionError" in each.text]
     assert len(tried) == 2, "one try at each of its two seats, in the first of three jobs"
+
+
+def test_a_trial_keeps_its_conditions_across_a_restart_and_on_a_worker(
+    start_server, start_worker, temporal, tmp_path
+):
+    server = start_server("--temporal", temporal.address)
+    start_worker(server)
+    server.organiser.create_tournament("cup", rules="traditional", target=1, move_ms=900)
+    team, gate = Uploader(server), tmp_path / "gate"
+    version = team.submit(gated(gate), tournament="cup", bank_ms=70, wait=False)
+    server.kill()
+    server.start()
+    gate.touch()
+    *_, last = team.client.watch_version(str(version))
+    assert last.state == "passed"
+    assert "traditional" in last.detail and "900 ms a move, a bank of 70 ms" in last.detail
