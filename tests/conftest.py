@@ -28,7 +28,7 @@ def _no_real_settings(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One server for all the tests that don't stop it. Name things with `unique`."""
-    shared = Server(tmp_path_factory.mktemp("shared") / "data")
+    shared = Server(tmp_path_factory.mktemp("shared") / "data", web=True)
     yield shared
     shared.close()
 
@@ -38,8 +38,8 @@ def start_server(tmp_path):
     """Starts a server of the test's own, with the given flags."""
     started = []
 
-    def start(*flags, data=None):
-        started.append(Server(data or tmp_path / f"data{len(started)}", *flags))
+    def start(*flags, data=None, web=False):
+        started.append(Server(data or tmp_path / f"data{len(started)}", *flags, web=web))
         return started[-1]
 
     yield start

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 
 from arena.errors import UnavailableError
@@ -12,8 +12,9 @@ from arena_server.base.config import Config
 from arena_server.base.data_folder import sole_use_of
 from arena_server.base.signals import stop_signal
 from arena_server.base.tuning import run_tuned
-from arena_server.services import background_tasks, open_services
-from arena_server.web.listener import listening
+from arena_server.services import open_services
+from arena_server.web.process import SiteProcess, site_port
+from arena_server.web.reporter import Reporter
 
 
 def run(config: Config, on_listening: Callable[[str, str | None], None]) -> None:
@@ -25,13 +26,16 @@ def run(config: Config, on_listening: Callable[[str, str | None], None]) -> None
 async def _serve(config: Config, on_listening: Callable[[str, str | None], None]) -> None:
     stopping = stop_signal()
     listener = GrpcListener(config)
-    async with (
-        open_services(config) as services,
-        listening(config, services, listener.address) as site,
-        listener.serving(services),
-    ):
+    async with AsyncExitStack() as stack:
+        services = await stack.enter_async_context(open_services(config))
+        parts, site = dict(services.background), None
+        if config.web_port is not None:
+            port, site = stack.enter_context(site_port(config, config.web_port))
+            report = Reporter(services).report
+            parts["the site"] = SiteProcess(config, port, listener.address, report).run
+        await stack.enter_async_context(listener.serving(services))
         # Jobs stop before the streams close, so that no bot is seen to leave.
-        async with background_tasks(services):
+        async with services.supervisor.running(parts):
             _write_address_file(config, listener.local_address, site)
             on_listening(listener.address, site)
             await stopping.wait()

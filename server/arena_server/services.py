@@ -1,22 +1,24 @@
 """The parts of a running arena, and the one place where they are put together."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from typing import Concatenate, ParamSpec
 
 from sqlmodel import Session
 
-from arena.values import Status, Tournament
+from arena.values import Hosting, Role, Status, Tournament, Worker
 from arena_core.base.limits import Limits
 from arena_core.referee.clock import RefereeClock
 from arena_core.seats.house import HouseBots
 from arena_server.base.compute import ComputePool
 from arena_server.base.config import Config
 from arena_server.base.metrics import Metrics
+from arena_server.base.supervision import PoolMonitor, Supervised, Supervisor
+from arena_server.base.timed_cache import TimedCache
 from arena_server.cluster.cluster import Cluster
 from arena_server.cluster.temporal import TemporalAddress
 from arena_server.execution.bundle_store import BundleStore
@@ -27,7 +29,8 @@ from arena_server.jobs.attempts import JobAttempts
 from arena_server.jobs.runner import JobRunner
 from arena_server.remote.registry import RemoteBotRegistry
 from arena_server.results import overview
-from arena_server.results.rating_cache import RatingCache
+from arena_server.results.rating_cache import RatingCache, fit_elsewhere
+from arena_server.results.reader import CallerReader
 from arena_server.sandbox.choice import identity_of, open_sandbox
 from arena_server.store import bots, teams, versions
 from arena_server.store.database import Store, open_store
@@ -40,10 +43,12 @@ from arena_server.uploads.trial_runner import TrialRunner
 
 P = ParamSpec("P")
 
+_HOSTING_KEPT_S = 1.0
+
 
 @dataclass(frozen=True, kw_only=True)
 class Services:
-    """What the gRPC API and the site work with."""
+    """What the gRPC API works with."""
 
     limits: Limits
     store: Store
@@ -61,6 +66,12 @@ class Services:
     cluster: Cluster
     attempts: JobAttempts
     metrics: Metrics
+    readers: Mapping[Role, CallerReader]
+    recent_hosting: TimedCache[Hosting]
+    """Finding it out takes calls to Docker, which callers must not be able to multiply."""
+    supervisor: Supervisor
+    background: Mapping[str, Supervised]
+    """For the supervisor to run. The next server redoes whatever is interrupted on exit."""
 
     async def change_tournament(
         self, change: Callable[Concatenate[Session, P], int], /, *args: P.args, **kwargs: P.kwargs
@@ -72,23 +83,32 @@ class Services:
         return self.updates.with_trouble(tournament)
 
     async def status(self) -> Status:
+        return await self._status(await self.host.describe("server"))
+
+    async def exposition(self) -> bytes:
+        """The metrics. None describes the server's own sandbox, so Docker is not asked."""
+        own = Worker(name="server", machine="", cpus=0, tables=0, busy=0, trouble=None, runtimes=())
+        return self.metrics.exposition(await self._status(own))
+
+    async def _status(self, own: Worker) -> Status:
         store, online = self.store, self.remote_bots.online()
         waiting, running = await store.read(queries.counts)
+        holdups = (store.trouble, self.host.trouble, self.cluster.trouble)
         return Status(
             version=version("scopone-arena"),
             uptime_s=(datetime.now(UTC) - self.remote_bots.opened_at).total_seconds(),
-            workers=(await self.host.describe("server"), *self.cluster.workers.workers()),
+            workers=(own, *self.cluster.workers.workers()),
             jobs_waiting=waiting,
             jobs_running=running,
             trials=len(await store.read(versions.pending)),
             bots=tuple(b for b in await store.read(bots.listed, None, online) if b.bot in online),
-            troubles=tuple(filter(None, (store.trouble, self.host.trouble, self.cluster.trouble))),
+            troubles=(*filter(None, holdups), *self.supervisor.troubles),
         )
 
 
 @asynccontextmanager
 async def open_services(config: Config) -> AsyncIterator[Services]:
-    """Opens the data folder. Tournaments go on only once `background_tasks` is entered."""
+    """Opens the data folder. Tournaments go on only once `Services.background` runs."""
     async with AsyncExitStack() as stack:
         limits, clock = config.limits, RefereeClock()
         temporal = TemporalAddress.parse(config.temporal) if config.temporal else None
@@ -105,7 +125,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         stack.push_async_callback(sandbox.close)
         host = BotHost(sandbox, bundles.program, config.tables, clock, limits)
         live_matches, remote_bots = LiveMatches(), RemoteBotRegistry(clock, limits)
-        ratings = RatingCache(store, compute)
+        ratings = RatingCache(store, partial(fit_elsewhere, store, compute))
         cluster = Cluster(temporal, identity_of(config.data), live_matches)
         updates = TournamentUpdates(store, host, cluster)
         runner = JobRunner(store, remote_bots, host, house, cluster, live_matches, limits)
@@ -117,6 +137,20 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             store, bundles, cluster.workers if temporal else sandbox, trials, limits
         )
         stack.callback(uploads.close)
+        metrics = Metrics(runner.attempts.counts)
+        pools = {
+            "the pairing and rating processes": compute,
+            "the upload packer": uploads.packer,
+            "the processes of house/search": house.search_pool,
+        }
+        background: dict[str, Supervised] = {
+            "the tournament directors": directors.run,
+            "the trial runner": trials.run,
+            "the lag sampler": metrics.run,
+            "the first fit of the ratings": ratings.run,
+            "the renewal of the database lock": store.renew_lock,
+            **{name: PoolMonitor(p, limits.frozen_s).run for name, p in pools.items() if p},
+        }
         yield Services(
             limits=limits,
             store=store,
@@ -133,18 +167,9 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             host=host,
             cluster=cluster,
             attempts=runner.attempts,
-            metrics=Metrics(runner.attempts.counts),
+            metrics=metrics,
+            readers={role: CallerReader(store, compute) for role in Role},
+            recent_hosting=TimedCache(uploads.hosting, _HOSTING_KEPT_S),
+            supervisor=Supervisor(),
+            background=background,
         )
-
-
-@asynccontextmanager
-async def background_tasks(services: Services) -> AsyncIterator[None]:
-    """Runs tournaments and trials. The next server redoes whatever is interrupted on exit."""
-    parts = (services.directors, services.trials, services.metrics, services.ratings)
-    tasks = [asyncio.create_task(part.run()) for part in parts]
-    try:
-        yield
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)

@@ -26,7 +26,7 @@ def port():
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, port):
     flags = ["--sandbox", "process", "--public-address", f"localhost:{port}"]
-    with closing(Server(tmp_path_factory.mktemp("proxied") / "data", *flags)) as made:
+    with closing(Server(tmp_path_factory.mktemp("proxied") / "data", *flags, web=True)) as made:
         yield made
 
 

@@ -31,12 +31,15 @@ def wait_until(condition, timeout_s=30, what=None):
 class Server:
     """`organiser` is a Client; `env` points a command at this server as the organiser.
 
-    `web` is the site's URL, with no slash at its end.
+    `web` is the site's URL, with no slash at its end. The site is a second process, so there is
+    one only with `web=True`.
     """
 
-    def __init__(self, data, *flags):
+    def __init__(self, data, *flags, web=False):
         self.data = data
         self.flags = ["--sandbox", "none", *map(str, flags)]  # a later --sandbox wins
+        if not web:
+            self.flags.append("--no-web")
         self.log_path = data.with_name(data.name + ".log")
         self.port = self.web_port = 0
         self.process = None

@@ -16,8 +16,8 @@ from tools.interface.python_api import modules_of
 
 def site_routes() -> list[BaseRoute]:
     """The routes that the site is built with. No database is opened."""
-    with patch.object(web, "Site"), patch.object(web, "Starlette") as starlette:
-        web.build_app(MagicMock(), MagicMock(), "")
+    with patch.object(web, "Starlette") as starlette:
+        web.build_app(MagicMock())
     return list(starlette.call_args.kwargs["routes"])
 
 

@@ -54,4 +54,7 @@ def check_grpc(endpoint: "Endpoint") -> None:
         except grpc.RpcError as failure:
             raise endpoint.error(failure) from None
     if answer.status != HealthCheckResponse.SERVING:
-        raise UnavailableError(f"{endpoint.address} is starting or stopping. Try again.")
+        raise UnavailableError(
+            f"{endpoint.address} is starting, stopping, or restarting a part that failed. "
+            "Try again, or see: arena status"
+        )

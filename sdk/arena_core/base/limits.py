@@ -75,6 +75,8 @@ class Limits:
     """A reply line."""
     output_kib: int = 1024
     """What is kept of a seat's output in one job."""
+    frozen_s: float = 20
+    """How long a helper process may make no progress before it is replaced."""
     web_streams: int = 400
     """Live pages that the site keeps up to date at once."""
     web_patience_s: float = 20

@@ -19,19 +19,19 @@ class HouseBots:
 
     def __init__(self, clock: RefereeClock) -> None:
         self._clock = clock
-        self._search_pool = SearchPool() if find_spec("numba") else None
-        self.offered = [name for name in HOUSE if self._search_pool or name != "search"]
+        self.search_pool = SearchPool() if find_spec("numba") else None
+        self.offered = [name for name in HOUSE if self.search_pool or name != "search"]
 
     def seat(self, bot: str) -> Seat:
         if bot != SEARCH:
             return HouseSeat(HOUSE[bot.partition("/")[2]], self._clock)
-        if self._search_pool is None:  # An earlier server on this database had Numba.
+        if self.search_pool is None:  # An earlier server on this database had Numba.
             raise HostError(NEEDS_NUMBA)
-        return SearchSeat(self._search_pool, self._clock)
+        return SearchSeat(self.search_pool, self._clock)
 
     def close(self) -> None:
-        if self._search_pool:
-            self._search_pool.close()
+        if self.search_pool:
+            self.search_pool.close()
 
 
 class HouseSeat:

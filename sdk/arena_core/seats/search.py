@@ -1,13 +1,12 @@
 """A seat held by house/search, which thinks in other processes."""
 
-import asyncio
 import random
 import time
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar, TypeVarTuple
 
-from arena_core.base.process_pool import cores, process_pool
+from arena_core.base.process_pool import ProcessPool, cores
 from arena_core.referee.clock import RefereeClock
 from arena_core.referee.seat import Answer, HostError, Notice
 from scopone import Move, View
@@ -20,24 +19,17 @@ Args = TypeVarTuple("Args")
 _MOST_PROCESSES = 4
 
 
-class SearchPool:
-    """The processes that all of house/search's seats share. They start when first needed."""
+class SearchPool(ProcessPool):
+    """The processes that all of house/search's seats share."""
 
     def __init__(self, processes: int | None = None) -> None:
-        self._processes = processes or min(max(1, cores() // 2), _MOST_PROCESSES)
-        self._pool = process_pool(self._processes)
+        super().__init__(processes or min(max(1, cores() // 2), _MOST_PROCESSES))
 
     async def run(self, function: Callable[[*Args], T], *args: *Args) -> T:
-        pool = self._pool
         try:
-            return await asyncio.get_running_loop().run_in_executor(pool, function, *args)
+            return await super().run(function, *args)
         except BrokenProcessPool as error:
-            if pool is self._pool:
-                self._pool = process_pool(self._processes)
             raise HostError("a process that thinks for house/search was lost") from error
-
-    def close(self, *, wait: bool = False) -> None:
-        self._pool.shutdown(wait=wait, cancel_futures=True)
 
 
 class SearchSeat:

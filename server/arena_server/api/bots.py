@@ -17,16 +17,17 @@ _PIECE_BYTES = 1024
 
 @service.open_to(ANYONE)
 async def list_bots(call: Call, request: pb.ListBotsRequest) -> pb.ListBotsResponse:
-    services = call.services
-    listed = await services.store.read(
-        bots.listed, optional(request, "team"), services.remote_bots.online()
+    team, online = optional(request, "team"), call.services.remote_bots.online()
+    return await call.reader.read(
+        lambda session: to_message(pb.ListBotsResponse, bots=bots.listed(session, team, online))
     )
-    return to_message(pb.ListBotsResponse, bots=listed)
 
 
 @service.open_to(ANYONE)
 async def get_hosting(call: Call, request: pb.GetHostingRequest) -> pb.GetHostingResponse:
-    return to_message(pb.GetHostingResponse, **vars(await call.services.uploads.hosting()))
+    services = call.services
+    hosting = services.recent_hosting.get if call.client else services.uploads.hosting
+    return to_message(pb.GetHostingResponse, **vars(await hosting()))
 
 
 @service.open_to(TEAMS)

@@ -24,6 +24,7 @@ from arena.errors import (
 from arena.values import Caller, Role
 from arena_core.base.tasks import ignore_failure
 from arena_server.api.throttle import Throttle
+from arena_server.results.reader import Reader
 from arena_server.services import Services
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -51,6 +52,11 @@ class Call:
     throttle: Throttle
     client: str | None
     """Whose limits it counts against. None if it is exempt."""
+
+    @property
+    def reader(self) -> Reader:
+        """Callers of one role share one, so that spectators can't keep a team waiting."""
+        return self.services.readers[self.caller.role]
 
     def slot(self, *, stream: bool) -> AbstractContextManager[None]:
         """Counts against the client's limit of open calls or streams. Raises LimitError."""

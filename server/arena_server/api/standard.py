@@ -13,6 +13,7 @@ from arena.errors import NotFoundError
 from arena_core.base.names import quoted
 from arena_server.api.calls import ANYONE, Call, Service, parsed
 
+_WATCH_S = 2
 _Health = health_pb2.HealthCheckResponse
 _ReflectionRequest = reflection_pb2.ServerReflectionRequest
 
@@ -28,12 +29,16 @@ def health_and_reflection(own: Collection[Service]) -> list[Service]:
     async def check(call: Call, request: health_pb2.HealthCheckRequest) -> _Health:
         if request.service not in known:
             raise NotFoundError(f"there is no service {quoted(request.service)}.")
-        return _Health(status=_Health.SERVING)
+        return _health_of(call, request.service)
 
     @health.open_to(ANYONE)
     async def watch(call: Call, request: health_pb2.HealthCheckRequest) -> AsyncGenerator[_Health]:
-        yield _Health(status="SERVING" if request.service in known else "SERVICE_UNKNOWN")
-        await asyncio.Event().wait()  # that holds for as long as the server is there
+        sent, name = None, request.service
+        while True:
+            now = _health_of(call, name) if name in known else _Health(status="SERVICE_UNKNOWN")
+            if now != sent:
+                yield (sent := now)
+            await asyncio.sleep(_WATCH_S)
 
     @reflector.open_to(ANYONE)
     async def server_reflection_info(call: Call) -> None:
@@ -41,6 +46,12 @@ def health_and_reflection(own: Collection[Service]) -> list[Service]:
             await call.write(answer)
 
     return [health, reflector]
+
+
+def _health_of(call: Call, service: str) -> _Health:
+    """A named service is up while the port is, so a proxy needn't drop bots for a helper's sake."""
+    serving = service or call.services.supervisor.healthy
+    return _Health(status="SERVING" if serving else "NOT_SERVING")
 
 
 async def _requests(call: Call) -> AsyncIterator[_ReflectionRequest]:

@@ -37,7 +37,7 @@ async def import_teams(call: Call, request: pb.ImportTeamsRequest) -> pb.ImportT
 
 @service.open_to(ANYONE)
 async def list_teams(call: Call, request: pb.ListTeamsRequest) -> pb.ListTeamsResponse:
-    rows = await call.services.store.read(teams.ordinary)
+    rows = await call.reader.read(teams.ordinary)
     return to_message(pb.ListTeamsResponse, teams=map(teams.describe, rows))
 
 

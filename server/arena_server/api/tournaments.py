@@ -7,7 +7,7 @@ from arena.messages import from_message, optional, to_message
 from arena.v1 import tournaments_pb2 as pb
 from arena.values import ClockChoice, Settings
 from arena_server.api.calls import ANYONE, ORGANISER, TEAMS, Call, Service
-from arena_server.results import overview
+from arena_server.results import overview, responses
 from arena_server.store import tournaments
 from arena_server.tournaments import entries, lifecycle, practice, repairs
 from arena_server.tournaments.team_clocks import with_clock
@@ -28,33 +28,30 @@ async def create_tournament(
 
 @service.open_to(ANYONE)
 async def get_tournament(call: Call, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
-    details = await call.services.store.read(
-        lambda session: overview.details(session, tournaments.find(session, request.tournament))
-    )
-    return to_message(
-        pb.GetTournamentResponse,
-        tournament=call.services.updates.with_trouble(details.tournament),
-        entrants=details.entrants,
-        acts=details.acts,
-    )
+    found, rows = await call.reader.read(responses.find_with_size, request.tournament)
+    holdups = call.services.updates.holdups
+    data = await call.reader.read_rows(rows, responses.details, found, holdups)
+    return pb.GetTournamentResponse.FromString(data)
 
 
 @service.open_to(ANYONE)
 async def list_tournaments(
     call: Call, request: pb.ListTournamentsRequest
 ) -> pb.ListTournamentsResponse:
-    page, token = await call.services.store.read(
-        overview.page, request.practice, optional(request, "page_size"), request.page_token
+    practice, size, token = request.practice, optional(request, "page_size"), request.page_token
+    rows = await call.reader.read(overview.page_rows, practice, size)
+    holdups = call.services.updates.holdups
+    data = await call.reader.read_rows(
+        rows, responses.tournament_page, practice, size, token, holdups
     )
-    listed = map(call.services.updates.with_trouble, page)
-    return to_message(pb.ListTournamentsResponse, tournaments=listed, next_page_token=token)
+    return pb.ListTournamentsResponse.FromString(data)
 
 
 @service.open_to(ANYONE)
 async def watch_tournament(
     call: Call, request: pb.WatchTournamentRequest
 ) -> AsyncGenerator[pb.WatchTournamentResponse]:
-    row = await call.services.store.read(tournaments.find, request.tournament)
+    row = await call.reader.read(tournaments.find, request.tournament)
     async with aclosing(call.services.updates.watch(row.id)) as updates:
         async for tournament in updates:
             yield to_message(pb.WatchTournamentResponse, tournament=tournament)

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from arena_core.base.limits import Limits
+from arena_server.base.logging import LogFormat, LogLevel
 
 
 class SandboxKind(StrEnum):
@@ -34,4 +35,6 @@ class Config:
     sandbox: SandboxKind = SandboxKind.AUTO
     oci_runtime: str | None = None
     tables: int | None = None
+    log_format: LogFormat = LogFormat.TEXT
+    log_level: LogLevel = LogLevel.INFO
     limits: Limits = field(default_factory=Limits)

@@ -74,6 +74,8 @@ def serve(
         sandbox=sandbox,
         oci_runtime=oci_runtime,
         tables=tables,
+        log_format=log_format,
+        log_level=log_level,
         limits=Limits.parse([*ctx.meta["limits"], *(limit or [])]),
     )
 

@@ -10,17 +10,29 @@ class LiveMatches:
     """Spectators poll; nothing is pushed to them, so none can slow a match."""
 
     def __init__(self) -> None:
-        self._showing: dict[object, ObservableMatch] = {}
+        self._pairings: dict[tuple[str, int, int], dict[object, ObservableMatch]] = {}
 
     @contextmanager
     def table(self) -> Iterator[Callable[[ObservableMatch], None]]:
         """Lists one job while it is entered. Gives the function that sets its current match."""
-        key = object()
-        try:
-            yield lambda match: self._showing.__setitem__(key, match)
-        finally:
-            self._showing.pop(key, None)
+        job = object()
+        place: tuple[str, int, int] | None = None
 
-    def matches(self, tournament: str | None = None) -> list[ObservableMatch]:
-        """One for each job under way, the longest running first."""
-        return [m for m in self._showing.values() if tournament in (None, m.label.tournament)]
+        def show(match: ObservableMatch) -> None:
+            nonlocal place
+            if place is None:
+                label = match.label
+                place = label.tournament, label.round, label.pairing
+            self._pairings.setdefault(place, {})[job] = match
+
+        try:
+            yield show
+        finally:
+            if place is not None:
+                del self._pairings[place][job]
+                if not self._pairings[place]:
+                    del self._pairings[place]
+
+    def matches(self, tournament: str, round: int, pairing: int) -> list[ObservableMatch]:
+        """One for each of the pairing's jobs under way, the longest running first."""
+        return list(self._pairings.get((tournament, round, pairing), {}).values())

@@ -1,17 +1,17 @@
 """Streams a log out of the store, a page of matches at a time."""
 
 from collections.abc import AsyncGenerator, AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from arena_core.match_log.lines import LogSelection, header_line
-from arena_server.base.compute import ComputePool
+from arena_core.match_log.lines import LogSelection
 from arena_server.results import log_sections
-from arena_server.results.packed import match_lines
-from arena_server.store.database import Store
+from arena_server.results.reader import FEW_ROWS, Reader, tournament_rows
 
 _PAGE_MATCHES = 100
 _PAGE_PAIRINGS = 200
 _CHUNK_BYTES = 256 * 1024
+# What writing them out costs, as rows that take as long to read.
+_ROWS_A_MATCH, _ROWS_A_SECTION = 5, 50
 
 
 @dataclass(frozen=True)
@@ -22,37 +22,37 @@ class LogChunk:
 
 
 async def export(
-    store: Store, compute: ComputePool, tournament: str | None, selection: LogSelection
+    reader: Reader, tournament: str | None, selection: LogSelection
 ) -> AsyncGenerator[LogChunk]:
-    tournament_ids, total = await store.read(log_sections.contents, tournament, selection)
-    sent = 0
+    tournament_ids, total = await reader.read(log_sections.contents, tournament, selection)
+    sent, rows = 0, total * _ROWS_A_MATCH + len(tournament_ids) * _ROWS_A_SECTION
     for tournament_id in tournament_ids:
-        section = await store.read(log_sections.section, tournament_id, selection)
-        for data in _chunks(header_line(section.header)):
+        if rows <= FEW_ROWS:
+            rows += await reader.read(tournament_rows, tournament_id)
+        line, section = await reader.read_rows(rows, log_sections.section, tournament_id, selection)
+        for data in _chunks(line):
             yield LogChunk(data, sent, total)
-        async for page in _pages(store, section, selection):
-            for data in _chunks(await compute.run_for_a_client(match_lines, page)):
+        async for page in _pages(reader, rows, section, selection):
+            for data in _chunks(page):
                 sent += data.count(b"\n")
                 # More pairings may have ended since they were counted.
                 yield LogChunk(data, sent, max(sent, total))
 
 
 async def _pages(
-    store: Store, section: log_sections.LogSection, selection: LogSelection
-) -> AsyncIterator[list[log_sections.PackedMatch]]:
+    reader: Reader, rows: int, section: log_sections.LogSection, selection: LogSelection
+) -> AsyncIterator[bytes]:
     if selection.match_id is not None:
-        yield [await store.read(log_sections.one_match, selection.match_id)]
+        yield await reader.read(log_sections.one_match_line, selection.match_id)
         return
     for start in range(0, len(section.pairing_ids), _PAGE_PAIRINGS):
-        pairing_ids, after = section.pairing_ids[start : start + _PAGE_PAIRINGS], (0, 0, 0)
-        while True:
-            page, after = await store.read(
-                log_sections.matches, section, pairing_ids, after, _PAGE_MATCHES
+        part = replace(section, pairing_ids=section.pairing_ids[start : start + _PAGE_PAIRINGS])
+        after: log_sections.Place | None = (0, 0, 0)
+        while after:
+            page, after = await reader.read_rows(
+                rows, log_sections.matches, part, after, _PAGE_MATCHES
             )
-            if page:
-                yield page
-            if len(page) < _PAGE_MATCHES:
-                break
+            yield page
 
 
 def _chunks(data: bytes) -> list[bytes]:

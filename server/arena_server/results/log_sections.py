@@ -1,18 +1,25 @@
 """What goes into a log. Only here do stored hands and seeds leave the database."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import literal, tuple_
-from sqlmodel import Session, col, select
+from sqlalchemy import ColumnElement, literal, tuple_
+from sqlmodel import Session, col, func, select
 
 from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena.values import PairingState, TournamentState
 from arena_core.base.names import name_key, quoted
-from arena_core.match_log.lines import Bye, DiscardedAttempt, LogHeader, LogSelection, Reseeding
-from arena_core.referee.plan import MatchPlan, commitment_to
-from arena_server.results import overview
+from arena_core.match_log.lines import (
+    Bye,
+    DiscardedAttempt,
+    LogHeader,
+    LogSelection,
+    Reseeding,
+    header_line,
+)
+from arena_core.referee.plan import MatchPlan, PairingPlan, commitment_to
+from arena_server.results import browsing, overview
+from arena_server.results.packed import match_lines
 from arena_server.store import bots, results, tournaments
 from arena_server.store.models import (
     DiscardRow,
@@ -26,13 +33,15 @@ from arena_server.store.models import (
 _MATCH_ID = re.compile("-".join(["([0-9]{1,9})"] * 6))
 
 PackedMatch = tuple[MatchPlan, bytes]
+Place = tuple[int, int, int]
+"""A pairing's id, a board and a half."""
 
 
 @dataclass(frozen=True)
 class LogSection:
-    """One tournament's part of a log: its line, and the pairings whose matches follow."""
+    """One tournament's part of a log: the pairings whose matches follow its line."""
 
-    header: LogHeader
+    tournament_id: int
     replays: int
     pairing_ids: tuple[int, ...]
 
@@ -41,32 +50,34 @@ def contents(
     session: Session, tournament: str | None, selection: LogSelection
 ) -> tuple[list[int], int]:
     """The tournaments that a log covers, and how many matches it will hold."""
-    ids: list[int] | None = None
-    if tournament is not None:
-        ids = [tournaments.find(session, tournament).id]
+    named = None if tournament is None else tournaments.find(session, tournament).id
+    selected = _selected(session, selection)
     if selection.match_id is not None:
         row, pairing, _ = _find_match(session, selection.match_id)
-        if ids not in (None, [row.id]) or pairing not in _selected(session, row, selection):
+        found = select(PairingRow.id).where(PairingRow.id == pairing.id, selected)
+        if named not in (None, row.id) or session.exec(found).first() is None:
             raise NotFoundError(f"match {selection.match_id} is not of that tournament and bot.")
         return [row.id], 1
-    if ids is None:
-        if selection.bot is None:
-            raise InvalidError("say which log: name a tournament, a bot or a match.")
-        bot = bots.find(session, selection.bot.partition("@")[0])
-        query = select(EntrantRow.tournament_id).where(EntrantRow.bot_id == bot.id)
-        ids = sorted(session.exec(query))
-    counts = {
-        each: sum(p.matches for p in _selected(session, tournaments.get(session, each), selection))
-        for each in ids
-    }
-    covered = [each for each in ids if counts[each] or tournament is not None]
-    return covered, sum(counts.values())
+    if named is None and selection.bot is None:
+        raise InvalidError("say which log: name a tournament, a bot or a match.")
+    query = select(PairingRow.tournament_id, func.sum(PairingRow.matches)).where(selected)
+    if named is not None:
+        query = query.where(PairingRow.tournament_id == named)
+    counts = dict(session.exec(query.group_by(col(PairingRow.tournament_id))).all())
+    return sorted(counts) if named is None else [named], sum(counts.values())
 
 
-def section(session: Session, tournament_id: int, selection: LogSelection) -> LogSection:
+def section(
+    session: Session, tournament_id: int, selection: LogSelection
+) -> tuple[bytes, LogSection]:
+    """A tournament's line, and what follows it."""
     row = tournaments.get(session, tournament_id)
-    selected = tuple(pairing.id for pairing in _selected(session, row, selection))
-    return LogSection(header(session, row, selection), row.replays, selected)
+    query = select(PairingRow.id).where(
+        PairingRow.tournament_id == row.id, _selected(session, selection, row.id)
+    )
+    selected = session.exec(query.order_by(col(PairingRow.round), col(PairingRow.number))).all()
+    line = header_line(header(session, row, selection))
+    return line, LogSection(row.id, row.replays, tuple(selected))
 
 
 def header(session: Session, row: TournamentRow, selection: LogSelection) -> LogHeader:
@@ -97,14 +108,10 @@ def header(session: Session, row: TournamentRow, selection: LogSelection) -> Log
 
 
 def matches(
-    session: Session,
-    of: LogSection,
-    pairing_ids: Sequence[int],
-    after: tuple[int, int, int],
-    most: int,
-) -> tuple[list[PackedMatch], tuple[int, int, int]]:
-    """The next matches of these pairings, and the place to go on from."""
-    row = tournaments.get(session, of.header.id)
+    session: Session, of: LogSection, after: Place, most: int
+) -> tuple[bytes, Place | None]:
+    """The lines of the next matches, and the place to go on from if there may be more."""
+    row = tournaments.get(session, of.tournament_id)
     if row.replays != of.replays:
         # Some pairings that had ended are running again, so their cards are secret again.
         raise RefusedError(
@@ -114,28 +121,33 @@ def matches(
     query = (
         select(MatchRow, PairingRow)
         .join(PairingRow)
-        .where(place[0].in_([each for each in pairing_ids if each >= after[0]]))
+        .where(place[0].in_([each for each in of.pairing_ids if each >= after[0]]))
         .where(tuple_(*place) > tuple_(*map(literal, after)))
         .order_by(*place)
         .limit(most)
     )
-    sides = {(p.round, p.pairing): p.entrants for p in of.header.pairings}
     plans, page = {}, []
     for match, pairing in session.exec(query):
         if pairing.id not in plans:
-            first, second = sides[pairing.round, pairing.number]
-            plans[pairing.id] = results.plan_of(row, pairing, (first, second))
+            plans[pairing.id] = _plan(session, row, pairing)
         page.append((plans[pairing.id].match(match.board, match.half, match.attempt), match.packed))
         after = (pairing.id, match.board, match.half)
-    return page, after
+    return match_lines(page), after if len(page) == most else None
 
 
 def one_match(session: Session, match_id: str) -> PackedMatch:
     row, pairing, match = _find_match(session, match_id)
-    ids = (pairing.first_id, pairing.second_id)
-    first, second = (session.get_one(EntrantRow, each).name for each in ids)
-    plan = results.plan_of(row, pairing, (first, second))
-    return plan.match(match.board, match.half, match.attempt), match.packed
+    return _plan(session, row, pairing).match(match.board, match.half, match.attempt), match.packed
+
+
+def one_match_line(session: Session, match_id: str) -> bytes:
+    return match_lines([one_match(session, match_id)])
+
+
+def _plan(session: Session, row: TournamentRow, pairing: PairingRow) -> PairingPlan:
+    names = browsing.names_in(session, [pairing])
+    first, second = results.describe(pairing, names).entrants
+    return results.plan_of(row, pairing, (first, second))
 
 
 def _find_match(session: Session, match_id: str) -> tuple[TournamentRow, PairingRow, MatchRow]:
@@ -152,22 +164,25 @@ def _find_match(session: Session, match_id: str) -> tuple[TournamentRow, Pairing
     raise NotFoundError(f"there is no match {quoted(match_id)}. An id looks like 1-2-0-3-0-1.")
 
 
-def _selected(session: Session, row: TournamentRow, selection: LogSelection) -> list[PairingRow]:
+def _selected(
+    session: Session, selection: LogSelection, tournament_id: int | None = None
+) -> ColumnElement[bool]:
     """The pairings that have ended, of the selected bot if there is one."""
-    ended = [
-        p for p in results.pairing_rows(session, row) if PairingState(p.state).ended and p.matches
-    ]
+    states = [state for state in PairingState if state.ended]
+    ended = col(PairingRow.state).in_(states) & (col(PairingRow.matches) > 0)
     if selection.bot is None:
         return ended
     bot_name, at, version = selection.bot.partition("@")
     bot = bots.find(session, bot_name)
-    own = {
-        entrant.id
-        for entrant in tournaments.entrants(session, row)
-        if entrant.bot_id == bot.id
-        and (not at or name_key(entrant.name) == name_key(f"{bot.name}@{version}"))
-    }
-    return [p for p in ended if p.first_id in own or p.second_id in own]
+    entries = [EntrantRow.bot_id == bot.id]
+    if tournament_id is not None:  # or each section would read every entry that the bot has made
+        entries.append(EntrantRow.tournament_id == tournament_id)
+    own = select(EntrantRow.id).where(*entries)
+    if at:
+        names = session.exec(select(EntrantRow.name).where(*entries).distinct())
+        wanted = name_key(f"{bot.name}@{version}")
+        own = own.where(col(EntrantRow.name).in_([n for n in names if name_key(n) == wanted]))
+    return ended & (col(PairingRow.first_id).in_(own) | col(PairingRow.second_id).in_(own))
 
 
 def _discarded(session: Session, row: TournamentRow) -> tuple[DiscardedAttempt, ...]:

@@ -1,5 +1,7 @@
 """A tournament's progress and standings: its stored rows, read by its format's rules."""
 
+from dataclasses import dataclass, replace
+
 from sqlmodel import Session, col, func, select
 
 from arena.errors import InvalidError
@@ -20,6 +22,24 @@ from arena_server.store import results, tournaments
 from arena_server.store.models import ActRow, EntrantRow, PairingRow, TournamentRow
 
 _PAGE_SIZE, _LARGEST_PAGE = 100, 500
+_ROWS_A_TOURNAMENT = 10
+
+
+@dataclass(frozen=True)
+class Holdups:
+    """What keeps running tournaments waiting just now, which is not stored."""
+
+    hosting: str | None = None
+    store: str | None = None
+
+    def added_to(self, tournament: Tournament) -> Tournament:
+        if tournament.state is not TournamentState.RUNNING:
+            return tournament
+        if self.store:
+            return replace(tournament, state=TournamentState.PAUSED, reason=self.store)
+        if self.hosting and not tournament.reason:
+            return replace(tournament, reason=f"hosted bots wait: {self.hosting}")
+        return tournament
 
 
 def standings(session: Session, row: TournamentRow) -> list[Standing]:
@@ -87,6 +107,13 @@ def details(session: Session, row: TournamentRow) -> TournamentDetails:
 
 def describe_act(act: ActRow) -> Act:
     return Act(act.at, act.by, act.kind, act.subject, act.reason, act.round)
+
+
+def page_rows(session: Session, practice: bool, size: int | None) -> int:
+    """What a page costs, in rows: each tournament on it takes a few queries."""
+    kind = col(TournamentRow.challenger_id).is_not(None) == practice
+    listed = session.exec(select(func.count()).select_from(TournamentRow).where(kind)).one()
+    return min(listed, size or _PAGE_SIZE) * _ROWS_A_TOURNAMENT
 
 
 def page(

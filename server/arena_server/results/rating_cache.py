@@ -1,21 +1,29 @@
 """The current ratings of each pool, fitted again only when its results have changed."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+
+from sqlmodel import Session, func, select
 
 from arena.values import Pool, Rating, RatingList
 from arena_server.base.compute import ComputePool
+from arena_server.results.packed import fit
+from arena_server.results.reader import FEW_ROWS, Reader
 from arena_server.store import ratings
-from arena_server.store.database import Store, StoreError
+from arena_server.store.database import Store, StoreError, read_only
+from arena_server.store.models import PairingRow, TournamentRow
 from scopone import Rules
 
 _WARM_UP_DELAY_S = 1.0
 
 
 class RatingCache:
-    def __init__(self, store: Store, compute: ComputePool) -> None:
+    def __init__(
+        self, store: Reader | Store, fit: Callable[[str], Awaitable[tuple[Rating, ...]]]
+    ) -> None:
         self._store = store
-        self._compute = compute
+        self._fit = fit
         self._fits: dict[str, tuple[int, tuple[Rating, ...]]] = {}
         self._fitting = asyncio.Lock()
 
@@ -25,9 +33,7 @@ class RatingCache:
             if not key:
                 return ()
             if pool_key not in self._fits or self._fits[pool_key][0] != key:
-                boards = await self._store.read(ratings.boards, pool_key)
-                estimates = await self._compute.fit(boards) if boards else []
-                self._fits[pool_key] = key, tuple(estimates)
+                self._fits[pool_key] = key, await self._fit(pool_key)
             return self._fits[pool_key][1]
 
     async def run(self) -> None:
@@ -41,3 +47,19 @@ class RatingCache:
         pools = await self._store.read(ratings.pools)
         pool = pool or (pools[0] if pools else Pool(Rules()))
         return RatingList(await self.fitted(ratings.pool_key(pool)), pool, tuple(pools))
+
+
+def fit_pool(session: Session, pool_key: str) -> tuple[Rating, ...]:
+    return fit(ratings.boards(session, pool_key))
+
+
+async def fit_elsewhere(store: Store, compute: ComputePool, pool_key: str) -> tuple[Rating, ...]:
+    """Fits in another process, which also reads the results if they are many."""
+    if await store.read(_rated_pairings, pool_key) > FEW_ROWS:
+        return await compute.run(read_only, store.url, fit_pool, pool_key)
+    return await compute.run(fit, await store.read(ratings.boards, pool_key))
+
+
+def _rated_pairings(session: Session, pool_key: str) -> int:
+    pairings = select(func.count()).select_from(PairingRow).join(TournamentRow)
+    return session.exec(pairings.where(TournamentRow.pool == pool_key, PairingRow.rated)).one()

@@ -2,15 +2,14 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import Engine
+from sqlalchemy import URL, Engine, event
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlmodel import Session
 
@@ -63,6 +62,7 @@ class Store:
     def __init__(self, reading: Engine, writing: Engine) -> None:
         self.on_trouble: Callable[[], None] = lambda: None
         """Called when `trouble` begins or ends."""
+        self.url = reading.url
         self._engine = reading
         self._writing_engine = writing
         self._writer = ThreadPoolExecutor(1, "store-writer")
@@ -70,11 +70,6 @@ class Store:
         self._failing_writes: dict[object, str] = {}
         self._writable = asyncio.Event()
         self._writable.set()
-        self._closing = threading.Event()
-        self._lock_renewer = threading.Thread(
-            target=self._renew_lock, name="store-lock", daemon=True
-        )
-        self._lock_renewer.start()
 
     async def read(
         self, query: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -117,18 +112,17 @@ class Store:
         await self._writable.wait()
 
     def close(self) -> None:
-        self._closing.set()
-        self._lock_renewer.join()
         self._readers.shutdown(cancel_futures=True)
         self._writer.shutdown()
 
-    def _renew_lock(self) -> None:
+    async def renew_lock(self) -> None:
         """An idle server, too, must take its lock again after a restart of the database."""
         engine, lock_lost = self._writing_engine, False
-        while not sqlite_file(engine.url) and not self._closing.wait(server_lock.RENEW_S):
+        while not sqlite_file(engine.url):
+            await asyncio.sleep(server_lock.RENEW_S)
             try:
                 with suppress(DBAPIError):
-                    self._writer.submit(lambda: engine.connect().close()).result()
+                    await asyncio.wrap_future(self._writer.submit(lambda: engine.connect().close()))
             except server_lock.LockLostError as error:
                 if not lock_lost:
                     logger.error("Nothing can be stored: %s", error)
@@ -143,6 +137,21 @@ class Store:
             logger.info("The database works again, and tournaments go on.")
             self._writable.set()
             self.on_trouble()
+
+
+@cache
+def read_only_engine(url: URL) -> Engine:
+    """For a helper process. It takes no lock, and the database refuses its writes."""
+    engine = open_engine(url)
+    if not sqlite_file(url):
+        return engine.execution_options(postgresql_readonly=True)
+    event.listen(engine, "connect", lambda link, _: link.execute("PRAGMA query_only=ON"))
+    return engine
+
+
+def read_only(url: URL, query: Callable[..., T], /, *args: object) -> T:
+    """`Store.read` for a helper process. It blocks."""
+    return _transact(read_only_engine(url), lambda session: query(session, *args))
 
 
 def _transact(engine: Engine, work: Callable[[Session], T]) -> T:

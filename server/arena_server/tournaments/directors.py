@@ -27,6 +27,7 @@ class Directors:
 
     async def run(self) -> None:
         """Until cancelled. Polling finds the runs that directors have scheduled."""
+        self._directors.clear()  # of an earlier run that failed
         async with asyncio.TaskGroup() as group:
             while True:
                 self._woken.clear()

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from arena.values import Tournament, TournamentState
+from arena.values import Tournament
 from arena_server.cluster.cluster import Cluster
 from arena_server.execution.host import BotHost
 from arena_server.results import overview
@@ -35,15 +35,12 @@ class TournamentUpdates:
             if snapshot := self._snapshots.pop(each, None):
                 snapshot.outdated.set()
 
+    @property
+    def holdups(self) -> overview.Holdups:
+        return overview.Holdups(self._cluster.trouble or self._host.trouble, self._store.trouble)
+
     def with_trouble(self, tournament: Tournament) -> Tournament:
-        """Adds what holds a tournament up just now, which is not stored."""
-        if tournament.state is not TournamentState.RUNNING:
-            return tournament
-        if (trouble := self._cluster.trouble or self._host.trouble) and not tournament.reason:
-            tournament = replace(tournament, reason=f"hosted bots wait: {trouble}")
-        if self._store.trouble:
-            return replace(tournament, state=TournamentState.PAUSED, reason=self._store.trouble)
-        return tournament
+        return self.holdups.added_to(tournament)
 
     async def watch(self, tournament_id: int) -> AsyncGenerator[Tournament]:
         """The tournament now and as it changes, until it is over. Slow watchers skip ahead."""

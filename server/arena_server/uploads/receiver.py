@@ -56,11 +56,11 @@ class UploadReceiver:
         self._trials = trials
         self._limits = limits
         # Its own process, so that a large archive can't delay the pairing of a round.
-        self._packer = ComputePool(processes=1)
+        self.packer = ComputePool(processes=1)
         self._arriving: Counter[str | None] = Counter()
 
     def close(self) -> None:
-        self._packer.close()
+        self.packer.close()
 
     async def hosting(self) -> Hosting:
         limits, trouble = self._limits, await self._sandbox.trouble()
@@ -89,7 +89,7 @@ class UploadReceiver:
             received_at = utc_now()
             allowed = BundleLimits(limits.upload_mb, limits.unpacked_mb, limits.files)
             repack = partial(pack, name=upload.file_name or "bot")
-            packed = await self._packer.run(repack, folder / "upload", folder / "bundle", allowed)
+            packed = await self.packer.run(repack, folder / "upload", folder / "bundle", allowed)
             _check_runtime(packed.manifest.runtime, hosting)
 
             async def keep() -> Version:

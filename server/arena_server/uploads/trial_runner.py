@@ -41,6 +41,7 @@ class TrialRunner:
 
     async def run(self) -> None:
         """Until cancelled."""
+        self._under_way.clear()  # of an earlier run that failed
         async with asyncio.TaskGroup() as group:
             while True:
                 self._woken.clear()

@@ -12,8 +12,6 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.errors import ArenaError
-from arena_server.base.config import Config
-from arena_server.services import Services
 from arena_server.web.fair_share import PerAddressLimit
 from arena_server.web.routes import api, downloads, home, metrics, pairing, ratings, tournament
 from arena_server.web.site import Site
@@ -36,8 +34,7 @@ _STATUSES = {
 }
 
 
-def build_app(config: Config, services: Services, grpc_address: str) -> ASGIApp:
-    site = Site(config, services, grpc_address)
+def build_app(site: Site) -> ASGIApp:
     static = Mount(
         "/static", StaticFiles(packages=[(package, "static") for package in _WITH_STATIC])
     )

@@ -7,7 +7,6 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from arena_core.base.limits import Limits
 from arena_server.web.fair_share import address_of, choose_eviction
 
-# Bots need the process's file descriptors more than spectators do.
 _CONNECTIONS_BESIDE_STREAMS = 300
 
 

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from functools import lru_cache, partial
+from typing import Any, ParamSpec, TypeVar, TypeVarTuple
 
 from sqlmodel import Session
 from starlette.requests import Request
@@ -13,45 +14,57 @@ from arena.errors import NotFoundError
 from arena.values import RatingList, Standing, Tournament
 from arena_core.base.names import quoted
 from arena_server.base.config import Config
+from arena_server.base.timed_cache import TimedCache
 from arena_server.results import browsing, overview
-from arena_server.services import Services
+from arena_server.results.rating_cache import RatingCache, fit_pool
 from arena_server.store import ratings, tournaments
+from arena_server.store.database import read_only
+from arena_server.store.engines import database_url
 from arena_server.store.models import TournamentRow
 from arena_server.web import urls
 from arena_server.web.feeds import EventFeeds
+from arena_server.web.referee_link import RefereeLink
 from arena_server.web.rendering import render
 from arena_server.web.streaming import StreamSlots
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Args = TypeVarTuple("Args")
 
-# Fewer than the store has readers, so that a director never waits behind spectators.
+# Threads share one interpreter, so more would only slow each other.
 _WORK_AT_ONCE = 2
 _STANDINGS_KEPT = 16
+_PROGRESS_KEPT_S = 0.25
 
 
 class Site:
-    def __init__(self, config: Config, services: Services, grpc_address: str) -> None:
+    def __init__(self, config: Config, referee: RefereeLink, grpc_address: str) -> None:
         self.config = config
-        self.services = services
+        self.referee = referee
         self.grpc_address = grpc_address
         self.feeds = EventFeeds()
         self.slots = StreamSlots(config.limits.web_streams)
-        self.exporting = asyncio.Lock()
-        """Held for each piece of a log, so that downloads leave a process free for pairing."""
+        self._url = database_url(config.data, config.database)
+        # Not among `_working`: a large fit takes seconds, for which other pages must not wait.
+        fit = partial(asyncio.to_thread, read_only, self._url, fit_pool)
+        self.rating_cache = RatingCache(self, fit)
+        self.progress = lru_cache(config.limits.web_streams)(self._progress)
+        """A tournament by id, read once for all the live pages that poll it."""
+        self._exporting = asyncio.Lock()
         self._working = asyncio.Semaphore(_WORK_AT_ONCE)
         self._ranking = asyncio.Lock()
-        self._rating = asyncio.Lock()
         self._standings: dict[int, tuple[Hashable, Sequence[Standing]]] = {}
 
-    async def read(
-        self, query: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        async with self._working:
-            return await self.services.store.read(query, *args, **kwargs)
+    async def read(self, query: Callable[[Session, *Args], T], /, *args: *Args) -> T:
+        return await self.in_thread(read_only, self._url, query, *args)
+
+    async def read_rows(self, rows: int, query: Callable[[Session, *Args], T], *args: *Args) -> T:
+        """One at a time, so that downloads leave a thread free for pages."""
+        async with self._exporting:
+            return await self.read(query, *args)
 
     async def in_thread(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Does `work` on a thread, since the event loop is refereeing."""
+        """Does `work` on a thread, so that the event loop stays free."""
         async with self._working:
             return await asyncio.to_thread(work, *args, **kwargs)
 
@@ -63,7 +76,7 @@ class Site:
         return await self.read(tournaments.find, urls.path_name(request, "tournament"))
 
     async def describe(self, row: TournamentRow) -> Tournament:
-        return self.services.updates.with_trouble(await self.read(overview.describe_by_id, row.id))
+        return self.referee.holdups.added_to(await self.read(overview.describe_by_id, row.id))
 
     async def standings(self, row: TournamentRow) -> Sequence[Standing]:
         """Ranked once for each change, however many ask."""
@@ -77,10 +90,12 @@ class Site:
             known = {urls.pool_id(each): each for each in await self.read(ratings.pools)}
             if (pool := known.get(wanted)) is None:
                 raise NotFoundError(f"there is no pool {quoted(wanted)}. Leave it out to see them.")
-        # A large fit takes seconds, for which other pages must not wait.
-        async with self._rating:
-            listing = await self.services.ratings.listed(pool)
+        listing = await self.rating_cache.listed(pool)
         return replace(listing, ratings=tuple(sorted(listing.ratings, key=lambda r: r.group)))
+
+    def _progress(self, tournament_id: int) -> TimedCache[Tournament]:
+        load = partial(self.read, overview.describe_by_id, tournament_id)
+        return TimedCache(load, _PROGRESS_KEPT_S)
 
     def _ranked(self, session: Session, tournament_id: int) -> Sequence[Standing]:
         row = tournaments.get(session, tournament_id)

@@ -117,7 +117,7 @@ def test_frozen_worker_cannot_store_beside_its_successor_and_temporal_learns_no_
 def test_worker_shows_its_table_live_and_finishes_it_on_sigterm(
     start_server, start_worker, temporal, tmp_path
 ):
-    server = start_server("--temporal", temporal.address)
+    server = start_server("--temporal", temporal.address, web=True)
     with pytest.raises(arena.RefusedError, match="no worker is running"):
         Uploader(server).submit()
     worker = start_worker(server)
@@ -154,7 +154,7 @@ def test_jobs_wait_for_temporal_and_for_a_worker_and_say_so(start_server, start_
 
 
 def test_server_replays_what_comes_back_and_three_failures_hold_the_pairing(start_server, temporal):
-    server = start_server("--temporal", temporal.address)
+    server = start_server("--temporal", temporal.address, web=True)
     name = server.begin("house/greedy", "house/random")
     wait_until(lambda: server.organiser.status().jobs_waiting)
     endpoint = server.client((server.data / "worker.token").read_text()).endpoint

@@ -25,7 +25,7 @@ def server(tmp_path_factory):
         patch.setenv("ARENA_TABLES", "3")
         patch.setenv("ARENA_LIMIT", "files=2, unpacked_mb=2")
         patch.setenv("ARENA_SANDBOX", "process")
-        started = Server(settings.with_name("data"), "--settings", settings, *flags)
+        started = Server(settings.with_name("data"), "--settings", settings, *flags, web=True)
     with closing(started):
         yield started
 

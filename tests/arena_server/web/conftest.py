@@ -49,7 +49,7 @@ def page(browser):
 @pytest.fixture(scope="session")
 def populated_server(tmp_path_factory):
     """A server on which ODD_BOTS and two house bots have played ODD_CUP, and house bots ".."."""
-    server = Server(tmp_path_factory.mktemp("populated_server") / "data")
+    server = Server(tmp_path_factory.mktemp("populated_server") / "data", web=True)
     organiser = server.organiser
     with playing(server, ODD_BOTS[0]), playing(server, ODD_BOTS[1]), playing(server, ODD_BOTS[2]):
         organiser.create_tournament(ODD_CUP, rounds=2, boards=1, per_team=2)

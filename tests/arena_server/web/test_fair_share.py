@@ -19,7 +19,9 @@ NO_PROXY = "127.0.0.2"
 
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("small") / "data", f"--limit=web_streams={STREAMS}")
+    server = Server(
+        tmp_path_factory.mktemp("small") / "data", f"--limit=web_streams={STREAMS}", web=True
+    )
     server.organiser.create_tournament("cup")
     yield server
     server.close()

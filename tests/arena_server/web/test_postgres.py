@@ -7,7 +7,7 @@ pytestmark = pytest.mark.postgres
 
 
 def test_every_route_answers_from_postgresql(start_server, postgres):
-    server = start_server("--database", postgres.database())
+    server = start_server("--database", postgres.database(), web=True)
     name = server.begin("house/greedy", "house/random", boards=2)
     names = {"tournament": name, "round": 1, "pairing": 0, "team": "house", "bot": "greedy"}
     names |= {"match": server.matches(name)[0]["id"], "file": "play.proto"}

@@ -9,7 +9,7 @@ from tests.support.server import ARENA, wait_until
 
 
 def test_streams_are_limited_and_do_not_keep_the_server_from_stopping(start_server):
-    server = start_server("--limit", "web_streams=1", "--limit", "web_patience_s=1")
+    server = start_server("--limit", "web_streams=1", "--limit", "web_patience_s=1", web=True)
     visitor, path = Visitor(server), "/tournaments/cup/events"
     wait_until(lambda: server.web in server.log())
     server.organiser.create_tournament("cup")
@@ -37,7 +37,7 @@ def test_empty_site_says_what_to_do_first_over_tls(start_server, tmp_path):
     names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
     subprocess.run([*request.split(), *names], check=True, capture_output=True)
     told = ("--install-source", "my arena.whl", "--public-address", "[::1]:443")
-    server = start_server("--tls-cert", certificate, "--tls-key", key, *told)
+    server = start_server("--tls-cert", certificate, "--tls-key", key, *told, web=True)
     assert server.web.startswith("https://")
 
     trust = ssl.create_default_context(cafile=certificate)

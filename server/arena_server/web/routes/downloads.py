@@ -67,13 +67,8 @@ async def proto_archive(site: Site, request: Request) -> Response:
 
 def _log(site: Site, title: str, tournament: str | None, selection: LogSelection) -> Response:
     async def pieces() -> AsyncGenerator[bytes]:
-        log = export(site.services.store, site.services.compute, tournament, selection)
-        async with aclosing(log) as chunks:
-            while True:
-                async with site.exporting:
-                    chunk = await anext(chunks, None)
-                if chunk is None:
-                    return
+        async with aclosing(export(site, tournament, selection)) as chunks:
+            async for chunk in chunks:
                 yield chunk.data
 
     return LimitedStream(site.slots, pieces(), "application/jsonl", _saved_as(f"{title}.jsonl"))

@@ -54,7 +54,7 @@ async def listed(site: Site, kind: str, paging: PageRequest) -> Page[Tournament]
     if kind not in _LISTS:
         raise InvalidError(f"show must be one of {', '.join(_LISTS)}, not {quoted(kind)}.")
     page = await site.read(browsing.tournaments_in, _LISTS[kind], kind == "practice", paging)
-    return page.map(site.services.updates.with_trouble)
+    return page.map(site.referee.holdups.added_to)
 
 
 def _address_for_teams(site: Site, request: Request) -> str:

@@ -12,5 +12,4 @@ routes = Routes()
 
 @routes.get("/metrics")
 async def metrics(site: Site, request: Request) -> Response:
-    exposition = site.services.metrics.exposition(await site.services.status())
-    return Response(exposition, media_type=CONTENT_TYPE_LATEST)
+    return Response(await site.referee.metrics(), media_type=CONTENT_TYPE_LATEST)

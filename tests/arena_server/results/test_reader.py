@@ -1,0 +1,59 @@
+"""What callers' queries may cost the referee, and what a helper process may do to the store."""
+
+import asyncio
+import subprocess
+import sys
+
+import pytest
+from sqlalchemy import event
+from sqlalchemy.exc import DBAPIError
+
+from arena_core.match_log.lines import LogSelection
+from arena_server.base.timed_cache import TimedCache
+from arena_server.results import log_sections
+from arena_server.store import teams
+from arena_server.store.database import StoreError, read_only, read_only_engine
+from tests.arena_server.tournaments.scripted_arena import ScriptedArena
+
+
+@pytest.fixture
+def scripted(tmp_path, database):
+    arena = ScriptedArena(tmp_path, database)
+    yield arena
+    arena.engine.dispose()
+    read_only_engine(arena.engine.url).dispose()
+
+
+def test_helper_process_cannot_write(scripted):
+    url = scripted.engine.url
+    with pytest.raises((StoreError, DBAPIError), match=r"read-?only"):
+        read_only(url, teams.add, "rossi", 64)
+    assert read_only(url, teams.ordinary) == []
+
+
+def test_finding_a_bots_matches_takes_no_query_for_each_tournament(scripted):
+    statements, counts = [], []
+    event.listen(scripted.engine, "before_cursor_execute", lambda *_: statements.append(1))
+    for played in (1, 2, 3):
+        scripted.begin(f"cup{played}", "rossi/bot", "house/greedy", rounds=1)
+        scripted.play_out(f"cup{played}")
+        statements.clear()
+        ids, total = scripted(log_sections.contents, None, LogSelection(bot="Rossi/Bot"))
+        assert (len(ids), total) == (played, 2 * played)
+        counts.append(len(statements))
+    assert len(set(counts)) == 1
+
+
+def test_callers_of_a_cached_value_share_one_load():
+    async def crowd():
+        numbers = iter(range(50))
+        cache = TimedCache(lambda: asyncio.sleep(0, next(numbers)), 60)
+        assert await asyncio.gather(*(cache.get() for _ in range(50))) == [0] * 50
+
+    asyncio.run(crowd())
+
+
+def test_referees_process_imports_no_web_stack():
+    heavy = {"starlette", "uvicorn", "jinja2", "numpy"}
+    code = f"import sys, arena_server.server; print({heavy} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
