@@ -64,15 +64,15 @@ class Cluster:
         ]
         command += [f"--{setting}" for setting in settings]
         with (self._folder / "log").open("ab") as log:
-            self._process = subprocess.Popen(
+            self.process = subprocess.Popen(
                 [*self._as_user, *command], stdout=log, stderr=log, cwd=self._folder
             )
         wait_until(self._answers, what="PostgreSQL")
 
     def crash(self):
         """Ends it with no checkpoint, so that it must recover from its log."""
-        self._process.send_signal(signal.SIGQUIT)
-        self._process.wait(30)
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait(30)
 
     def close(self):
         self.crash()
@@ -92,7 +92,7 @@ class Cluster:
             return cursor.fetchall() if cursor.description else None
 
     def _answers(self):
-        assert self._process.poll() is None, (self._folder / "log").read_text()
+        assert self.process.poll() is None, (self._folder / "log").read_text()
         with suppress(self._psycopg.OperationalError):
             return self.sql(self.url("postgres"), "SELECT 1")
 
