@@ -37,10 +37,10 @@ def temporal() -> Iterator[str]:
             server.terminate()
 
 
-def add_workers(arena: MeasuredServer, address: str, count: int) -> None:
+def add_workers(arena: MeasuredServer, address: str, count: int, tables: int = 1) -> None:
     wanted = arena.metric("arena_workers") + count
     access = ("--server", arena.address, "--token-file", arena.data / "worker.token")
-    own = ("--temporal", address, "--sandbox=process", "--tables=1", "--log-level=error")
+    own = ("--temporal", address, "--sandbox=process", f"--tables={tables}", "--log-level=error")
     for _ in range(count):
         arena.stack.enter_context(python(*ARENA, "worker", *access, *own, "--cache", arena.folder))
     wait_until(lambda: sum(not w.trouble for w in arena.organiser.status().workers) == wanted)
