@@ -25,9 +25,9 @@ else:
         "remote": "connect",
         "results": "DealResult Fault MatchResult",
         "values": """Act Bot BotKind Caller ClockChoice ClockKind Entrant EntrantStatus Format
-            Hosting Pairing PairingState Pool Rating RatingList RatingPoint Role Runtime SeatOutput
-            Settings Standing Status Team Tournament TournamentDetails TournamentState Version
-            VersionState Worker""",
+            Hosting Pairing PairingState Pool Rating RatingList RatingPoint RefereeLoad Role Runtime
+            SeatOutput Settings Standing Status Team Tournament TournamentDetails TournamentState
+            Version VersionState Worker""",
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = sorted(_HOMES)

@@ -118,6 +118,18 @@ class Hosting:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RefereeLoad:
+    """How well a process keeps up with the clocks that it holds."""
+
+    lag_ms: float
+    turns_in_flight: int
+    turns_held: int
+    tables_held: int
+    excused_s: float
+    doubtful_replies: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Worker:
     """A process with tables for hosted bots: an `arena worker`, or the server itself."""
 
@@ -128,6 +140,7 @@ class Worker:
     busy: int
     trouble: str | None
     runtimes: tuple[Runtime, ...] = ()
+    load: RefereeLoad | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

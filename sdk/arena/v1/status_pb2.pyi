@@ -20,6 +20,48 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
+class RefereeLoad(_message.Message):
+    """How well a process keeps up with the clocks that it holds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LAG_MS_FIELD_NUMBER: _builtins.int
+    TURNS_IN_FLIGHT_FIELD_NUMBER: _builtins.int
+    TURNS_HELD_FIELD_NUMBER: _builtins.int
+    TABLES_HELD_FIELD_NUMBER: _builtins.int
+    EXCUSED_S_FIELD_NUMBER: _builtins.int
+    DOUBTFUL_REPLIES_FIELD_NUMBER: _builtins.int
+    lag_ms: _builtins.float
+    """How late its event loop is, in milliseconds: a moving average. 0 while no clock runs."""
+    turns_in_flight: _builtins.int
+    """Turns that are with bots."""
+    turns_held: _builtins.int
+    """Turns that wait for the lag to fall, with their clocks not started."""
+    tables_held: _builtins.int
+    """Jobs that have a table, and wait for the lag to fall."""
+    excused_s: _builtins.float
+    """Seconds for which the process has been stopped, which no bot was charged."""
+    doubtful_replies: _builtins.int
+    """Replies that counted as in time because a stall hid on which side of the deadline they came."""
+    def __init__(
+        self,
+        *,
+        lag_ms: _builtins.float = ...,
+        turns_in_flight: _builtins.int = ...,
+        turns_held: _builtins.int = ...,
+        tables_held: _builtins.int = ...,
+        excused_s: _builtins.float = ...,
+        doubtful_replies: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["doubtful_replies", b"doubtful_replies", "excused_s", b"excused_s", "lag_ms", b"lag_ms", "tables_held", b"tables_held", "turns_held", b"turns_held", "turns_in_flight", b"turns_in_flight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefereeLoad: _TypeAlias = RefereeLoad  # noqa: Y015
+
+@_typing.final
 class Worker(_message.Message):
     """A process with tables for hosted bots: an `arena worker`, or the server itself."""
 
@@ -32,6 +74,7 @@ class Worker(_message.Message):
     BUSY_FIELD_NUMBER: _builtins.int
     TROUBLE_FIELD_NUMBER: _builtins.int
     RUNTIMES_FIELD_NUMBER: _builtins.int
+    LOAD_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its host's name, and a number."""
     machine: _builtins.str
@@ -48,6 +91,10 @@ class Worker(_message.Message):
     def runtimes(self) -> _containers.RepeatedCompositeFieldContainer[_bots_pb2.Runtime]:
         """What it can run."""
 
+    @_builtins.property
+    def load(self) -> Global___RefereeLoad:
+        """Unset if its version doesn't report this."""
+
     def __init__(
         self,
         *,
@@ -58,10 +105,11 @@ class Worker(_message.Message):
         busy: _builtins.int = ...,
         trouble: _builtins.str | None = ...,
         runtimes: _abc.Iterable[_bots_pb2.Runtime] | None = ...,
+        load: Global___RefereeLoad | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_trouble", b"_trouble", "trouble", b"trouble"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_trouble", b"_trouble", "load", b"load", "trouble", b"trouble"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_trouble", b"_trouble", "busy", b"busy", "cpus", b"cpus", "machine", b"machine", "name", b"name", "runtimes", b"runtimes", "tables", b"tables", "trouble", b"trouble"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_trouble", b"_trouble", "busy", b"busy", "cpus", b"cpus", "load", b"load", "machine", b"machine", "name", b"name", "runtimes", b"runtimes", "tables", b"tables", "trouble", b"trouble"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__trouble: _TypeAlias = _typing.Literal["trouble"]  # noqa: Y015
     _WhichOneofArgType__trouble: _TypeAlias = _typing.Literal["_trouble", b"_trouble"]  # noqa: Y015

@@ -8,7 +8,7 @@ from arena_core.base.phrases import count, duration
 
 
 def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-    """Show the workers, the queue and the connected bots."""
+    """Show the workers, the queue, the clocks' load and the connected bots."""
     from arena_cli.terminal.render import print_table
 
     client = open_client(ctx)
@@ -34,6 +34,31 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
         ),
     )
     say()
+    if loads := {worker.name: worker.load for worker in now.workers if worker.load}:
+        print_table(
+            [
+                "Clocks at",
+                ">Lag",
+                ">Turns out",
+                ">Turns held",
+                ">Tables held",
+                ">Excused",
+                ">In doubt",
+            ],
+            (
+                [
+                    name,
+                    f"{load.lag_ms:.1f} ms",
+                    load.turns_in_flight,
+                    load.turns_held,
+                    load.tables_held,
+                    f"{load.excused_s:,.1f} s",
+                    load.doubtful_replies,
+                ]
+                for name, load in loads.items()
+            ),
+        )
+        say()
     if now.bots:
         print_table(["Connected bot", ">Capacity"], ([b.bot, b.capacity] for b in now.bots))
     else:

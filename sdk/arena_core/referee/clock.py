@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+from arena.values import RefereeLoad
 from arena_core.referee.admission import AdmissionControl
 from arena_core.referee.watchdog import TICK_S, watchdog
 
@@ -28,6 +29,7 @@ class RefereeClock:
 
     def __init__(self) -> None:
         self.admission = AdmissionControl()
+        self.doubtful_replies = 0
         self._watchdog = watchdog()
         self.now: Callable[[], float] = self._watchdog.running_s
         self.stopped_by: Callable[[float], float] = self._watchdog.stopped_by
@@ -40,6 +42,16 @@ class RefereeClock:
     def stopped_s(self) -> float:
         """For how long the process has been stopped, in all."""
         return self._watchdog.stopped_s
+
+    def load(self) -> RefereeLoad:
+        return RefereeLoad(
+            lag_ms=round(self.admission.lag_s * 1000, 2),
+            turns_in_flight=self.admission.in_flight,
+            turns_held=self.admission.turns_held,
+            tables_held=self.admission.tables_held,
+            excused_s=round(self.stopped_s, 3),
+            doubtful_replies=self.doubtful_replies,
+        )
 
     def behind_s(self) -> float:
         """For how long input may have been waiting for the event loop. 0 unless it has stalled."""

@@ -177,6 +177,7 @@ class TurnQueue:
             if max(earliest_s, now_s - clock.behind_s()) > turn.due_s:
                 return self._timeout(turn)
             arrived_s = turn.due_s
+            clock.doubtful_replies += 1
         elapsed_ms, wall_ms = (arrived_s - turn.started_s) * 1000, (real_s - turn.left_s) * 1000
         move, fault, detail = _parse(played, captured, error)
         excused_ms = max(0.0, wall_ms - elapsed_ms)

@@ -81,3 +81,21 @@ class _StatusCollector(Collector):
             ),
         ):
             yield GaugeMetricFamily(f"arena_{name}", meaning, value)
+        yield from _load_metrics(status)
+
+
+def _load_metrics(status: Status) -> Iterator[Metric]:
+    loads = {worker.name: worker.load for worker in status.workers if worker.load}
+    gauge, counter = GaugeMetricFamily, CounterMetricFamily
+    for kind, name, meaning, attribute, scale in (
+        (gauge, "referee_lag_seconds", "The lag that admission control sees.", "lag_ms", 0.001),
+        (gauge, "turns_in_flight", "Turns that are with bots.", "turns_in_flight", 1),
+        (gauge, "turns_held", "Turns that wait for the lag to fall.", "turns_held", 1),
+        (gauge, "tables_held", "Tables that wait for the lag to fall.", "tables_held", 1),
+        (counter, "excused_seconds", "Stops of the process.", "excused_s", 1),
+        (counter, "doubtful_replies", "Replies that may have been late.", "doubtful_replies", 1),
+    ):
+        family = kind(f"arena_{name}", meaning, labels=["referee"])
+        for referee, load in loads.items():
+            family.add_metric([referee], getattr(load, attribute) * scale)
+        yield family

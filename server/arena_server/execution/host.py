@@ -72,6 +72,7 @@ class BotHost:
             busy=self._tables.busy if self._tables else 0,
             trouble=trouble,
             runtimes=tuple(runtimes),
+            load=self.clock.load(),
         )
 
     @asynccontextmanager

@@ -16,7 +16,7 @@ class ManualClock:
     def __init__(self):
         self.time = self.behind = self.stopped_s = 0.0
         self.admission = AdmissionControl()
-        self.alarms = []
+        self.alarms, self.doubtful_replies = [], 0
 
     def now(self):
         return self.time
