@@ -5,6 +5,9 @@ Importing takes most of a server's start, and the tests start well over a hundre
 
 import multiprocessing
 import os
+import pkgutil
+import resource
+import signal
 import subprocess
 import sys
 import types
@@ -17,9 +20,9 @@ _CONTEXT.set_forkserver_preload(["arena_cli.app", "arena_server.server", "alembi
 class ForkedCommand:
     """The part of `subprocess.Popen` that the tests use. Output is appended to `log_path`."""
 
-    def __init__(self, words, log_path):
+    def __init__(self, words, log_path, before=None):
         log_path.touch()
-        arguments = (words, log_path, dict(os.environ))
+        arguments = (words, log_path, dict(os.environ), before)
         self._process = _CONTEXT.Process(target=_run, args=arguments)
         self._process.start()
         self.pid = self._process.pid
@@ -39,7 +42,18 @@ class ForkedCommand:
                 os.kill(self.pid, number)
 
 
-def _run(words, log_path, environment):
+def cap_memory():
+    """For `before`: the command gets 1 GB of address space."""
+    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+
+
+def kill_at(function):
+    """For `before`: the command gets SIGKILL when it calls `function`, as in "os:fsync"."""
+    owner, name = function.split(":")
+    setattr(pkgutil.resolve_name(owner), name, lambda *_, **__: signal.raise_signal(signal.SIGKILL))
+
+
+def _run(words, log_path, environment, before):
     from arena_cli import main
 
     os.environ.clear()
@@ -49,4 +63,6 @@ def _run(words, log_path, environment):
         os.dup2(log.fileno(), 2)
     # Otherwise each process that the server spawns would import pytest's main module.
     sys.modules["__main__"] = types.ModuleType("__main__")
+    if before:
+        before()
     sys.exit(main(words))

@@ -5,9 +5,11 @@ to date by the ordinary migrations.
 """
 
 import hashlib
+import io
 import json
 import os
 import re
+import shutil
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,7 +22,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from sqlalchemy import Connection, text
 
-from arena.errors import InvalidError, RefusedError
+from arena.errors import InvalidError, LimitError, RefusedError
 from arena.files import create, replacing
 from arena_server.store.engines import SQLITE_FILE
 
@@ -31,6 +33,9 @@ _MANIFEST = "arena-backup.json"
 _FORMAT = 1
 _BUNDLE = re.compile(rf"{BUNDLES}/[0-9a-f]{{64}}\.tar\.gz")
 _CHUNK_BYTES = 1 << 20
+_INDEX_BYTES = 16 * 2**20  # the zip's index or the manifest, of about 100,000 bundles
+_ANY_RATIO_BYTES = 2**30
+_MAX_RATIO = 100
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
 
 
@@ -89,9 +94,13 @@ def write(path: Path, files: Mapping[str, Path], taken_at: datetime) -> None:
             os.fsync(file.fileno())
 
 
-def manifest_of(path: Path) -> BackupManifest:
-    with _reading(path) as archive:
-        plain = json.loads(archive.read(_MANIFEST))
+def manifest_of(path: Path, *, any_size: bool = False) -> BackupManifest:
+    with _reading(path, any_size) as archive, archive.open(_MANIFEST) as entry:
+        size = archive.getinfo(_MANIFEST).file_size
+        if size > _INDEX_BYTES and not any_size:
+            raise _too_large(path, f"has a manifest of over {_INDEX_BYTES >> 20} MiB")
+        # Without a size, `read` would inflate it all before it noticed a false one in the index.
+        plain = json.loads(entry.read(size))
         if plain["format"] > _FORMAT:
             raise from_newer_version(path)
         hashes = dict(plain["sha256"])
@@ -101,10 +110,16 @@ def manifest_of(path: Path) -> BackupManifest:
         return BackupManifest(datetime.fromisoformat(plain["taken_at"]), hashes)
 
 
-def unpack(path: Path, manifest: BackupManifest, folder: Path) -> None:
+def unpack(path: Path, manifest: BackupManifest, folder: Path, *, any_size: bool = False) -> None:
     """Writes out the manifest's files, and checks each."""
     (folder / BUNDLES).mkdir()
-    with _reading(path) as archive:
+    with _reading(path, any_size) as archive:
+        size = sum(archive.getinfo(name).file_size for name in manifest.hashes)
+        unpacks = f"unpacks to {size >> 20:,} MiB"
+        if size > max(_ANY_RATIO_BYTES, _MAX_RATIO * path.stat().st_size) and not any_size:
+            raise _too_large(path, f"{unpacks}, over {_MAX_RATIO} times its size")
+        if size > (free := shutil.disk_usage(folder).free):
+            raise LimitError(f"{path} {unpacks}, and the data folder has {free >> 20:,} MiB free.")
         for name, sha256 in manifest.hashes.items():
             with archive.open(name) as kept, create(folder / name, private=True) as plain:
                 if _copy(kept, plain) != sha256:
@@ -123,11 +138,32 @@ def from_newer_version(path: Path) -> RefusedError:
     return RefusedError(f"{path} is from a newer version of the arena. Upgrade scopone-arena.")
 
 
+def _too_large(path: Path, problem: str) -> LimitError:
+    return LimitError(f"{path} {problem}. If you trust it, restore it with --any-size.")
+
+
+class _IndexLimitedFile(io.FileIO):
+    """`zipfile` takes the whole index in one read, and everything else in small ones."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > _INDEX_BYTES:
+            raise _too_large(Path(str(self.name)), f"has an index of over {_INDEX_BYTES >> 20} MiB")
+        return super().read(size)
+
+
 @contextmanager
-def _reading(path: Path) -> Iterator[ZipFile]:
+def _reading(path: Path, any_size: bool) -> Iterator[ZipFile]:
+    if path.exists() and not path.is_file():
+        raise InvalidError(f"{path} is not a regular file. Name the backup's zip file.")
+    opener = io.FileIO if any_size else _IndexLimitedFile
     try:
-        with ZipFile(path) as archive:
+        with opener(str(path)) as file, ZipFile(file) as archive:
+            # `zipfile` puts no bound on what one read inflates by the other methods.
+            if {each.compress_type for each in archive.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
+                raise damaged(path)
             yield archive
+    except LimitError:
+        raise
     except _DAMAGE:
         raise damaged(path) from None
 

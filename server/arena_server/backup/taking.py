@@ -1,14 +1,14 @@
 """Takes a backup, beside a running server or without one."""
 
-import tempfile
 from pathlib import Path
 
 from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
-from arena.errors import InvalidError, NotFoundError, RefusedError
+from arena.errors import InvalidError, LimitError, NotFoundError, RefusedError
 from arena_server.backup import archive
 from arena_server.backup.archive import BackupContents
+from arena_server.backup.workspace import workspace
 from arena_server.store.copying import copy_rows
 from arena_server.store.engines import (
     SQLITE_FILE,
@@ -31,8 +31,8 @@ def take(
         raise NotFoundError(f"{data} is not an arena's data folder. Give the server's --data.")
     _check_destination(file)
     is_device = file.exists() and not file.is_file()
-    with tempfile.TemporaryDirectory(prefix=".", dir=data if is_device else file.parent) as folder:
-        snapshot, taken_at = Path(folder) / SQLITE_FILE, utc_now()
+    with workspace(data if is_device else file.resolve().parent) as folder:
+        snapshot, taken_at = folder / SQLITE_FILE, utc_now()
         _snapshot(url, sqlite_url(snapshot))
         # A bundle is stored before its row is written, and never changes or goes: so those that
         # the snapshot names are all there, however long ago it was taken.
@@ -41,7 +41,11 @@ def take(
             contents = BackupContents.of(connection, taken_at, len(bundles))
         tokens = [name for name in archive.TOKENS if (data / name).exists()]
         files = {SQLITE_FILE: snapshot} | {name: data / name for name in (*tokens, *bundles)}
-        archive.write(file, files, taken_at)
+        if is_device:
+            archive.write(file, files, taken_at)
+        else:
+            archive.write(folder / "backup.zip", files, taken_at)
+            (folder / "backup.zip").replace(file.resolve())
     return contents
 
 
@@ -53,7 +57,7 @@ def _check_destination(file: Path) -> None:
     if file.is_file() and file.stat().st_size:
         try:
             archive.manifest_of(file)
-        except InvalidError:
+        except (InvalidError, LimitError):
             raise RefusedError(
                 f"{file} exists and is not a backup, so it was left alone. Name another file."
             ) from None

@@ -8,12 +8,18 @@ import filelock
 from arena.errors import InvalidError, RefusedError
 
 LOCK_FILE = "server.lock"
+RESTORE_MARKER = ".restoring"
+"""In the folder from the start of a restore until it is complete."""
 
 
-def sole_use_of(data: Path) -> AbstractContextManager[object]:
+def sole_use_of(data: Path, *, restoring: bool = False) -> AbstractContextManager[object]:
     """Makes the folder if need be; privately, as it holds the secrets of running tournaments."""
     if data.exists() and not data.is_dir():
         raise InvalidError(f"{data} is a file. Give --data a folder.")
+    if (data / RESTORE_MARKER).exists() and not restoring:
+        raise RefusedError(
+            f"a restore into {data} has not finished. Run arena restore again if it was stopped."
+        )
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     return lock(
         data / LOCK_FILE, f"another server is using {data}. Stop it, or give another --data."

@@ -39,13 +39,16 @@ def restore(
     data: shared.Data = None,
     database: shared.Database = None,
     settings: shared.ServerSettingsFile = None,
+    any_size: Annotated[
+        bool, typer.Option("--any-size", help="Lift the limits on what the backup unpacks to.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Load a backup into an empty data folder, and an empty database of either kind."""
     from arena_server import backup
 
     folder = shared.data_folder(data)
-    contents = backup.restore(file, folder, database, settings)
+    contents = backup.restore(file, folder, database, settings, any_size=any_size)
     if as_json:
         print_json(contents)
     else:

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import signal
 import stat
 import tracemalloc
 import zipfile
+from functools import partial
 
 import filelock
 import pytest
@@ -20,6 +22,7 @@ from tests.arena_cli.commands.conftest import Command
 from tests.arena_server.store.conftest import next_release, scripted
 from tests.arena_server.tournaments.remotes import HOUSE
 from tests.arena_server.tournaments.scripted_arena import ScriptedArena, dump
+from tests.support.forked import ForkedCommand, kill_at
 from tests.support.server import wait_until
 from tests.support.uploads import LAST, Uploader, only_in_tournaments
 
@@ -301,3 +304,71 @@ def test_backup_restore_and_doctor_follow_the_servers_settings_file(
 
     old.write_text("databse = 'sqlite:///other.db'")
     assert 'Did you mean "database"?' in arena.error("backup", backups / "file", "--settings", old)
+
+
+def killed(function, log, *words):
+    command = ForkedCommand(list(map(str, words)), log, partial(kill_at, function))
+    assert command.wait(30) == -signal.SIGKILL, log.read_text()
+
+
+@pytest.mark.postgres
+@only_sqlite
+def test_a_restore_into_postgres_that_is_killed_after_its_commit_can_be_run_again(
+    arena, file, backups, postgres
+):
+    target = at(backups / "new", postgres.database())
+    killed("contextlib.ExitStack:pop_all", backups / "log", "restore", file, *target)
+    assert arena.json("restore", file, *target)["matches"] == 4
+
+
+@only_sqlite
+@pytest.mark.parametrize(
+    "moment",
+    [
+        pytest.param("arena_server.backup.restoring:copy_rows", id="unpacked"),
+        pytest.param("contextlib.ExitStack:pop_all", id="committed"),
+        pytest.param("pathlib.Path:replace", id="placing files"),
+    ],
+)
+def test_a_killed_restore_can_be_run_again(arena, populated, file, backups, moment):
+    new = backups / "new"
+    killed(moment, backups / "log", "restore", file, *at(new))
+    assert arena.json("restore", file, *at(new))["matches"] == 4
+    assert dump(database_url(new, None))["match"] == populated.dump()["match"]
+    assert files_in(new) == files_in(populated.data)
+    assert not list(new.glob(".*"))
+
+
+@only_sqlite
+def test_a_killed_restore_is_not_served_and_gives_way_to_another_backup(
+    arena, populated, file, backups
+):
+    new = backups / "new"
+    killed("pathlib.Path:replace", backups / "log", "restore", file, *at(new))
+    in_use = f"sqlite:///{populated.data / 'arena.sqlite'}"
+    assert "is not empty" in arena.error("restore", file, *at(new, in_use))
+    assert "Run arena restore again" in arena.error("serve", "--port", "0", *at(new))
+    store_bundle(populated, b"a later bundle")
+    arena("backup", file, *at(populated.data))
+    assert arena.json("restore", file, *at(new))["bundles"] == 2
+    assert files_in(new) == files_in(populated.data)
+
+
+@only_sqlite
+def test_a_killed_backup_leaves_only_the_last_one(populated, file, backups, tmp_path_factory):
+    last, log = file.read_bytes(), tmp_path_factory.mktemp("log") / "log"
+    killed("os:fsync", log, "backup", file, *at(populated.data))
+    wait_until(lambda: list(backups.iterdir()) == [file])
+    assert file.read_bytes() == last
+
+
+@only_sqlite
+def test_a_backup_clears_up_after_a_power_cut_but_not_a_backup_under_way(arena, populated, backups):
+    dead, alive = backups / ".arena-backup-dead", backups / ".arena-backup-alive"
+    for folder in (dead, alive):
+        folder.mkdir()
+        (folder / "arena.sqlite").write_text("secrets")
+        (folder / "lock").touch()
+    with filelock.FileLock(alive / "lock"):
+        arena("backup", backups / "file", *at(populated.data))
+    assert set(backups.iterdir()) == {alive, backups / "file"}
