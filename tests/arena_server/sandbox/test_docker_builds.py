@@ -127,3 +127,16 @@ def test_close_ends_a_build(sandboxes):
     with pytest.raises(HostError, match="closed during a build"):
         sandboxes.wait(close_during_it())
     assert not sandboxes.containers()
+
+
+def test_no_container_of_a_build_has_a_network(sandboxes, docker_api, monkeypatch):
+    """With IP forwarding off, Docker 25 warns of any network, and a warning fails the build."""
+    networks, create = [], type(docker_api).create_container_from_config
+
+    def noting(api, config, name):
+        networks.append(config["HostConfig"].get("NetworkMode"))
+        return create(api, config, name)
+
+    monkeypatch.setattr(type(docker_api), "create_container_from_config", noting)
+    sandboxes.wait(sandboxes.sandbox().build(sandboxes.program("true", build="true"), 0))
+    assert networks == ["none", "none"], "one runs the build, and one is committed to the image"

@@ -99,7 +99,9 @@ class DockerDaemon:
         name = f"scopone-arena-{uuid.uuid4().hex}"
         self._in_use.add(name)
         try:
-            labelled = {**config, "Labels": {SERVER_LABEL: self._server_id}}
+            # Even one that never starts: with IP forwarding off, Docker 25 warns of any network.
+            offline = {**config.get("HostConfig", {}), "NetworkMode": "none"}
+            labelled = {**config, "HostConfig": offline, "Labels": {SERVER_LABEL: self._server_id}}
             created = self.api.create_container_from_config(labelled, name)
             if warnings := created.get("Warnings"):
                 raise HostError(f"Docker can't confine a bot as asked: {' '.join(warnings)}")
