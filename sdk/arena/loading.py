@@ -1,6 +1,5 @@
 """From a Python file, or a folder with `bot.py`, to a bot."""
 
-import importlib
 import itertools
 import os
 import pkgutil
@@ -80,7 +79,8 @@ def _run(source: bytes, file: Path) -> ModuleType:
 
 def _import_from(folder: Path) -> None:
     """Makes `import` find this folder's modules, even if an earlier bot had some so named."""
-    importlib.invalidate_caches()
+    # `importlib.invalidate_caches` would import `importlib.metadata`: a quarter of a bot's start.
+    sys.path_importer_cache.pop(str(folder), None)
     others = _bot_folders - {folder}
     names = (found.name for found in pkgutil.iter_modules([str(folder)]))
     taken = {name for name in names if _folder_of(name) in others}
