@@ -16,6 +16,9 @@ services:
     volumes:
       # Replicas learn of each other through this volume, and so take different CPUs.
       - cache:/cache
+      # --clock cpu reads the bots' CPU time, and their waits for a CPU, from these.
+      - /sys/fs/cgroup:/host/sys/fs/cgroup:ro
+      - /proc:/host/proc:ro
       # Whoever can use this socket is root on this machine.
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
     group_add:

@@ -20,6 +20,9 @@ services:
       - 127.0.0.1:${WEB_PORT:-8080}:8080
     volumes:
       - data:/data
+      # --clock cpu reads the bots' CPU time, and their waits for a CPU, from these.
+      - /sys/fs/cgroup:/host/sys/fs/cgroup:ro
+      - /proc:/host/proc:ro
       # Whoever can use this socket is root on this machine.
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
     group_add:

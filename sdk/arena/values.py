@@ -141,6 +141,7 @@ class Worker:
     trouble: str | None
     runtimes: tuple[Runtime, ...] = ()
     load: RefereeLoad | None = None
+    cpu_clock_refusal: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

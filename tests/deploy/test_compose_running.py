@@ -54,8 +54,8 @@ def submit(docker_api, tmp_path):
             docker_api.remove_image(image["Id"], force=True)
 
 
-def begin(organiser, name, bot):
-    organiser.create_tournament(name, rounds=1, boards=1, target=1, move_ms=30_000)
+def begin(organiser, name, bot, **settings):
+    organiser.create_tournament(name, rounds=1, boards=1, target=1, move_ms=30_000, **settings)
     organiser.enter(name, bot, "house/random")
     organiser.start(name)
 
@@ -92,7 +92,7 @@ def test_one_machine_plays_a_bot_submitted_through_caddy(settings, submit, tmp_p
         assert "arena login --server localhost:443 --tls" in door.get("/")[1]
 
         with compose.organiser() as organiser:
-            begin(organiser, "cup", submit(organiser, **door.link))
+            begin(organiser, "cup", submit(organiser, **door.link), clock="cpu")
             assert_cleanly_played(organiser, "cup")
 
         compose.up("--force-recreate", "server")

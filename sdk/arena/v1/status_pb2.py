@@ -15,7 +15,7 @@ _sym_db = _symbol_database.Default()
 from arena.v1 import bots_pb2 as arena_dot_v1_dot_bots__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/status.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/bots.proto\"\x8c\x01\n\x0bRefereeLoad\x12\x0e\n\x06lag_ms\x18\x01 \x01(\x01\x12\x17\n\x0fturns_in_flight\x18\x02 \x01(\r\x12\x12\n\nturns_held\x18\x03 \x01(\r\x12\x13\n\x0btables_held\x18\x04 \x01(\r\x12\x11\n\texcused_s\x18\x05 \x01(\x01\x12\x18\n\x10\x64oubtful_replies\x18\x06 \x01(\x04\"\xbf\x01\n\x06Worker\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07machine\x18\x02 \x01(\t\x12\x0c\n\x04\x63pus\x18\x03 \x01(\r\x12\x0e\n\x06tables\x18\x04 \x01(\r\x12\x0c\n\x04\x62usy\x18\x05 \x01(\r\x12\x14\n\x07trouble\x18\x06 \x01(\tH\x00\x88\x01\x01\x12#\n\x08runtimes\x18\x07 \x03(\x0b\x32\x11.arena.v1.Runtime\x12#\n\x04load\x18\x08 \x01(\x0b\x32\x15.arena.v1.RefereeLoadB\n\n\x08_trouble\"\x12\n\x10GetStatusRequest\"\xc4\x01\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x10\n\x08uptime_s\x18\x02 \x01(\x01\x12!\n\x07workers\x18\x03 \x03(\x0b\x32\x10.arena.v1.Worker\x12\x14\n\x0cjobs_waiting\x18\x04 \x01(\r\x12\x14\n\x0cjobs_running\x18\x05 \x01(\r\x12\x0e\n\x06trials\x18\x06 \x01(\r\x12\x1b\n\x04\x62ots\x18\x07 \x03(\x0b\x32\r.arena.v1.Bot\x12\x10\n\x08troubles\x18\x08 \x03(\t2U\n\rStatusService\x12\x44\n\tGetStatus\x12\x1a.arena.v1.GetStatusRequest\x1a\x1b.arena.v1.GetStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rena/v1/status.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/bots.proto\"\x8c\x01\n\x0bRefereeLoad\x12\x0e\n\x06lag_ms\x18\x01 \x01(\x01\x12\x17\n\x0fturns_in_flight\x18\x02 \x01(\r\x12\x12\n\nturns_held\x18\x03 \x01(\r\x12\x13\n\x0btables_held\x18\x04 \x01(\r\x12\x11\n\texcused_s\x18\x05 \x01(\x01\x12\x18\n\x10\x64oubtful_replies\x18\x06 \x01(\x04\"\xf5\x01\n\x06Worker\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07machine\x18\x02 \x01(\t\x12\x0c\n\x04\x63pus\x18\x03 \x01(\r\x12\x0e\n\x06tables\x18\x04 \x01(\r\x12\x0c\n\x04\x62usy\x18\x05 \x01(\r\x12\x14\n\x07trouble\x18\x06 \x01(\tH\x00\x88\x01\x01\x12#\n\x08runtimes\x18\x07 \x03(\x0b\x32\x11.arena.v1.Runtime\x12#\n\x04load\x18\x08 \x01(\x0b\x32\x15.arena.v1.RefereeLoad\x12\x1e\n\x11\x63pu_clock_refusal\x18\t \x01(\tH\x01\x88\x01\x01\x42\n\n\x08_troubleB\x14\n\x12_cpu_clock_refusal\"\x12\n\x10GetStatusRequest\"\xc4\x01\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x10\n\x08uptime_s\x18\x02 \x01(\x01\x12!\n\x07workers\x18\x03 \x03(\x0b\x32\x10.arena.v1.Worker\x12\x14\n\x0cjobs_waiting\x18\x04 \x01(\r\x12\x14\n\x0cjobs_running\x18\x05 \x01(\r\x12\x0e\n\x06trials\x18\x06 \x01(\r\x12\x1b\n\x04\x62ots\x18\x07 \x03(\x0b\x32\r.arena.v1.Bot\x12\x10\n\x08troubles\x18\x08 \x03(\t2U\n\rStatusService\x12\x44\n\tGetStatus\x12\x1a.arena.v1.GetStatusRequest\x1a\x1b.arena.v1.GetStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -25,11 +25,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REFEREELOAD']._serialized_start=57
   _globals['_REFEREELOAD']._serialized_end=197
   _globals['_WORKER']._serialized_start=200
-  _globals['_WORKER']._serialized_end=391
-  _globals['_GETSTATUSREQUEST']._serialized_start=393
-  _globals['_GETSTATUSREQUEST']._serialized_end=411
-  _globals['_GETSTATUSRESPONSE']._serialized_start=414
-  _globals['_GETSTATUSRESPONSE']._serialized_end=610
-  _globals['_STATUSSERVICE']._serialized_start=612
-  _globals['_STATUSSERVICE']._serialized_end=697
+  _globals['_WORKER']._serialized_end=445
+  _globals['_GETSTATUSREQUEST']._serialized_start=447
+  _globals['_GETSTATUSREQUEST']._serialized_end=465
+  _globals['_GETSTATUSRESPONSE']._serialized_start=468
+  _globals['_GETSTATUSRESPONSE']._serialized_end=664
+  _globals['_STATUSSERVICE']._serialized_start=666
+  _globals['_STATUSSERVICE']._serialized_end=751
 # @@protoc_insertion_point(module_scope)

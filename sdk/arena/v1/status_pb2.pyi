@@ -75,6 +75,7 @@ class Worker(_message.Message):
     TROUBLE_FIELD_NUMBER: _builtins.int
     RUNTIMES_FIELD_NUMBER: _builtins.int
     LOAD_FIELD_NUMBER: _builtins.int
+    CPU_CLOCK_REFUSAL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its host's name, and a number."""
     machine: _builtins.str
@@ -87,6 +88,8 @@ class Worker(_message.Message):
     """Those in use."""
     trouble: _builtins.str
     """Why it can run nothing just now, if that is so."""
+    cpu_clock_refusal: _builtins.str
+    """Why an `arena worker` can't measure its bots' CPU time, if it can't."""
     @_builtins.property
     def runtimes(self) -> _containers.RepeatedCompositeFieldContainer[_bots_pb2.Runtime]:
         """What it can run."""
@@ -106,13 +109,19 @@ class Worker(_message.Message):
         trouble: _builtins.str | None = ...,
         runtimes: _abc.Iterable[_bots_pb2.Runtime] | None = ...,
         load: Global___RefereeLoad | None = ...,
+        cpu_clock_refusal: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_trouble", b"_trouble", "load", b"load", "trouble", b"trouble"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cpu_clock_refusal", b"_cpu_clock_refusal", "_trouble", b"_trouble", "cpu_clock_refusal", b"cpu_clock_refusal", "load", b"load", "trouble", b"trouble"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_trouble", b"_trouble", "busy", b"busy", "cpus", b"cpus", "load", b"load", "machine", b"machine", "name", b"name", "runtimes", b"runtimes", "tables", b"tables", "trouble", b"trouble"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cpu_clock_refusal", b"_cpu_clock_refusal", "_trouble", b"_trouble", "busy", b"busy", "cpu_clock_refusal", b"cpu_clock_refusal", "cpus", b"cpus", "load", b"load", "machine", b"machine", "name", b"name", "runtimes", b"runtimes", "tables", b"tables", "trouble", b"trouble"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cpu_clock_refusal: _TypeAlias = _typing.Literal["cpu_clock_refusal"]  # noqa: Y015
+    _WhichOneofArgType__cpu_clock_refusal: _TypeAlias = _typing.Literal["_cpu_clock_refusal", b"_cpu_clock_refusal"]  # noqa: Y015
     _WhichOneofReturnType__trouble: _TypeAlias = _typing.Literal["trouble"]  # noqa: Y015
     _WhichOneofArgType__trouble: _TypeAlias = _typing.Literal["_trouble", b"_trouble"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cpu_clock_refusal) -> _WhichOneofReturnType__cpu_clock_refusal | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__trouble) -> _WhichOneofReturnType__trouble | None: ...
 
 Global___Worker: _TypeAlias = Worker  # noqa: Y015

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from arena.bundles.manifest import Manifest
+from arena_core.processes.cpu_meter import CpuMeter
 from arena_core.processes.pipe_reading import ArrivalStamps
 
 
@@ -35,6 +36,8 @@ class OutputSink(Protocol):
 class Process(Protocol):
     exited_with_zero: bool
     """Whether it ended by itself with status 0. Known once `stop` has returned."""
+    cpu_meter: CpuMeter | None
+    """Good only where the sandbox has no `cpu_clock_refusal`."""
 
     @property
     def stamps(self) -> ArrivalStamps:

@@ -4,9 +4,11 @@ Under its folder, `builds/HASH/bot` is a built bundle and `scratch/*` is each pr
 """
 
 import asyncio
+import os
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Final
 
@@ -18,6 +20,7 @@ from arena.values import Runtime
 from arena_core.base.limits import Limits
 from arena_core.base.process_pool import cores
 from arena_core.base.tasks import ignore_failure
+from arena_core.processes.cpu_meter import ProcessTree
 from arena_core.processes.interface import BuildError, OutputSink, Process, Program
 from arena_core.processes.supervised import SupervisedProcess, describe_exit
 from arena_core.processes.toolchains import bot_environment, find_runtimes
@@ -68,6 +71,11 @@ class ProcessSandbox:
                 self._runtimes = await asyncio.to_thread(find_runtimes, environment)
         return self._runtimes
 
+    async def cpu_clock_refusal(self) -> str | None:
+        if ProcessTree(os.getpid()).is_readable():
+            return None
+        return "--sandbox process reads CPU time from Linux's /proc, which this machine lacks"
+
     async def is_built(self, program: Program) -> bool:
         built = self._built(program)
         return built.is_dir() and built.with_name(_MARKER).exists()
@@ -91,6 +99,9 @@ class ProcessSandbox:
             task.add_done_callback(ignore_failure)
             task.add_done_callback(lambda _: self._building.pop(key))
         await asyncio.shield(self._building[key])
+
+    def prepared(self, program: Program, table: int, side: int) -> nullcontext[None]:
+        return nullcontext()
 
     async def start(self, program: Program, table: int, side: int, sink: OutputSink) -> Process:
         try:

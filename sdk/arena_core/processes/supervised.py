@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, cast
 
+from arena_core.processes.cpu_meter import CpuMeter, ProcessTree
 from arena_core.processes.interface import OutputSink
 from arena_core.processes.pipe_reading import ArrivalStamps, ReadBudget
 
@@ -34,6 +35,7 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
         self.ended: Final[asyncio.Future[int]] = self._loop.create_future()
         self._control_pipe: int | None = None
         self._exited_by_itself = self.exited_with_zero = False
+        self.cpu_meter: CpuMeter | None = None
 
     async def start(self, command: str, cwd: Path, env: Mapping[str, str], scratch: Path) -> None:
         """Raises `OSError`. The folder `scratch` is removed when the process has ended."""
@@ -74,6 +76,7 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
         }
         self._budgets = {number: ReadBudget(pipe) for number, pipe in pipes.items()}
         self.stamps = ArrivalStamps(pipes[1])
+        self.cpu_meter = ProcessTree(self._transport.get_pid())
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 1:

@@ -84,7 +84,7 @@ class Match:
             if isinstance(seat, TimedSeat):
                 seat.set_timing(self._timing)
         try:
-            with self._clock.admission.running(self._timing.move_ms):
+            with self._clock.admission.running(self._timing.shortest_deadline_ms):
                 return await self._play()
         finally:
             self._over = True

@@ -33,11 +33,21 @@ class Timing:
         ]
         return ", ".join(filter(None, parts))
 
+    @property
+    def shortest_deadline_ms(self) -> int:
+        """In real time, for a seat whose bank is empty."""
+        return int(wall_limit_ms(self.move_ms)) if self.clock is ClockKind.CPU else self.move_ms
+
     def applied_to(self, limits: Limits) -> Limits:
         """The limits for a seat's process, with this start-up allowance if there is one."""
         if self.startup_ms is None:
             return limits
         return replace(limits, startup_s=self.startup_ms / 1000)
+
+
+def wall_limit_ms(allowed_ms: float) -> float:
+    """The real time that a turn may take under the CPU clock, waits for a CPU aside."""
+    return 2 * allowed_ms + 1000
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,13 +3,16 @@
 import asyncio
 from dataclasses import dataclass
 
+from arena.values import ClockKind, Settings
 from arena_core.base.limits import Limits
 from arena_core.processes.driver import ProcessEnding, Starter, StdioDriver
 from arena_core.processes.json_lines import JsonEncoder
 from arena_core.processes.output import OutputBuffer
+from arena_core.processes.reply_reader import Reply
 from arena_core.referee.clock import RefereeClock
 from arena_core.referee.plan import Timing
-from arena_core.referee.seat import Answer, Faulted, Notice
+from arena_core.referee.seat import Answer, Faulted, HostError, Notice
+from arena_core.seats.cpu_turns import CpuTurnQueue
 from arena_core.seats.turn_queue import Turn, TurnQueue
 from scopone import Clock, View
 
@@ -22,7 +25,11 @@ class StartFailure:
 
 
 class StdioSeat:
-    """One process for all the seat's matches; a new one for the next match if it has ended."""
+    """One process for all the seat's matches; a new one for the next match if it has ended.
+
+    A turn that has to wait for a late reply is charged that wait, and so are the match's later
+    turns if one can't pay it all. Otherwise a timeout on a forced move would buy free thought.
+    """
 
     def __init__(
         self,
@@ -43,12 +50,16 @@ class StdioSeat:
         self._driver: StdioDriver | None = None
         self._turn_queue = TurnQueue(clock, limits.late_s, self._stop_frozen)
         self._turn: Turn | None = None
-        self._margin_ms = 0
+        self._cpu_turns: CpuTurnQueue | None = None
+        """Takes the turn queue's place under the CPU clock."""
+        self._timing = Timing.of(Settings(margin_ms=0))
+        self._unanswered_id: int | None = None
+        self._asked_s = self._owed_s = 0.0
         self._match_id = ""
         self._encoder = JsonEncoder("", number)
 
     def set_timing(self, timing: Timing) -> None:
-        self._margin_ms = timing.margin_ms
+        self._timing = timing
 
     async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
         self._match_id, self._encoder = match_id, JsonEncoder(match_id, self._number)
@@ -56,14 +67,21 @@ class StdioSeat:
             await self.leave()
             if ending := await self._start_process():
                 self._start_failure.text = f"it didn't start: {ending.cause}"
+        self._owed_s = 0.0
+        if self._start_failure.text is None and self._timing.clock is ClockKind.CPU:
+            self._cpu_turns = self._cpu_turns or self._new_cpu_turns()
+            self._cpu_turns.begin_match()
         return self._start_failure.text
 
     def ask(self, view: View) -> asyncio.Future[Answer]:
         assert self._driver is not None and view.clock is not None
         answer = asyncio.get_running_loop().create_future()
-        self._turn = Turn(view, view.clock, self._send, answer, margin_ms=self._margin_ms)
+        self._turn = Turn(view, view.clock, self._send, answer, margin_ms=self._timing.margin_ms)
+        self._asked_s = self._clock.now()
+        if self._unanswered_id is None:
+            self._charge_owed(self._turn)
         if self._driver.ending is None:
-            self._turn_queue.ask(self._turn)
+            (self._cpu_turns or self._turn_queue).ask(self._turn)
         else:
             self._driver.ending.add_done_callback(self._fail_turn)
         return self._turn.answer
@@ -90,11 +108,12 @@ class StdioSeat:
 
     async def _start_process(self) -> ProcessEnding | None:
         clock, self._turn = self._clock, None
-        driver: StdioDriver = StdioDriver(
-            self._limits,
+        self._cpu_turns = self._unanswered_id = None
+        driver = StdioDriver(
+            self._timing.applied_to(self._limits),
             stdout=self.output,
             stderr=self.output,
-            on_reply=lambda reply: self._turn_queue.reply(*reply, driver.arrival()),
+            on_reply=self._on_reply,
             on_end=self._on_end,
         )
         self._driver = driver
@@ -102,8 +121,33 @@ class StdioSeat:
         await driver.launch(self._start, lambda s, call: clock.call_at(clock.now() + s, call))
         return await driver.wait_ready()
 
+    def _new_cpu_turns(self) -> CpuTurnQueue:
+        assert self._driver is not None and self._driver.process is not None
+        if (meter := self._driver.process.cpu_meter) is None:
+            raise HostError("a bot's CPU time can't be read. Run: arena doctor")
+        return CpuTurnQueue(self._clock, meter, self._limits.late_s, self._stop_frozen)
+
+    def _on_reply(self, reply: Reply) -> None:
+        assert self._driver is not None
+        arrival = self._driver.arrival()
+        if self._cpu_turns:
+            self._cpu_turns.reply(*reply)
+            return
+        if reply[0] == self._unanswered_id:
+            self._unanswered_id = None
+            if self._turn and self.queued:
+                waited_s = self._clock.now() - self._clock.behind_s() - self._asked_s
+                self._owed_s += max(0.0, waited_s)
+                self._charge_owed(self._turn)
+        self._turn_queue.reply(*reply, arrival)
+
+    def _charge_owed(self, turn: Turn) -> None:
+        turn.used_s = min(self._owed_s, (sum(turn.clock) + turn.margin_ms) / 1000)
+        self._owed_s -= turn.used_s
+
     def _send(self, turn_id: int, clock: Clock, view: View) -> None:
         assert self._driver is not None
+        self._unanswered_id = turn_id
         self._driver.write_turn(self._encoder.turn(turn_id, clock, view))
 
     def _stop_frozen(self) -> None:
@@ -114,7 +158,7 @@ class StdioSeat:
     def _on_end(self) -> None:
         """Stops the turn's clock at once: finding the cause takes time that is not the bot's."""
         assert self._driver is not None and self._driver.ending is not None
-        self._turn_queue.pause()
+        (self._cpu_turns or self._turn_queue).pause()
         self._driver.ending.add_done_callback(self._note_cause)
         self._driver.ending.add_done_callback(self._fail_turn)
 

@@ -32,7 +32,7 @@ class Turn:
     margin_ms: int = 0
     id: int | None = None
     used_s: float = 0.0
-    """Time spent on it over connections that have since closed."""
+    """Time already charged to it: over connections that have closed, or by an earlier overrun."""
     started_s: float = 0.0
     due_s: float = math.inf
     left_s: float = 0.0
@@ -179,7 +179,7 @@ class TurnQueue:
             arrived_s = turn.due_s
             clock.doubtful_replies += 1
         elapsed_ms, wall_ms = (arrived_s - turn.started_s) * 1000, (real_s - turn.left_s) * 1000
-        move, fault, detail = _parse(played, captured, error)
+        move, fault, detail = parse_reply(played, captured, error)
         excused_ms = max(0.0, wall_ms - elapsed_ms)
         return Answer(turn.started_s, elapsed_ms, *move, fault, detail, True, wall_ms, excused_ms)
 
@@ -202,14 +202,14 @@ class TurnQueue:
         now_s = self._clock.now()
         if turn.id is None:
             turn.id = self._last_id = (self._last_id + 1) % _IDS
-            turn.left_s = now_s + self._clock.stopped_s
+            turn.left_s = now_s + self._clock.stopped_s - turn.used_s
         turn.started_s = now_s - turn.used_s
         turn.due_s = turn.started_s + (sum(turn.clock) + turn.margin_ms) / 1000
         self._slots[turn.id] = turn
         self._admission.in_flight += 1
         self.turns_sent += 1
         self._set_alarm(turn.due_s)
-        turn.send(turn.id, _time_left(turn) if turn.used_s else turn.clock, turn.view)
+        turn.send(turn.id, time_left(turn) if turn.used_s else turn.clock, turn.view)
 
     def _set_alarm(self, when_s: float) -> None:
         # One alarm for the earliest deadline, rather than one for each turn: most turns set none.
@@ -245,12 +245,12 @@ class TurnQueue:
         return now_s >= practice.started_s + sum(waiting.clock) / 1000 + self._late_s
 
 
-def _time_left(turn: Turn) -> Clock:
+def time_left(turn: Turn) -> Clock:
     move_ms = turn.clock.move_ms - math.ceil(turn.used_s * 1000)
     return Clock(max(0, move_ms), max(0, turn.clock.bank_ms + min(0, move_ms)))
 
 
-def _parse(
+def parse_reply(
     played: str, captured: Sequence[str], error: str
 ) -> tuple[tuple[Card | None, Cards | None], FaultKind | None, str]:
     if error:

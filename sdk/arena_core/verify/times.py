@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from arena.values import ClockKind
 from arena_core.match_log.validation import InconsistentLogError
-from arena_core.referee.plan import Timing
+from arena_core.referee.plan import Timing, wall_limit_ms
 from arena_core.referee.record import DealRecord, Outcome
 from arena_core.referee.seat import FaultKind
 
@@ -47,8 +47,9 @@ def _problem(
     if real_ms < -slack_ms:
         return "excused_ms is more than wall_ms"
     if fault is FaultKind.TIMEOUT:
-        taken_ms = real_ms if by_wall else max(ms, real_ms)
-        if taken_ms < limit_ms - slack_ms:
+        taken_ms = real_ms if by_wall else ms
+        stalled = not by_wall and real_ms >= wall_limit_ms(allowed_ms - slack_ms)
+        if taken_ms < limit_ms - slack_ms and not stalled:
             return f"it is a timeout after {taken_ms:,.1f} ms, but {limit}"
         if by_wall and late_ms is not None and late_ms < limit_ms - slack_ms:
             return f"it is a timeout with a reply after {late_ms:,.1f} ms, but {limit}"

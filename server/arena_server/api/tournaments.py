@@ -20,6 +20,7 @@ async def create_tournament(
     call: Call, request: pb.CreateTournamentRequest
 ) -> pb.CreateTournamentResponse:
     services, settings = call.services, from_message(Settings, request.settings)
+    await services.uploads.check_clock(settings.clock)
     tournament = await services.change_tournament(
         lifecycle.create, request.name, settings, request.invite, services.limits
     )
@@ -143,10 +144,12 @@ async def replay_round(call: Call, request: pb.ReplayRoundRequest) -> pb.ReplayR
 async def challenge(call: Call, request: pb.ChallengeRequest) -> pb.ChallengeResponse:
     services = call.services
     chosen = pb.Settings(boards=optional(request, "boards"), rules=optional(request, "rules"))
+    settings = with_clock(from_message(Settings, chosen), from_message(ClockChoice, request.clock))
+    await services.uploads.check_clock(settings.clock)
     tournament = await services.change_tournament(
         practice.challenge,
         (request.bot, request.opponent),
-        with_clock(from_message(Settings, chosen), from_message(ClockChoice, request.clock)),
+        settings,
         call.caller,
         services.remote_bots.online(),
         services.limits,

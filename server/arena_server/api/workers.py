@@ -8,7 +8,7 @@ from importlib.metadata import version
 from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena.messages import from_message
 from arena.v1 import workers_pb2 as pb
-from arena.values import Role, VersionState, Worker
+from arena.values import ClockKind, Role, VersionState, Worker
 from arena_core.base.names import one_line, quoted
 from arena_server.api.calls import Call, Service, parsed
 from arena_server.cluster.messages import write_claim
@@ -86,8 +86,10 @@ async def return_job(call: Call) -> None:
             cause = f"a worker returned a match that doesn't replay: {wrong}"
             await services.attempts.fail(claim.job_id, claim.attempt, one_line(cause))
             raise InvalidError(f"{cause}.") from None
-        oversubscribed = bool(claim.bundles) and services.cluster.workers.is_oversubscribed(
-            first.worker
+        oversubscribed = (
+            bool(claim.bundles)
+            and claim.job.timing.clock is ClockKind.WALL
+            and services.cluster.workers.is_oversubscribed(first.worker)
         )
         result = JobResult(
             records,

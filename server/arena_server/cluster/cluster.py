@@ -44,13 +44,13 @@ class Cluster:
             return None
         return self._dispatcher.trouble or self.workers.unavailable()
 
-    async def play(self, job_id: int, priority: Priority) -> None:
+    async def play(self, job_id: int, priority: Priority, cpus: int) -> None:
         """Returns when a worker has finished with the job, whether or not it is stored."""
         waiting = (
             self.trial_throttle.job(job_id) if priority is Priority.TOURNAMENT else nullcontext()
         )
         with waiting, self._task() as dispatcher:
-            await dispatcher.play(job_id, priority)
+            await dispatcher.play(job_id, priority, cpus)
 
     async def run_trial(
         self, version_id: int, sha256: str, team: int, trial: dict[str, Any]

@@ -38,9 +38,9 @@ class TaskDispatcher:
         self._connecting = asyncio.Lock()
         self._slots = TablePool(_TASKS_AT_ONCE)
 
-    async def play(self, job_id: int, priority: Priority) -> None:
+    async def play(self, job_id: int, priority: Priority, cpus: int) -> None:
         try:
-            await self._send(f"job-{job_id}", WorkerTask(job_id=job_id), priority)
+            await self._send(f"job-{job_id}", WorkerTask(job_id=job_id, cpus=cpus), priority)
         except WorkflowFailureError as error:
             logger.warning("No worker could play job %d: %s", job_id, _cause(error))
             await asyncio.sleep(_RETRY_S)

@@ -46,6 +46,11 @@ class WorkerRegistry:
     async def trouble(self) -> str | None:
         return self.unavailable()
 
+    async def cpu_clock_refusal(self) -> str | None:
+        """Any worker may be given the job, so all must be able to measure it."""
+        unable = (worker for worker in self.workers() if worker.cpu_clock_refusal)
+        return next((f"on worker {each.name}, {each.cpu_clock_refusal}" for each in unable), None)
+
     async def runtimes(self) -> Sequence[Runtime]:
         """Those that every worker has, since any of them may be given the job."""
         working = [worker.runtimes for worker in self.workers() if not worker.trouble]

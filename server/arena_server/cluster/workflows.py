@@ -22,6 +22,8 @@ class WorkerTask:
     sha256: str = ""
     trial: dict[str, Any] = field(default_factory=dict)
     """`TrialConditions`, as plain data."""
+    cpus: int = 2
+    """What the job's table takes."""
 
 
 @workflow.defn(name=_WORKFLOW)

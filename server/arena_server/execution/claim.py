@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from arena.values import ClockKind
 from arena_core.referee.plan import Job
 from arena_core.referee.record import MatchRecord
 
@@ -17,6 +18,7 @@ class WaitingJob:
     bots: tuple[str, ...]
     practice: bool
     fixed_pace: bool
+    clock: ClockKind
 
 
 @dataclass(frozen=True)

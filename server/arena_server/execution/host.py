@@ -1,13 +1,14 @@
 """This machine's tables for hosted bots."""
 
 import asyncio
+import math
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
 
-from arena.values import Runtime, Worker
+from arena.values import ClockKind, Runtime, Worker
 from arena_core.base.limits import Limits
 from arena_core.base.tasks import KeyedLocks
 from arena_core.processes.interface import Program
@@ -17,11 +18,18 @@ from arena_core.seats.stdio import StartFailure, StdioSeat
 from arena_server.execution.table_pool import Priority, TablePool
 from arena_server.sandbox.interface import Sandbox
 
-_CPUS_A_TABLE = 2
+CPUS_A_TABLE = 2
 _RETRY_S = 1.0
 
 
+def cpus_for(clock: ClockKind) -> int:
+    """Under the CPU clock a seat can't cost another any time, so all four share one CPU."""
+    return 1 if clock is ClockKind.CPU else CPUS_A_TABLE
+
+
 class BotHost:
+    """A table is known by its first CPU. Each of `tables` can also be two tables of one CPU."""
+
     def __init__(
         self,
         sandbox: Sandbox,
@@ -50,11 +58,11 @@ class BotHost:
 
     @property
     def tables(self) -> int:
-        return self._wanted_tables or max(1, self.sandbox.cpus // _CPUS_A_TABLE)
+        return self._wanted_tables or max(1, self.sandbox.cpus // CPUS_A_TABLE)
 
     @property
     def shares_cpus(self) -> bool:
-        cpus = (self._index + 1) * self.tables * _CPUS_A_TABLE
+        cpus = (self._index + 1) * self.tables * CPUS_A_TABLE
         return not self.sandbox.isolates or cpus > self.sandbox.cpus
 
     async def describe(self, name: str) -> Worker:
@@ -69,26 +77,43 @@ class BotHost:
             machine=_machine(),
             cpus=self.sandbox.cpus,
             tables=self.tables,
-            busy=self._tables.busy if self._tables else 0,
+            busy=math.ceil(self._tables.busy / CPUS_A_TABLE) if self._tables else 0,
             trouble=trouble,
             runtimes=tuple(runtimes),
             load=self.clock.load(),
         )
 
     @asynccontextmanager
-    async def table(self, priority: Priority, team: int | None = None) -> AsyncIterator[int]:
+    async def table(
+        self, priority: Priority, team: int | None = None, *, cpus: int = CPUS_A_TABLE
+    ) -> AsyncIterator[int]:
         """Waits for a table, and for the sandbox to work."""
         if self._tables is None:
             await self._wait_for_sandbox()  # only then are its CPUs known
-            self._tables = self._tables or TablePool(self.tables)
-        async with self._tables.take(priority, team) as number:
+            self._tables = self._tables or TablePool(self.tables * CPUS_A_TABLE)
+        async with self._tables.take(priority, team, width=cpus) as number:
             await self._wait_for_sandbox()
-            yield self._index * self.tables + number
+            yield self._index * self.tables * CPUS_A_TABLE + number
+
+    async def build(self, program: Program, table: int) -> None:
+        await self.sandbox.build(program, table // CPUS_A_TABLE)
+
+    def prepared(
+        self, program: Program, table: int, number: int, clock: ClockKind
+    ) -> AbstractAsyncContextManager[None]:
+        """Sets up a seat's container, for a seat that will start within the block."""
+        return self.sandbox.prepared(program, *_place(table, number, clock))
 
     def seat(
-        self, program: Program, table: int, number: int, start_failure: StartFailure
+        self,
+        program: Program,
+        table: int,
+        number: int,
+        start_failure: StartFailure,
+        clock: ClockKind = ClockKind.WALL,
     ) -> StdioSeat:
-        start = partial(self.sandbox.start, program, table, number % 2)
+        """`clock` is the one that the table was taken for."""
+        start = partial(self.sandbox.start, program, *_place(table, number, clock))
         return StdioSeat(start, number, start_failure, self.clock, self._limits)
 
     async def _wait_for_sandbox(self) -> None:
@@ -104,6 +129,11 @@ class BotHost:
         if trouble != self.trouble:
             self.trouble = trouble
             self.on_trouble()
+
+
+def _place(table: int, seat: int, clock: ClockKind) -> tuple[int, int]:
+    """A seat's CPU, as the sandbox's table and side."""
+    return divmod(table + seat % cpus_for(clock), CPUS_A_TABLE)
 
 
 @cache

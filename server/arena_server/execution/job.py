@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 
 from arena.errors import ArenaError
-from arena.values import BotKind
+from arena.values import BotKind, ClockKind
 from arena_core.base.names import kind_of
 from arena_core.processes.interface import BuildError, Program
 from arena_core.referee.job import play_job
@@ -28,15 +29,27 @@ async def run_job(
     remote_seat: Callable[[str, int], Seat] | None = None,
 ) -> JobResult:
     """Raises HostError if the arena's own machinery fails."""
+    timing = claim.job.timing
+    on_cpu_clock = timing.clock is ClockKind.CPU
+    if on_cpu_clock and claim.bundles and (why := await host.sandbox.cpu_clock_refusal()):
+        raise HostError(why)
     programs = {bot: await _built(host, table, bot, sha) for bot, sha in claim.bundles.items()}
     start_failures = {bot: StartFailure(claim.start_failures.get(bot)) for bot in programs}
     seats: list[Seat] = []
+    containers = AsyncExitStack()
+    second_half = next((plan.seats for plan in claim.job.matches if plan.half), ())
+
+    async def prepare_second_half() -> None:
+        for number, bot in enumerate(second_half):
+            if bot in programs and start_failures[bot].text is None:
+                prepared = host.prepared(programs[bot], table, number, timing.clock)
+                await containers.enter_async_context(prepared)
 
     def make_seat(bot: str, number: int) -> Seat:
         if bot in claim.disqualified:
             seats.append(VacantSeat("disqualified"))
         elif bot in programs:
-            seats.append(host.seat(programs[bot], table, number, start_failures[bot]))
+            seats.append(host.seat(programs[bot], table, number, start_failures[bot], timing.clock))
         elif kind_of(bot) is BotKind.HOUSE:
             seats.append(house.seat(bot))
         else:
@@ -44,7 +57,8 @@ async def run_job(
             seats.append(remote_seat(bot, number))
         return seats[-1]
 
-    records = await play_job(claim.job, make_seat, host.clock, show)
+    async with containers:
+        records = await play_job(claim.job, make_seat, host.clock, show, prepare_second_half)
     outputs = [
         CapturedOutput(*divmod(index, 4), text)
         for index, seat in enumerate(seats)
@@ -54,7 +68,7 @@ async def run_job(
         records,
         outputs,
         on_honour=bool(programs) and not host.sandbox.isolates,
-        shared_cpus=bool(programs) and host.shares_cpus,
+        shared_cpus=bool(programs) and host.shares_cpus and not on_cpu_clock,
         start_failures={bot: each.text for bot, each in start_failures.items() if each.text},
     )
 
@@ -62,7 +76,7 @@ async def run_job(
 async def _built(host: BotHost, table: int, bot: str, sha256: str) -> Program:
     program = await host.program(sha256)
     try:
-        await host.sandbox.build(program, table)
+        await host.build(program, table)
     except BuildError as error:
         # It built once, for its trial, so what has changed is the arena.
         raise HostError(f"{bot} no longer builds; has its runtime changed?") from error

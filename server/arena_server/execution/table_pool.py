@@ -21,56 +21,80 @@ class Priority(IntEnum):
 class _Request(NamedTuple):
     given: asyncio.Future[int]
     task: asyncio.Task[Any]
+    width: int
 
 
 class TablePool:
     """First come, first served within a priority. Practice gives up its table to the others.
 
     A team's trial passes the `TrialThrottle` first, so that uploading can't stop a tournament.
+
+    A request of `width` 2 takes an even-numbered table and the next. Narrower requests never
+    overtake it, or it might wait for ever.
     """
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._free = list(reversed(range(count)))
+        self._free = set(range(count))
         self._queues = {priority: deque[_Request]() for priority in Priority}
         self._throttle = TrialThrottle()
-        self._practising: list[asyncio.Task[Any]] = []
+        self._practising: list[_Request] = []
 
     @property
     def busy(self) -> int:
         return self._count - len(self._free)
 
     @asynccontextmanager
-    async def take(self, priority: Priority, team: int | None = None) -> AsyncIterator[int]:
+    async def take(
+        self, priority: Priority, team: int | None = None, *, width: int = 1
+    ) -> AsyncIterator[int]:
         """Holds a table, by number. Practice is cancelled when its table is needed."""
         given, task = asyncio.get_running_loop().create_future(), asyncio.current_task()
         assert task is not None
+        request = _Request(given, task, width)
         try:
             async with AsyncExitStack() as waiting:
                 if priority is Priority.TOURNAMENT:
                     waiting.enter_context(self._throttle.job(id(given)))
                 elif priority is Priority.TRIAL and team is not None:
                     await waiting.enter_async_context(self._throttle.trial(team))
-                self._queues[priority].append(_Request(given, task))
+                self._queues[priority].append(request)
                 self._give_out()
-                if not given.done() and priority is not Priority.PRACTICE and self._practising:
-                    self._practising.pop().cancel()
+                if not given.done() and priority is not Priority.PRACTICE:
+                    self._interrupt_practice(width)
                 number = await given
             yield number
         finally:
-            if task in self._practising:
-                self._practising.remove(task)
+            if request in self._practising:
+                self._practising.remove(request)
             if given.done() and not given.cancelled():
-                self._free.append(given.result())
+                self._free.update(range(given.result(), given.result() + width))
                 self._give_out()
+
+    def _interrupt_practice(self, width: int) -> None:
+        while width > 0 and self._practising:
+            practice = self._practising.pop()
+            practice.task.cancel()
+            width -= practice.width
+
+    def _place(self, width: int) -> int | None:
+        """A single table comes from a pair that is already broken, if there is one."""
+        free = self._free
+        if width == 1:
+            return min(free, key=lambda number: (number ^ 1 in free, number))
+        return min((n for n in free if n % 2 == 0 and n + 1 in free), default=None)
 
     def _give_out(self) -> None:
         for priority, queue in self._queues.items():
             while self._free and queue:
-                request = queue.popleft()
-                if request.given.done():
+                if queue[0].given.done():
+                    queue.popleft()
                     continue
-                request.given.set_result(self._free.pop())
+                if (number := self._place(queue[0].width)) is None:
+                    return
+                request = queue.popleft()
+                self._free.difference_update(range(number, number + request.width))
+                request.given.set_result(number)
                 if priority is Priority.PRACTICE:
                     # Noted here, as the table may be needed before its holder next runs.
-                    self._practising.append(request.task)
+                    self._practising.append(request)

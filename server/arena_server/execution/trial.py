@@ -66,7 +66,7 @@ async def _verdict(
 ) -> TrialProgress:
     await report(TrialProgress(VersionState.BUILDING))
     try:
-        await host.sandbox.build(program, table)
+        await host.build(program, table)
     except BuildError as error:
         return TrialProgress(VersionState.FAILED, str(error))
     await report(TrialProgress(VersionState.TRYING))

@@ -54,7 +54,13 @@ def waiting(session: Session, row: TournamentRow, most: int) -> list[WaitingJob]
     practice = row.challenger_id is not None
     return [
         WaitingJob(
-            job, row.id, pairing, (names[a], names[b], *partner), practice, settings.fixed_pace
+            job,
+            row.id,
+            pairing,
+            (names[a], names[b], *partner),
+            practice,
+            settings.fixed_pace,
+            settings.clock,
         )
         for job, pairing, a, b in session.exec(query)
         if b is not None

@@ -12,7 +12,7 @@ from arena_core.referee.seat import Seat
 from arena_core.seats.house import HouseBots
 from arena_server.cluster.cluster import Cluster
 from arena_server.execution.claim import WaitingJob
-from arena_server.execution.host import BotHost
+from arena_server.execution.host import BotHost, cpus_for
 from arena_server.execution.job import cause_of, run_job
 from arena_server.execution.live_matches import LiveMatches
 from arena_server.execution.table_pool import Priority, TablePool
@@ -68,7 +68,7 @@ class JobRunner:
         with self.attempts.sharing(job.job_id, pairing.start_failures):
             # A remote bot is connected to this process, so its jobs can't go to a worker.
             if self._cluster.in_use and BotKind.REMOTE not in map(kind_of, job.bots):
-                await self._cluster.play(job.job_id, priority)
+                await self._cluster.play(job.job_id, priority, cpus_for(job.clock))
                 return await self._store.read(queries.is_stored, job.job_id)
             remote_seat = partial(self._remote_seat, job, pairing, resumed)
             async with self._table_for(job, priority) as table:
@@ -92,7 +92,7 @@ class JobRunner:
     def _table_for(self, job: WaitingJob, priority: Priority) -> AbstractAsyncContextManager[int]:
         kinds = set(map(kind_of, job.bots))
         if BotKind.HOSTED in kinds:
-            return self._host.table(priority)
+            return self._host.table(priority, cpus=cpus_for(job.clock))
         on_the_loop = kinds == {BotKind.HOUSE} and SEARCH not in job.bots
         never_waits = on_the_loop and not job.fixed_pace
         return (self._house_tables if never_waits else self._open_tables).take(priority)

@@ -3,6 +3,7 @@
 import logging
 import secrets
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from arena.errors import RefusedError
@@ -30,6 +31,9 @@ class NoSandbox:
     async def runtimes(self) -> Sequence[Runtime]:
         return ()
 
+    async def cpu_clock_refusal(self) -> str | None:
+        return None  # House bots time themselves.
+
     async def is_built(self, program: Program) -> bool:
         return False
 
@@ -41,6 +45,9 @@ class NoSandbox:
 
     async def build(self, program: Program, table: int) -> None:
         raise HostError(self._WHY)
+
+    def prepared(self, program: Program, table: int, side: int) -> nullcontext[None]:
+        return nullcontext()
 
     async def start(self, program: Program, table: int, side: int, sink: OutputSink) -> Process:
         raise HostError(self._WHY)

@@ -5,6 +5,7 @@ could force a new deal.
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
 from arena.values import Runtime
@@ -30,6 +31,9 @@ class Sandbox(Protocol):
     async def runtimes(self) -> Sequence[Runtime]:
         """Those that can be used here."""
 
+    async def cpu_clock_refusal(self) -> str | None:
+        """Why its processes have no `cpu_meter`, with the fix; None if they have."""
+
     async def is_built(self, program: Program) -> bool:
         """Whether it is ready to start. Raises `HostError`."""
 
@@ -41,6 +45,11 @@ class Sandbox(Protocol):
 
     async def build(self, program: Program, table: int) -> None:
         """Makes a program ready to start, unless it is. Raises `BuildError` or `HostError`."""
+
+    def prepared(
+        self, program: Program, table: int, side: int
+    ) -> AbstractAsyncContextManager[None]:
+        """Sets up, in the background, for one `start` within the block. Runs none of the bot."""
 
     async def start(self, program: Program, table: int, side: int, sink: OutputSink) -> Process:
         """Starts a built program for one seat. Raises `HostError`.

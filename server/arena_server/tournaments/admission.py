@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from sqlmodel import Session, select
 
 from arena.errors import LimitError
-from arena.values import BotKind, EntrantStatus
+from arena.values import BotKind, ClockKind, EntrantStatus
 from arena_core.base.limits import Limits
 from arena_core.base.phrases import command
 from arena_core.formats.registry import FORMATS
 from arena_server.store import versions
 from arena_server.store.models import BotRow, EntrantRow, TeamRow, TournamentRow
 from arena_server.tournaments import entrant_versions
+
+REMOTE_UNDER_CPU_CLOCK = "--clock cpu can't time a remote bot, which runs on its team's machine."
 
 
 class EntrantList:
@@ -37,6 +39,8 @@ class EntrantList:
         if team.disabled:
             return f"{team.name} is disabled."
         if self._lacks_an_upload(bot):
+            if bot.kind == BotKind.REMOTE and settings.clock is ClockKind.CPU:
+                return f"{REMOTE_UNDER_CPU_CLOCK} Upload the bot with: arena submit."
             if bot.kind == BotKind.REMOTE:
                 return "it is for hosted bots only. Upload the bot with: arena submit."
             return f"none of its uploads has passed. See: {command('bot', 'versions', bot.name)}"
@@ -55,7 +59,8 @@ class EntrantList:
         """It needs one that has passed, or one that may yet pass in time."""
         if bot.kind == BotKind.HOUSE or bot.version is not None:
             return False
-        if bot.kind == BotKind.REMOTE and not self._settings.hosted_only:
+        takes_remote = self._settings.clock is ClockKind.WALL and not self._settings.hosted_only
+        if bot.kind == BotKind.REMOTE and takes_remote:
             return False
         return self._row.entries_closed or not versions.has_pending(self._session, bot)
 

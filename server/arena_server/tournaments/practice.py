@@ -7,12 +7,12 @@ from datetime import timedelta
 from sqlmodel import Session, col, func, select
 
 from arena.errors import InvalidError, LimitError, RefusedError
-from arena.values import Caller, Role, Settings, TournamentState
+from arena.values import BotKind, Caller, ClockKind, Role, Settings, TournamentState
 from arena_core.base.limits import Limits
 from arena_server.store import bots, teams, tournaments
 from arena_server.store.models import TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import lifecycle
-from arena_server.tournaments.admission import EntrantList
+from arena_server.tournaments.admission import REMOTE_UNDER_CPU_CLOCK, EntrantList
 from arena_server.tournaments.settings import checked
 from arena_server.tournaments.team_clocks import HIGHEST_TARGET, check_times, open_settings
 
@@ -36,6 +36,8 @@ def challenge(
     for bot in (own, opponent):
         if session.get_one(TeamRow, bot.team_id).disabled:
             raise RefusedError(f"{bot.name} can't practise: its team is disabled.")
+        if bot.kind == BotKind.REMOTE and settings.clock is ClockKind.CPU:
+            raise RefusedError(f"{bot.name} can't practise: {REMOTE_UNDER_CPU_CLOCK}")
         if not bots.can_play(bot, online):
             raise RefusedError(f"{bot.name} can't practise: it is not connected.")
     team = teams.find(session, caller.team or "")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from arena.errors import InvalidError
-from arena.values import Settings
+from arena.values import ClockKind, Settings
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_core.formats.registry import FORMATS
 from arena_server.tournaments.schedule import local_time, next_run, zone_named
@@ -38,6 +38,11 @@ def checked(settings: Settings, now: datetime) -> Settings:
         raise InvalidError(refusal)
     if (settings.qualify_from is None) != (settings.qualify_top is None):
         raise InvalidError("qualify_from and qualify_top go together: give both or neither.")
+    if settings.clock is ClockKind.CPU and settings.fixed_pace:
+        raise InvalidError(
+            "the CPU clock can't keep a fixed pace, as a move may take any amount of real time. "
+            "Leave out --fixed-pace, or use --clock wall."
+        )
     settings = replace(settings, timezone=zone_named(settings.timezone))
     _check_times(settings, now)
     return replace(settings, bank_ms=0) if settings.fixed_pace else settings

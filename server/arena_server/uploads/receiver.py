@@ -12,7 +12,7 @@ from pathlib import Path
 from arena.bundles.packing import BundleLimits, pack
 from arena.errors import InvalidError, LimitError, RefusedError, UnavailableError
 from arena.plain import to_plain
-from arena.values import Caller, ClockChoice, Hosting, Version
+from arena.values import Caller, ClockChoice, ClockKind, Hosting, Version
 from arena_core.base.limits import Limits
 from arena_core.base.names import did_you_mean, quoted
 from arena_core.base.tasks import ignore_failure
@@ -70,6 +70,11 @@ class UploadReceiver:
         refusal = trouble and f"uploads are refused: {trouble.rstrip('.')}."
         return Hosting(runtimes, refusal, limits.upload_mb, limits.unpacked_mb, limits.files)
 
+    async def check_clock(self, clock: ClockKind) -> None:
+        """Refuses the CPU clock if it can't be measured where the bots would run."""
+        if clock is ClockKind.CPU and (why := await self._sandbox.cpu_clock_refusal()):
+            raise RefusedError(f"--clock cpu can't be used: {why.rstrip('.')}.")
+
     async def receive(
         self, upload: UploadHeader, chunks: AsyncIterator[bytes], caller: Caller
     ) -> tuple[Version, tuple[str, ...]]:
@@ -85,6 +90,8 @@ class UploadReceiver:
             hosting = await self.hosting()
             if hosting.refusal:
                 raise RefusedError(hosting.refusal)
+            if trial:
+                await self.check_clock(trial.timing.clock)
             await _save(upload, chunks, folder / "upload")
             received_at = utc_now()
             allowed = BundleLimits(limits.upload_mb, limits.unpacked_mb, limits.files)

@@ -22,6 +22,7 @@ from arena_server.execution.job import cause_of, run_job
 from arena_server.execution.table_pool import Priority
 from arena_server.execution.trial import TrialConditions, run_trial
 from arena_server.worker.server_client import ServerClient
+from arena_server.worker.slots import TableSlots
 
 _SHOW_S = 0.25
 _UNWANTED = "Job %d, attempt %d is no longer wanted."
@@ -31,11 +32,16 @@ logger = logging.getLogger(__name__)
 
 class WorkerActivities:
     def __init__(self, name: str, server: ServerClient, host: BotHost, house: HouseBots) -> None:
+        self._slots = TableSlots(host.tables)
         self._name = name
         self._server = server
         self._host = host
         self._house = house
         self._running: set[asyncio.Task[Any]] = set()
+
+    def reset_slots(self) -> TableSlots:
+        self._slots = TableSlots(self._host.tables)
+        return self._slots
 
     def cancel_all(self) -> None:
         """Temporal gives them to another worker."""
@@ -61,7 +67,8 @@ class WorkerActivities:
         if trouble := await self._host.sandbox.trouble():
             raise HostError(trouble)
         if task.job_id is not None:
-            await self._play(task.job_id)
+            with self._slots.using(task.cpus):
+                await self._play(task.job_id, task.cpus)
         elif task.version_id is not None:
             logger.info("Trying upload %s.", task.sha256[:12])
             report = partial(self._server.report, task.version_id)
@@ -69,8 +76,8 @@ class WorkerActivities:
                 self._host, task.sha256, from_plain(TrialConditions, task.trial), report
             )
 
-    async def _play(self, job_id: int) -> None:
-        async with self._host.table(Priority.TOURNAMENT) as table:
+    async def _play(self, job_id: int, cpus: int) -> None:
+        async with self._host.table(Priority.TOURNAMENT, cpus=cpus) as table:
             claim = await self._server.claim(job_id, retry=activity.info().attempt > 1)
             if claim is None:
                 return

@@ -6,13 +6,15 @@ from datetime import timedelta
 
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.service import RPCError
-from temporalio.worker import UnsandboxedWorkflowRunner
+from temporalio.worker import FixedSizeSlotSupplier, UnsandboxedWorkflowRunner, WorkerTuner
 from temporalio.worker import Worker as TemporalWorker
 
 from arena_core.base.tasks import ignore_failure
 from arena_server.cluster.temporal import TemporalAddress
 from arena_server.cluster.workflows import HEARTBEAT_S, WorkerTaskWorkflow
 from arena_server.worker.activities import WorkerActivities
+
+_DEFAULT_SLOTS = FixedSizeSlotSupplier(100)
 
 logger = logging.getLogger(__name__)
 
@@ -21,14 +23,13 @@ class TaskPoller:
     """Polls Temporal, or lets the running tasks finish and takes no more."""
 
     def __init__(
-        self, temporal: TemporalAddress, task_queue: str, activities: WorkerActivities, tables: int
+        self, temporal: TemporalAddress, task_queue: str, activities: WorkerActivities
     ) -> None:
         self.trouble: str | None = None
         """Why the polling can't start, if it can't."""
         self._temporal = temporal
         self._task_queue = task_queue
         self._activities = activities
-        self._tables = tables
         self._poller: TemporalWorker | None = None
         self._polling: asyncio.Task[None] | None = None
         self._ending: asyncio.Task[None] | None = None
@@ -73,6 +74,8 @@ class TaskPoller:
         # A poller finds a wrong namespace only once it runs, when the worker seems to be well.
         namespace = DescribeNamespaceRequest(namespace=client.namespace)
         await client.workflow_service.describe_namespace(namespace, timeout=timedelta(seconds=10))
+        # An earlier poller may have ended without giving back what it had reserved.
+        slots = self._activities.reset_slots()
         return TemporalWorker(
             client,
             task_queue=self._task_queue,
@@ -80,7 +83,12 @@ class TaskPoller:
             activities=[self._activities.run_task],
             workflow_runner=UnsandboxedWorkflowRunner(),
             max_cached_workflows=0,  # or a lost worker would hold up the workflows that it had seen
-            max_concurrent_activities=self._tables,
+            tuner=WorkerTuner.create_composite(
+                activity_supplier=slots,
+                workflow_supplier=_DEFAULT_SLOTS,
+                local_activity_supplier=_DEFAULT_SLOTS,
+                nexus_supplier=_DEFAULT_SLOTS,
+            ),
             disable_eager_activity_execution=True,  # which would jump the queue
             max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_S),
             graceful_shutdown_timeout=timedelta(days=365),

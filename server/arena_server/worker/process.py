@@ -68,7 +68,7 @@ async def _work(config: WorkerConfig, number: int, folder: Path) -> None:
                 # Workers that share a folder take different CPUs, so that they can share a machine.
                 host = BotHost(sandbox, server.program, config.tables, clock, limits, index=number)
                 activities = WorkerActivities(name, server, host, house)
-                poller = TaskPoller(config.temporal, settings.task_queue, activities, host.tables)
+                poller = TaskPoller(config.temporal, settings.task_queue, activities)
                 stack.push_async_callback(poller.abandon)
                 logger.info("Worker %s is ready. Tables: %d.", name, host.tables)
                 settings = await _poll_until_changed(settings, name, server, host, poller, stopping)
@@ -91,6 +91,8 @@ async def _poll_until_changed(
     latest = settings
     while True:
         worker = await host.describe(name)
+        if worker.trouble is None:
+            worker = replace(worker, cpu_clock_refusal=await host.sandbox.cpu_clock_refusal())
         if ending := stopping.is_set() or latest != settings:
             if poller.is_over:
                 return latest

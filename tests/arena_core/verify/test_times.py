@@ -70,6 +70,18 @@ def test_one_play_cannot_drop_its_real_time(line, tmp_path):
 
 def test_the_cpu_clock_charges_less_than_real_time_and_a_house_bot_has_no_deadline(line, tmp_path):
     line["timing"]["clock"] = ClockKind.CPU
+    line["deals"][0]["plays"][4].update(ms=140)
     line["deals"][0]["plays"][8].update(wall_ms=900)
     line["deals"][0]["plays"][1].update(ms=900, wall_ms=900)
     assert verify(line, tmp_path).matches == 1
+
+
+def test_a_cpu_timeout_must_reach_the_cpu_limit_or_the_wall_limit(line, tmp_path):
+    line["timing"]["clock"] = ClockKind.CPU
+    timeout = line["deals"][0]["plays"][4]
+    for ms, wall_ms in [(140, 150), (1, 1240)]:
+        timeout.update(ms=ms, wall_ms=wall_ms)
+        assert verify(line, tmp_path).matches == 1
+    timeout.update(ms=100, wall_ms=1200)
+    with pytest.raises(LogError, match="a timeout after 100"):
+        verify(line, tmp_path)

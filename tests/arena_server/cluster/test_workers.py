@@ -289,3 +289,19 @@ def test_a_trial_keeps_its_conditions_across_a_restart_and_on_a_worker(
     *_, last = team.client.watch_version(str(version))
     assert last.state == "passed"
     assert "traditional" in last.detail and "900 ms a move, a bank of 70 ms" in last.detail
+
+
+def test_under_the_cpu_clock_a_worker_plays_two_jobs_for_each_of_its_tables(
+    start_server, start_worker, temporal, tmp_path
+):
+    server, gate = start_server("--temporal", temporal.address), tmp_path / "gate"
+    worker = start_worker(server, "process", "--tables", "1")
+    source = only_in_tournaments(f"while not os.path.exists({str(gate)!r}): time.sleep(0.05)")
+    bots = [upload(server, source).bot for _ in range(2)]
+    names = [
+        server.begin(bot, "house/random", target=1, clock="cpu", bank_ms=60_000) for bot in bots
+    ]
+    wait_until(lambda: attempts(worker) == 2)
+    gate.touch()
+    for name in names:
+        assert_complete(server, name, tmp_path, 2)

@@ -26,3 +26,24 @@ def test_one_teams_trials_run_at_once_on_free_tables():
                 return tables.busy
 
     assert asyncio.run(busy_tables()) == 2
+
+
+def test_single_tables_fill_a_pair_first_and_never_overtake_a_wide_request():
+    async def seating():
+        tables, seated = TablePool(4), []
+        leave = {name: asyncio.Event() for name in ("a", "b", "wide", "wider", "c")}
+
+        async def sit(name):
+            width = 2 if name.startswith("wide") else 1
+            async with tables.take(Priority.TOURNAMENT, width=width) as number:
+                seated.append((name, number))
+                await leave[name].wait()
+
+        sitting = {name: asyncio.create_task(sit(name)) for name in leave}
+        await asyncio.sleep(0)
+        for name, task in sitting.items():
+            leave[name].set()
+            await task
+        return seated
+
+    assert asyncio.run(seating())[:4] == [("a", 0), ("b", 1), ("wide", 2), ("wider", 0)]

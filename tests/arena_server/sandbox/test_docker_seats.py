@@ -187,3 +187,25 @@ def test_cancelled_start_and_stop_leave_no_container(sandboxes):
 
     sandboxes.wait(cancel_both())
     assert sandboxes.wait(process.stop()) is None
+
+
+def test_prepared_container_is_used_by_the_next_start_and_an_unused_one_is_removed(sandboxes):
+    box, bot = sandboxes.sandbox(), sandboxes.program("read -r line; echo $line")
+
+    async def prepare_two_and_start_one():
+        async with box.prepared(bot, 0, 0), box.prepared(bot, 0, 0):
+            process = await box.start(bot, 0, 0, output := Output())
+            process.write(b"first\n")
+            assert await output.line() == "first"
+            await process.stop()
+            assert len(sandboxes.containers()) == 1
+
+    sandboxes.wait(prepare_two_and_start_one())
+    assert not sandboxes.containers()
+
+
+def test_cpu_clock_is_refused_where_the_hosts_cgroups_are_hidden(sandboxes, monkeypatch, tmp_path):
+    assert sandboxes.wait(sandboxes.sandbox().cpu_clock_refusal()) is None
+    monkeypatch.setattr("arena_server.sandbox.docker.cgroups._ROOTS", [tmp_path])
+    assert "mount them under /host" in sandboxes.wait(sandboxes.sandbox().cpu_clock_refusal())
+    assert not sandboxes.containers()

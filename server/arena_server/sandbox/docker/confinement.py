@@ -73,9 +73,10 @@ finish() {{
   for folder in $scratch; do echo > $folder/.room-$$ || exit {SupervisorExit.SCRATCH}; done
   exit $1
 }} 2> /dev/null
-command=$1 scratch=$2
-shift 2
+command=$1 scratch=$2 held=$3
+shift 3
 trap 'finish {SupervisorExit.STOPPED}' TERM
+[ -z "$held" ] || read -r _
 exec 3<&0
 /bin/sh -c "$command" sh "$@" <&3 3<&- &
 wait $!
@@ -96,14 +97,19 @@ class Confinement:
     """Folders that each hold `scratch_mb`, in memory."""
     oci_runtime: str | None = None
 
-    def config(self, image: str, command: str, *arguments: str) -> dict[str, Any]:
-        """Docker's description of a container that runs a shell command within these limits."""
+    def config(
+        self, image: str, command: str, *arguments: str, held: bool = False
+    ) -> dict[str, Any]:
+        """Docker's description of a container that runs a shell command within these limits.
+
+        If it is `held`, the command begins only once a line has been written to its stdin.
+        """
         user = _USERS[next(_user_numbers) % len(_USERS)]
         mount = f"rw,exec,nosuid,nodev,size={self.scratch_mb}m,uid={user},gid={user},mode=700"
         return {
             "Image": image,
             "Entrypoint": ["/bin/sh", "-c", _SUPERVISOR, "sh"],
-            "Cmd": [command, " ".join(self.writable), *arguments],
+            "Cmd": [command, " ".join(self.writable), "held" if held else "", *arguments],
             "WorkingDir": BOT_FOLDER,
             "User": f"{user}:{user}",
             "Hostname": "bot",
@@ -113,7 +119,6 @@ class Confinement:
             "StdinOnce": False,
             "Healthcheck": {"Test": ["NONE"]},
             "HostConfig": {
-                "NetworkMode": "none",
                 "IpcMode": "private",
                 "ReadonlyRootfs": True,
                 "CapDrop": ["ALL"],

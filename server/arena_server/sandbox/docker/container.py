@@ -1,13 +1,16 @@
 """One seat's container, from its creation to its removal."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from docker.errors import APIError
 
+from arena_core.processes.cpu_meter import CpuMeter
 from arena_core.processes.interface import OutputSink
 from arena_core.processes.pipe_reading import ArrivalStamps
+from arena_core.referee.seat import HostError
+from arena_server.sandbox.docker.cgroups import meter_of
 from arena_server.sandbox.docker.confinement import Confinement, SupervisorExit
 from arena_server.sandbox.docker.daemon import DockerDaemon
 from arena_server.sandbox.docker.streams import AttachedStreams
@@ -18,7 +21,13 @@ _STOPPED = (SupervisorExit.STOPPED, 128 + 15)
 
 
 class Container:
-    """One task owns the container, so that no caller's cancellation can leave it behind."""
+    """One task owns the container, so that no caller's cancellation can leave it behind.
+
+    The container starts at once, but runs none of the bot's code before `run`. So it can be made
+    ahead of time, and its cgroup is found while the bot has no way to remove it.
+    """
+
+    _streams: AttachedStreams
 
     def __init__(
         self,
@@ -26,22 +35,23 @@ class Container:
         confinement: Confinement,
         image: str,
         command: str,
-        sink: OutputSink,
     ) -> None:
         loop = asyncio.get_running_loop()
         self.exited_with_zero = False
+        self.cpu_meter: CpuMeter | None = None
         self._daemon = daemon
         self._confinement = confinement
-        self._streams = AttachedStreams(sink)
+        self._sink: asyncio.Future[OutputSink] = loop.create_future()
         self._running: asyncio.Future[None] = loop.create_future()
         self._stop_requested: asyncio.Future[None] = loop.create_future()
-        self.task = loop.create_task(self._run(confinement.config(image, command)))
+        self.task = loop.create_task(self._run(confinement.config(image, command, held=True)))
 
     @property
     def stamps(self) -> ArrivalStamps:
         return self._streams.stamps
 
-    async def started(self) -> None:
+    async def run(self, sink: OutputSink) -> None:
+        self._sink.set_result(sink)
         try:
             await _either(self._running, self.task)
         except asyncio.CancelledError:
@@ -62,11 +72,23 @@ class Container:
         return await asyncio.shield(self.task)
 
     async def _run(self, config: dict[str, Any]) -> str | None:
-        daemon, streams = self._daemon, self._streams
+        daemon = self._daemon
         name = await daemon.call(daemon.create, config)
         try:
             attached = await daemon.call(daemon.start, name)
+            with ExitStack() as unless_run:
+                unless_run.enter_context(attached)
+                self.cpu_meter = await daemon.call(meter_of, daemon, name)
+                if not self._sink.done():
+                    await _either(self._sink, self._stop_requested)
+                    if not self._sink.done():
+                        return None
+                    if not (await daemon.call(daemon.state, name))["Running"]:
+                        raise HostError("a container was stopped while it waited for its bot.")
+                unless_run.pop_all()
+            streams = self._streams = AttachedStreams(self._sink.result())
             await asyncio.get_running_loop().create_connection(lambda: streams, sock=attached)
+            streams.write(b"\n")
             self._running.set_result(None)
             try:
                 await _either(streams.ended, self._stop_requested)

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from typing import Any
 
 from arena.values import Runtime
@@ -18,6 +19,7 @@ from arena_server.sandbox.docker.builds import (
     is_built,
     remove_image,
 )
+from arena_server.sandbox.docker.cgroups import UNMEASURABLE
 from arena_server.sandbox.docker.confinement import BOT_FOLDER, Confinement, missing_support
 from arena_server.sandbox.docker.container import Container
 from arena_server.sandbox.docker.daemon import DockerDaemon
@@ -45,6 +47,9 @@ class DockerSandbox:
         self._cpus: int | None = None
         self._sweeping = asyncio.Lock()
         self._containers = set[Container]()
+        self._prepared: dict[Container, tuple[str, int]] = {}
+        """Containers that wait for `start`, with their bundle's hash and their CPU."""
+        self._measures_cpu: bool | None = None
         self._builds: dict[str, tuple[ImageBuild, asyncio.Task[None]]] = {}
 
     @property
@@ -69,6 +74,20 @@ class DockerSandbox:
         found = await self._daemon.call(lambda: all_runtimes(self._daemon.api))
         return [runtime.offered(self._limits) for runtime in found]
 
+    async def cpu_clock_refusal(self) -> str | None:
+        """Tries a container, the first time."""
+        if self._measures_cpu is None:
+            if trouble := await self.trouble():
+                return trouble
+            try:
+                runtime, *_ = await self._daemon.call(lambda: all_runtimes(self._daemon.api))
+                container = self._container(runtime, runtime.image, "true", self.cpus - 1)
+                await container.stop()
+            except HostError as error:
+                return str(error)
+            self._measures_cpu = container.cpu_meter is not None
+        return None if self._measures_cpu else UNMEASURABLE
+
     async def is_built(self, program: Program) -> bool:
         image = await self._daemon.call(self._image, program)
         return image is not None and await self._daemon.call(is_built, self._daemon, image)
@@ -87,24 +106,46 @@ class DockerSandbox:
     async def build(self, program: Program, table: int) -> None:
         await self._built(program, table)
 
+    @asynccontextmanager
+    async def prepared(self, program: Program, table: int, side: int) -> AsyncIterator[None]:
+        container = await self._seat_container(program, table, side)
+        self._prepared[container] = program.sha256, self._cpu(table, side)
+        try:
+            yield
+        finally:
+            if self._prepared.pop(container, None):
+                container.request_stop()
+                await asyncio.wait([container.task])
+
     async def start(self, program: Program, table: int, side: int, sink: OutputSink) -> Process:
+        wanted = program.sha256, self._cpu(table, side)
+        if container := next((c for c, key in self._prepared.items() if key == wanted), None):
+            del self._prepared[container]
+        else:
+            container = await self._seat_container(program, table, side)
+        await container.run(sink)
+        return container
+
+    async def _seat_container(self, program: Program, table: int, side: int) -> Container:
         try:
             runtime, image = await self._built(program, table)
         except BuildError as error:
             # It has been built before, so what has changed is the arena.
             raise HostError("a bot no longer builds; has its runtime changed?") from error
+        return self._container(runtime, image, program.manifest.run, self._cpu(table, side))
+
+    def _container(self, runtime: RuntimeImage, image: str, command: str, cpu: int) -> Container:
         confinement = Confinement(
-            cpus=frozenset([self._cpu(table, side)]),
+            cpus=frozenset([cpu]),
             memory_mb=runtime.seat_memory_mb(self._limits),
             processes=self._limits.processes,
             scratch_mb=self._limits.scratch_mb,
             oci_runtime=self._oci_runtime,
         )
-        container = Container(self._daemon, confinement, image, program.manifest.run, sink)
+        container = Container(self._daemon, confinement, image, command)
         self._containers.add(container)
         container.task.add_done_callback(ignore_failure)
         container.task.add_done_callback(lambda _: self._containers.discard(container))
-        await container.started()
         return container
 
     async def close(self) -> None:
