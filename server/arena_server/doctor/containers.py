@@ -4,22 +4,30 @@ import io
 import secrets
 import shutil
 import tarfile
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from docker.errors import NotFound
 
+from arena.bundles.manifest import MANIFEST_NAME, Manifest, write_manifest
+from arena.bundles.packing import pack
 from arena_core.base.limits import Limits
+from arena_core.processes.interface import BuildError, Program
 from arena_core.referee.seat import HostError
 from arena_server.doctor.diagnosis import Diagnosis, Severity, broken_by
 from arena_server.doctor.storage import check_free_space
-from arena_server.sandbox.docker.confinement import Confinement, missing_support
+from arena_server.sandbox.docker.builds import ImageBuild, image_name, remove_image
+from arena_server.sandbox.docker.cgroups import UNMEASURABLE, meter_of
+from arena_server.sandbox.docker.confinement import BOT_FOLDER, Confinement, missing_support
 from arena_server.sandbox.docker.daemon import DockerDaemon, failures_as
 from arena_server.sandbox.docker.runtime_recipes import STANDARD, sdk_files
 from arena_server.sandbox.docker.runtimes import RuntimeImage, all_runtimes
 
 _PROBE_S = 30
+_SEE_DOCKER = "See Docker's log, and `docker info`."
 # Prints what the kernel says of the container, under either version of cgroups.
 _PROBE = """
 cd /sys/fs/cgroup
@@ -63,7 +71,17 @@ def _checks(daemon: DockerDaemon, oci_runtime: str | None) -> Iterator[Diagnosis
     if problem := missing_support(info, oci_runtime):
         yield broken_by("limits", problem)
     elif runtimes:
-        yield _check_limits(daemon, runtimes[0].image, info["NCPU"] - 1, oci_runtime)
+        confinement = Confinement(
+            cpus=frozenset([info["NCPU"] - 1]),
+            memory_mb=Limits.memory_mb,
+            processes=Limits.processes,
+            scratch_mb=Limits.scratch_mb,
+            oci_runtime=oci_runtime,
+        )
+        yield (limits := _check_limits(daemon, runtimes[0].image, confinement))
+        if limits.status is not Severity.BROKEN:
+            yield _check_upload(daemon, runtimes[0], confinement)
+            yield _check_cpu_clock(daemon, runtimes[0].image, confinement)
     else:
         detail = "Not tried, as there is no image to start."
         yield Diagnosis("limits", Severity.WARNING, detail, "Build a runtime, and check again.")
@@ -74,14 +92,35 @@ def _checks(daemon: DockerDaemon, oci_runtime: str | None) -> Iterator[Diagnosis
             yield check_sdk(runtime.name, copy, installed)
 
 
-def _check_limits(daemon: DockerDaemon, image: str, cpu: int, oci_runtime: str | None) -> Diagnosis:
-    confinement = Confinement(
-        cpus=frozenset([cpu]),
-        memory_mb=Limits.memory_mb,
-        processes=Limits.processes,
-        scratch_mb=Limits.scratch_mb,
-        oci_runtime=oci_runtime,
-    )
+def _check_upload(daemon: DockerDaemon, runtime: RuntimeImage, seat: Confinement) -> Diagnosis:
+    """Builds a tiny bot into an image, as an upload is built, and removes the image."""
+    manifest = Manifest(runtime.name, "true", "echo > built")
+    with tempfile.TemporaryDirectory(prefix="arena-doctor-") as folder:
+        source, bundle = Path(folder, "bot"), Path(folder, "bot.tar.gz")
+        source.mkdir()
+        (source / MANIFEST_NAME).write_bytes(write_manifest(manifest))
+        (source / "id.txt").write_text(folder)  # so that its image is nobody else's
+        program = Program(pack(source, bundle).sha256, bundle, manifest)
+        build = ImageBuild(daemon, program, runtime.image, Limits())
+        try:
+            with failures_as(HostError):
+                build.run(replace(seat, writable=(BOT_FOLDER, "/tmp")))
+                remove_image(daemon, image_name(program, runtime.image))
+        except (HostError, BuildError) as error:
+            detail = f"A sample upload could not be built: {str(error).rstrip('.')}."
+            return Diagnosis("upload", Severity.BROKEN, detail, _SEE_DOCKER)
+    return Diagnosis("upload", Severity.OK, "A sample upload was built into an image.")
+
+
+def _check_cpu_clock(daemon: DockerDaemon, image: str, confinement: Confinement) -> Diagnosis:
+    with daemon.container(confinement.config(image, "true", held=True)) as name, daemon.start(name):
+        if meter_of(daemon, name):
+            return Diagnosis("clock", Severity.OK, "A container's CPU time can be read.")
+    fix = f"{UNMEASURABLE[0].upper()}{UNMEASURABLE[1:]}."
+    return Diagnosis("clock", Severity.WARNING, "--clock cpu will be refused.", fix)
+
+
+def _check_limits(daemon: DockerDaemon, image: str, confinement: Confinement) -> Diagnosis:
     config = confinement.config(image, _PROBE)
     config["HostConfig"]["LogConfig"] = {"Type": "json-file"}
     try:
@@ -93,7 +132,7 @@ def _check_limits(daemon: DockerDaemon, image: str, cpu: int, oci_runtime: str |
                 raise HostError(confinement.diagnosis(daemon.state(name)))
     except HostError as error:
         detail = f"A confined container did not run: {str(error).rstrip('.')}."
-        return Diagnosis("limits", Severity.BROKEN, detail, "See Docker's log, and `docker info`.")
+        return Diagnosis("limits", Severity.BROKEN, detail, _SEE_DOCKER)
     return judge_limits(report, confinement)
 
 

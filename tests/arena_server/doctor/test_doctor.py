@@ -116,7 +116,7 @@ def test_a_limit_that_was_dropped_is_broken_and_one_unseen_is_doubtful():
 def test_a_confined_container_is_really_started(doctor, docker_api, tmp_path):
     findings = doctor(tmp_path, None, "docker")
     assert "memory, processes, CPU" in findings["limits", "ok"]
-    assert ("images", "ok") in findings
+    assert {("images", "ok"), ("upload", "ok"), ("clock", "ok")} <= findings.keys()
     assert any(check == "sdk" for check, _ in findings)
     refused = doctor(tmp_path, None, "docker", "--oci-runtime", "absent")
     assert "no OCI runtime 'absent'" in refused["limits", "broken"]
