@@ -7,11 +7,12 @@ from collections.abc import Callable
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.speed import Measurement, clocks, hosted, remote, scale, startup
+from benchmarks.speed import Measurement, clocks, hosted, remote, scale, startup, thinking
 
 PARTS: dict[str, Callable[[], list[Measurement]]] = {
     "remote": remote.measure,
     "docker": hosted.measure,
+    "thinking": thinking.measure,
     "bots": scale.many_bots,
     "matches": scale.many_matches,
     "startup": startup.measure,
