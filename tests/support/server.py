@@ -5,6 +5,9 @@ import json
 import signal
 import sys
 import time
+from contextlib import suppress
+
+import psutil
 
 import arena
 from tests.support.forked import ForkedCommand
@@ -82,6 +85,18 @@ class Server:
 
     def log(self):
         return self.log_path.read_text()
+
+    def site_process(self):
+        """Waits for a child that holds the site's port, and returns it."""
+
+        def find():
+            for child in psutil.Process(self.process.pid).children():
+                with suppress(psutil.NoSuchProcess):
+                    if any(each.laddr.port == self.web_port for each in child.net_connections()):
+                        return child
+            return None
+
+        return wait_until(find, 90, "the site's process")
 
     def client(self, token=""):
         """By default, a spectator."""

@@ -1,10 +1,13 @@
 """The site's child process, as the server runs it. Only the child imports the web stack."""
 
 import asyncio
+import ctypes
 import ipaddress
 import multiprocessing
 import os
+import signal
 import socket
+import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +20,7 @@ from arena_server.base.ports import bind
 from arena_server.base.supervision import FREEZE_CHECKS, HelperError
 from arena_server.base.tuning import without_gc
 
+_PR_SET_PDEATHSIG = 1
 _START_S = 120
 _LONGEST_QUESTION = 1 << 20
 # The pause after a report bounds what the site can cost the referee, whatever it asks.
@@ -89,6 +93,10 @@ async def _next_question(
 
 
 def _main(config: Config, port: socket.socket, grpc_address: str, link: socket.socket) -> None:
+    if sys.platform == "linux":
+        # A frozen or starved process can't notice that the server has died, and would keep the
+        # port from the next server.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     become_helper()
     os.environ.pop("ARENA_TOKEN", None)  # the site never acts as the organiser
     start_logging(config.log_format, config.log_level)

@@ -1,8 +1,12 @@
 import socket
 import ssl
 import subprocess
-from contextlib import closing
+import sys
+from contextlib import closing, suppress
 from http.client import HTTPSConnection
+
+import psutil
+import pytest
 
 from tests.arena_server.web.visiting import Document, Visitor, events
 from tests.support.server import ARENA, wait_until
@@ -57,3 +61,18 @@ def test_busy_web_port_is_one_line(tmp_path):
         run = subprocess.run([*command, flag], capture_output=True, text=True)
     [line] = run.stderr.splitlines()
     assert run.returncode == 1 and "is in use. Choose another --web-port" in line
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a child with its parent")
+def test_frozen_site_does_not_keep_its_port_from_the_next_server(start_server):
+    server = start_server(web=True)
+    assert Visitor(server).get("/").status == 200
+    site = server.site_process()
+    site.suspend()
+    try:
+        server.kill()
+        server.start()
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            site.kill()
+    assert Visitor(server).get("/").status == 200
