@@ -4,10 +4,13 @@ python -m benchmarks.workers     (needs the `temporal` program on the PATH)
 """
 
 import os
+import shutil
 import socket
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from benchmarks.harness import (
     ARENA,
@@ -20,13 +23,17 @@ from benchmarks.harness import (
 
 _TEAMS = 8
 _WAIT_MS = 50
+_INSTALLED = Path(sys.prefix, "temporal", "bin")
 
 
 @contextmanager
 def temporal() -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = ["temporal", "server", "start-dev", "--headless", "--ip=127.0.0.1", f"--port={port}"]
+    program = shutil.which("temporal") or shutil.which("temporal", path=_INSTALLED)
+    if program is None:
+        sys.exit("This benchmark needs the `temporal` program. Run: .ci/temporal")
+    command = [program, "server", "start-dev", "--headless", "--ip=127.0.0.1", f"--port={port}"]
     quiet = os.environ | {"TEMPORAL_VERSION_CHECK_DISABLED": "1"}
     with subprocess.Popen(
         [*command, "--log-level=never"], env=quiet, stdout=subprocess.DEVNULL
