@@ -10,6 +10,8 @@ from arena.values import BotKind
 
 HOUSE_TEAM = "house"
 ORGANISER_TEAM = "organiser"
+ARENA = "arena"
+"""Who automatic acts are by."""
 SEARCH = f"{HOUSE_TEAM}/search"
 NEEDS_NUMBA = (
     f"{SEARCH} needs Numba, which this server lacks. The organiser can run "
@@ -17,6 +19,23 @@ NEEDS_NUMBA = (
 )
 
 _REASON_CHARS = 500
+_RESERVED = (ARENA, HOUSE_TEAM, ORGANISER_TEAM, "organizer")
+# What is drawn like each letter of the reserved names: digits, small capitals, Greek and Cyrillic.
+_DRAWN_LIKE = {
+    "a": "\u0251\u1d00\u0391\u03b1\u0410\u0430",
+    "e": "\u1d07\u0395\u0415\u0435",
+    "g": "\u0261\u0262",
+    "h": "\u029c\u0397\u041d\u04bb",
+    "i": "1l|\u0131\u026a\u0399\u03b9\u0406\u0456",
+    "n": "\u0274\u039d\u043f",
+    "o": "0\u1d0f\u039f\u03bf\u041e\u043e",
+    "r": "\u0280\u0433",
+    "s": "\ua731\u0405\u0455",
+    "u": "\u1d1c\u03c5",
+    "z": "\u1d22\u0396",
+}
+_AS_LATIN = {ord(other): letter for letter, others in _DRAWN_LIKE.items() for other in others}
+_AS_LATIN |= dict.fromkeys((0x115F, 0x1160), "")  # Hangul fillers: letters, but invisible
 
 
 def checked_name(text: str, what: str, longest: int) -> str:
@@ -40,6 +59,17 @@ def name_key(name: str) -> str:
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     visible = "".join(c for c in folded if unicodedata.category(c) != "Cf" and c != "\0")
     return " ".join(visible.split())
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a reader could take this team for the arena, the organiser or the house."""
+    latin = unicodedata.normalize("NFKD", name).translate(_AS_LATIN).casefold()
+    return "".join(filter(str.isalnum, latin)) in _RESERVED
+
+
+def actor_name(team: str) -> str:
+    """Who a team's acts are by. Older versions allowed reserved names, but never an "@"."""
+    return f"team @{team}" if team != ORGANISER_TEAM and is_reserved(team) else team
 
 
 def kind_of(entrant: str) -> BotKind:

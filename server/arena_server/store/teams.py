@@ -13,6 +13,7 @@ from arena_core.base.names import (
     ORGANISER_TEAM,
     checked_name,
     did_you_mean,
+    is_reserved,
     name_key,
     quoted,
 )
@@ -66,11 +67,12 @@ def add_missing(session: Session, names: Iterable[str], longest: int) -> list[Te
     for text in names:
         name = checked_name(text, "team", longest)
         key = name_key(name)
-        if key in BUILT_IN:
+        row = _lookup(session, name)
+        if key in BUILT_IN or (row is None and is_reserved(name)):
             raise AlreadyExistsError(f'the name "{name}" belongs to the arena. Choose another.')
         if key in teams:
             continue
-        if row := _lookup(session, name):
+        if row:
             teams[key] = describe(row)
         else:
             teams[key] = Team(name, token := new_token())

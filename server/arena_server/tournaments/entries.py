@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 from arena.errors import LimitError, RefusedError
 from arena.values import BotKind, Caller, EntrantStatus, Role, TournamentState
 from arena_core.base.limits import Limits
+from arena_core.base.names import ARENA, actor_name
 from arena_core.base.phrases import command
 from arena_server.results import overview
 from arena_server.store import bots, teams, tournaments
@@ -66,7 +67,7 @@ def withdraw(session: Session, name: str, bot_name: str, reason: str, caller: Ca
     bots.check_owner(caller, entrant.name)
     if TournamentState(row.state).over:
         raise RefusedError(f'"{row.name}" is {row.state}, so nobody can withdraw.')
-    withdraw_entrant(session, row, entrant, caller.team or "", reason)
+    withdraw_entrant(session, row, entrant, actor_name(caller.team or ""), reason)
     return row.id
 
 
@@ -76,7 +77,7 @@ def withdraw_entrant(
     if entrant.status == EntrantStatus.ACTIVE:
         # The row stays, so that neither qualifying nor auto_enter brings the bot back.
         entrant.status = EntrantStatus.WITHDRAWN
-        if _closed(row) or by != entrant.name.partition("/")[0]:
+        if _closed(row) or by != actor_name(entrant.name.partition("/")[0]):
             tournaments.record_act(session, row, by, "withdraw", entrant.name, why)
 
 
@@ -119,12 +120,12 @@ def readmit_absentees(session: Session, row: TournamentRow, limits: Limits) -> N
     field = EntrantList(session, row, limits)
     for entrant in field.entrants.values():
         act = withdrawals.get(entrant.name)
-        if act and (act.by, act.round) == ("arena", row.round):
+        if act and (act.by, act.round) == (ARENA, row.round):
             bot = session.get_one(BotRow, entrant.bot_id)
             if entrant.status == EntrantStatus.WITHDRAWN and field.ineligibility(bot) is None:
                 field.admit(bot, asked_for=entrant.standing_entry)
                 why = "the round that it missed is replayed"
-                tournaments.record_act(session, row, "arena", "late-entry", entrant.name, why)
+                tournaments.record_act(session, row, ARENA, "late-entry", entrant.name, why)
 
 
 def close(session: Session, row: TournamentRow, online: Mapping[str, int], limits: Limits) -> None:
