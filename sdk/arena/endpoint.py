@@ -19,7 +19,7 @@ from arena.errors import (
     UnavailableError,
     error_for,
 )
-from arena.files import replacing
+from arena.files import PEM_BYTES, TOKEN_BYTES, read_bytes, replacing
 
 DEFAULT_PORT = 50051
 
@@ -119,7 +119,7 @@ class Endpoint:
         if self.ca is None:
             return grpc.ssl_channel_credentials()
         try:
-            certificates = self.ca.read_bytes()
+            certificates = read_bytes(self.ca, PEM_BYTES)
         except OSError as error:
             raise InvalidError(f"can't read the CA file {self.ca}: {error.strerror}.") from None
         if b"-----BEGIN CERTIFICATE-----" not in certificates:
@@ -168,7 +168,7 @@ def local_endpoint(data: Path) -> Endpoint | None:
     if found is None:
         return None
     try:
-        token = (data / "organiser.token").read_text(encoding="utf-8").strip()
+        token = read_bytes(data / "organiser.token", TOKEN_BYTES).decode("utf-8-sig").strip()
     except (FileNotFoundError, PermissionError):
         token = ""
     return Endpoint(found.address, token, found.tls, found.ca)
@@ -198,12 +198,12 @@ def _known_endpoint(address: str | None) -> Endpoint:
 
 def _read_endpoint(path: Path, fix: str) -> Endpoint | None:
     try:
-        saved = json.loads(path.read_bytes())
+        saved = json.loads(read_bytes(path, TOKEN_BYTES))
         ca = Path(saved["ca"]) if saved.get("ca") else None
         return Endpoint(_address(saved["address"]), saved.get("token", ""), saved["tls"], ca)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise InvalidError(f"{path} is damaged. {fix}") from None
 
 

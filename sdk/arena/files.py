@@ -1,5 +1,6 @@
-"""Writing files atomically, and reading text in the encodings that people save it in."""
+"""Writing files atomically, and reading those that people hand over, up to a limit."""
 
+import io
 import os
 import secrets
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from arena.errors import InvalidError
+
+TOKEN_BYTES = 64 * 2**10
+SETTINGS_BYTES = 2**20
+PEM_BYTES = 4 * 2**20
+TEXT_BYTES = 16 * 2**20
 
 
 @contextmanager
@@ -53,9 +59,24 @@ def encoding_of(data: bytes, encodings: Sequence[str] = ("utf_16", "utf_8", "cp1
     return (match.encoding if match else encodings[-1]).replace("utf_8", "utf_8_sig")
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Counts what it reads, since a pipe or a device has no size to check first."""
+    with path.open("rb") as file, io.BytesIO() as data:
+        while chunk := file.read(2**16):
+            data.write(chunk)
+            if data.tell() > limit:
+                raise too_long(str(path), limit)
+        return data.getvalue()
+
+
+def too_long(what: str, limit: int) -> InvalidError:
+    size = f"{limit >> 20} MiB" if limit >= 2**20 else f"{limit >> 10} KiB"
+    return InvalidError(f"{what} is over the limit of {size}. Check that it is the right one.")
+
+
+def read_text(path: Path, limit: int = TEXT_BYTES) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
-    data = path.read_bytes()
+    data = read_bytes(path, limit)
     with suppress(UnicodeDecodeError):
         text = data.decode(encoding_of(data))
         # Windows-1252 also decodes most binary files, and damaged UTF-8 along with its BOM.

@@ -17,6 +17,8 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\0"
 _FILLER = re.compile(r"[,;|\s-]*|```\w*")
 _HEADER_WITHIN_ROWS = 30
+_MAX_ROWS = 1_100_000  # a spreadsheet may save all of its 1,048,576, however few are filled
+_MAX_CELLS = 500_000
 # Best first: beside a "team" column, "name" is a person's.
 _HEADINGS = (
     ("teamname", "nomesquadra", "nomedellasquadra", "nometeam"),
@@ -40,6 +42,8 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
         cells = _column(read_text(path), headings, needs_heading=bool(column))
     except csv.Error as error:
         raise InvalidError(f"{path} is not valid CSV: {error}. Check its quotes.") from None
+    except OverflowError as error:
+        raise InvalidError(f"{path} is over the limit of {error}. Keep only the teams.") from None
     if cells is None:
         raise InvalidError(
             f'{path} has no column headed "{column or "team"}". '
@@ -54,6 +58,8 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
 
 
 def _column(text: str, headings: Sequence[Sequence[str]], needs_heading: bool) -> Row | None:
+    if max(text.count("\n"), text.count("\r")) > _MAX_ROWS:
+        raise OverflowError(f"{_MAX_ROWS:,} rows")
     text = re.sub(r'\A"?sep=.?"?[\r\n]', "", text, flags=re.IGNORECASE)
     tables = sorted((_rows(text, each) for each in _DELIMITERS), key=_regularity, reverse=True)
     for rows in tables:
@@ -69,8 +75,16 @@ def _column(text: str, headings: Sequence[Sequence[str]], needs_heading: bool) -
 
 def _rows(text: str, delimiter: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows = ([_tidy(cell) for cell in row] for row in reader)
-    return [row for row in rows if not _FILLER.fullmatch("".join(row))]
+    rows, cells = [], 0
+    for row in reader:
+        if _FILLER.fullmatch("".join(row)):
+            continue
+        if (cells := cells + len(row)) > _MAX_CELLS:
+            raise OverflowError(f"{_MAX_CELLS:,} cells")
+        tidy = [_tidy(cell) for cell in row]
+        if not _FILLER.fullmatch("".join(tidy)):
+            rows.append(tidy)
+    return rows
 
 
 def _regularity(rows: list[Row]) -> tuple[int, int]:

@@ -11,10 +11,12 @@ from typing import BinaryIO, Final
 
 from arena import json_views
 from arena.errors import InvalidError
+from arena.files import too_long
 from arena.loading import load_bot
 from arena.players import Players, to_stderr
 from arena.results import DealResult, Fault, MatchResult
 
+_LINE_BYTES: Final = 2**20
 _NEWS: Final = {
     "deal_result": (DealResult, json_views.read_deal_result),
     "match_result": (MatchResult, json_views.read_match_result),
@@ -54,7 +56,9 @@ def _take_streams() -> tuple[BinaryIO, BinaryIO]:
 def _play(players: Players, incoming: BinaryIO, outgoing: BinaryIO) -> None:
     heard = {name: read for name, (kind, read) in _NEWS.items() if players.hears(kind)}
     outgoing.write(b'{"ready":{}}\n')
-    for line in incoming:
+    while line := incoming.readline(_LINE_BYTES + 1):
+        if len(line) > _LINE_BYTES:
+            raise too_long("a line of stdin", _LINE_BYTES)
         if line.isspace():
             continue
         message = _decode(line)
@@ -69,7 +73,7 @@ def _play(players: Players, incoming: BinaryIO, outgoing: BinaryIO) -> None:
 def _decode(line: bytes) -> json_views.Json:
     try:
         message = json.loads(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         message = None
     if not isinstance(message, dict):
         start = line[:60].decode(errors="replace").strip()

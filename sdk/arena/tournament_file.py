@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from arena.errors import InvalidError
-from arena.files import read_text
+from arena.files import SETTINGS_BYTES, read_text
 from arena.plain import field_types
 from arena.settings import SWITCHES, check_key, make_settings
 from arena.times import find_zone, local_zone, parse_duration_s, parse_time
@@ -49,7 +49,7 @@ class Plan:
 
 def read_plan(path: Path, /, **overrides: Any) -> Plan:
     """The tournament in a TOML file, with `overrides` in place of the file's own values."""
-    text = re.sub("\r\n?", "\n", read_text(path))
+    text = re.sub("\r\n?", "\n", read_text(path, SETTINGS_BYTES))
     try:
         fields = _checked(parse_toml(text))
     except ValueError as error:

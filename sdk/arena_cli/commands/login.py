@@ -6,6 +6,7 @@ import sys
 import typer
 
 from arena.errors import TokenError
+from arena.files import TOKEN_BYTES, too_long
 from arena_cli.commands.server_options import ServerOptions
 from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 
@@ -52,4 +53,6 @@ def logout() -> None:
 def _ask_for_token() -> str:
     if sys.stdin.isatty():
         return str(typer.prompt("Token", hide_input=True, err=True))
-    return sys.stdin.readline()
+    if len(line := sys.stdin.readline(TOKEN_BYTES + 1)) > TOKEN_BYTES:
+        raise too_long("the token on stdin", TOKEN_BYTES)
+    return line

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -14,7 +15,11 @@ from arena.files import encoding_of
 from arena_core.match_log.lines import FORMAT
 
 _KNOWN_TYPES = ("tournament", "match")
-_LONGEST_LINE = 256 * 2**20
+_LINE_SETTING = "ARENA_LOG_LINE_MB"
+_LINE_MB = 48
+# A parsed value takes far more memory than its text, so the punctuation between values is counted.
+_BYTES_PER_MARK = 12
+_MAX_SKIPPED = 100_000
 
 
 class LogError(InvalidError):
@@ -26,17 +31,44 @@ class LogError(InvalidError):
 
 def read_log(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each line of a known type, with its number."""
-    number = 0
+    number, longest = 0, _longest_line()
+    skipped = skipped_size = 0
     with ExitStack() as stack:
         try:
             text = _opened(path, stack)
-            while line := text.readline(_LONGEST_LINE):
+            while line := text.readline(longest + 1):
                 number += 1
+                _check_size(path, number, line, longest)
                 if line.strip() and (data := _parsed(path, number, line)):
+                    skipped = skipped_size = 0
                     yield number, data
+                    continue
+                skipped, skipped_size = skipped + 1, skipped_size + len(line)
+                if skipped > _MAX_SKIPPED or skipped_size > longest:
+                    limit = f"{_MAX_SKIPPED:,} lines or {longest >> 20} MiB"
+                    raise LogError(path, number, f"no tournament or match came within {limit}")
         except (EOFError, zlib.error, gzip.BadGzipFile):
             problem = "the gzip file is cut short or damaged. Download it again"
             raise LogError(path, number + 1, problem) from None
+
+
+def _longest_line() -> int:
+    setting = os.environ.get(_LINE_SETTING) or str(_LINE_MB)
+    if not (setting.isdecimal() and len(setting) < 7 and int(setting)):
+        raise InvalidError(f"{_LINE_SETTING} must be a number of MiB, such as {_LINE_MB * 2}.")
+    return int(setting) * 2**20
+
+
+def _check_size(path: Path, number: int, line: str, longest: int) -> None:
+    marks = longest // _BYTES_PER_MARK
+    if len(line) > longest:
+        limit = f"{longest >> 20} MiB"
+    elif len(line) > marks and sum(map(line.count, "[{,:")) > marks:
+        limit = f"{marks:,} opening brackets, commas and colons"
+    else:
+        return
+    fix = f"If you trust the log, set {_LINE_SETTING} above {longest >> 20}"
+    raise LogError(path, number, f"the line is over the limit of {limit}. {fix}")
 
 
 def _opened(path: Path, stack: ExitStack) -> IO[str]:

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 import grpc
 
 from arena.errors import InvalidError, RefusedError
+from arena.files import PEM_BYTES, read_bytes
 from arena_core.base.limits import Limits
 from arena_core.base.phrases import host_and_port
 from arena_server.api import bots, play, results, standard, status, teams, tournaments, workers
@@ -91,7 +92,7 @@ def _credentials(config: Config) -> grpc.ServerCredentials | None:
         return None
     if certificate is None or key is None:
         raise InvalidError("TLS needs both --tls-cert and --tls-key.")
-    pair = (key.read_bytes(), certificate.read_bytes())
+    pair = (read_bytes(key, PEM_BYTES), read_bytes(certificate, PEM_BYTES))
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
     except ssl.SSLError:

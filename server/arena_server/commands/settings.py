@@ -49,12 +49,12 @@ def _load(ctx: typer.Context, path: Path | None, owner: str) -> Path | None:
 
 def _read(path: Path, flags: Mapping[str, str | None]) -> dict[str, Any]:
     """`flags` has each flag's metavar."""
-    from arena.files import read_text
+    from arena.files import SETTINGS_BYTES, read_text
     from arena.toml import parse_toml
     from arena_core.base.names import did_you_mean
 
     try:
-        document = parse_toml(read_text(path))
+        document = parse_toml(read_text(path, SETTINGS_BYTES))
     except ValueError as error:
         raise InvalidError(f"{path} is not valid TOML: {error}.") from None
     known, settings = set(flags), dict[str, Any]()

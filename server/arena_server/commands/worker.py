@@ -33,7 +33,7 @@ def worker(
     import platformdirs
 
     from arena.endpoint import default_data_dir, find_endpoint, local_endpoint
-    from arena.files import read_text
+    from arena.files import TOKEN_BYTES, read_text
     from arena_server.cluster.temporal import TemporalAddress
 
     address = TemporalAddress.parse(temporal)  # first, as it explains a missing extra
@@ -42,12 +42,12 @@ def worker(
     if sandbox is SandboxKind.NONE:
         raise InvalidError("a worker needs a sandbox. Choose --sandbox docker or process.")
     access: ServerOptions = ctx.obj
-    token = read_text(token_file) if token_file else access.token
+    token = read_text(token_file, TOKEN_BYTES) if token_file else access.token
     endpoint = find_endpoint(access.server, token, access.tls, access.ca)
     # On the server's machine the token found is the organiser's, and the workers' lies beside it.
     local = local_endpoint(data := default_data_dir())
     if token is None and local and local.token and endpoint.token == local.token:
-        endpoint = replace(endpoint, token=read_text(data / "worker.token").strip())
+        endpoint = replace(endpoint, token=read_text(data / "worker.token", TOKEN_BYTES).strip())
     start_logging(log_format, log_level)
     run(
         WorkerConfig(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from arena.errors import InvalidError, NotAllowedError, TokenError
-from arena.files import replacing
+from arena.files import TOKEN_BYTES, read_bytes, replacing
 from arena.values import Caller, Role, Team
 from arena_core.base.names import ORGANISER_TEAM
 from arena_server.store.models import TeamRow
@@ -56,7 +56,7 @@ def _token_in(path: Path) -> str:
     if not path.exists():
         with replacing(path, private=True) as file:
             file.write(f"{new_token()}\n".encode())
-    token = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    token = read_bytes(path, TOKEN_BYTES).decode("utf-8-sig", errors="replace").strip()
     if len(token) < _SHORTEST_TOKEN or not token.isascii():
         raise InvalidError(f"{path} holds no usable token. Delete it to have a new one made.")
     return token
