@@ -133,7 +133,9 @@ def _store_round(session: Session, row: TournamentRow, script: _Script) -> None:
     firsts = select(JobRow.id, PairingRow).join(PairingRow).where(waiting, JobRow.first_board == 0)
     for job_id, pairing in session.exec(firsts).all():
         first, second = results.describe(pairing, names).entrants
-        plans = results.plan_of(row, pairing, (first, second)).job(boards, 1, _TIMING).matches
+        plans = (
+            results.plan_of(session, row, pairing, (first, second)).job(boards, 1, _TIMING).matches
+        )
         records = [MatchRecord(plan, script.outcome(plan.entrants)) for plan in plans]
         queries.store(session, job_id, 1, JobResult(records))
     session.exec(update(JobRow).where(waiting).values(claimed=False, stored=True))

@@ -16,6 +16,7 @@ from arena_core.referee.clock import RefereeClock
 from arena_core.seats.house import HouseBots
 from arena_server.base.compute import ComputePool
 from arena_server.base.config import Config
+from arena_server.base.data_folder import RESTORED_FILE
 from arena_server.base.metrics import Metrics
 from arena_server.base.supervision import PoolMonitor, Supervised, Supervisor
 from arena_server.base.timed_cache import TimedCache
@@ -35,6 +36,7 @@ from arena_server.sandbox.choice import identity_of, open_sandbox
 from arena_server.store import bots, teams, versions
 from arena_server.store.database import Store, open_store
 from arena_server.store.tokens import TokenRegistry
+from arena_server.tournaments import repairs
 from arena_server.tournaments.director import DirectorDeps
 from arena_server.tournaments.directors import Directors
 from arena_server.tournaments.updates import TournamentUpdates
@@ -118,6 +120,9 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         stack.callback(house.close)
         await store.write(teams.ensure_built_in)
         await store.write(bots.ensure_house, house.offered)
+        if (restored := config.data / RESTORED_FILE).exists():
+            await store.write(repairs.deal_anew_after_restore)
+            restored.unlink()
 
         tokens = TokenRegistry(config.data, await store.read(teams.ordinary))
         bundles = BundleStore(config.data / "bundles")

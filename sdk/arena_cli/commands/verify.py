@@ -12,14 +12,15 @@ from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 def verify(
     log: Annotated[Path, typer.Argument(metavar="FILE", help="A match log, plain or gzip.")],
     commitment: Annotated[
-        str | None, option("HEX", "The commitment published when the event was created.")
+        list[str] | None,
+        option("HEX", "The commitment published at creation. Repeat it for any later ones."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Check a log without a server: its deals, moves, scores, pairings and standings."""
     from arena_core.verify.log import verify_log
 
-    report = verify_log(log, commitment)
+    report = verify_log(log, *commitment or ())
     if as_json:
         print_json(report)
         return

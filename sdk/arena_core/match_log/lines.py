@@ -12,6 +12,7 @@ from arena.values import Act, Entrant, Pairing, Settings, Standing, TournamentSt
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import DealRecord, MatchRecord
 from arena_core.referee.seat import FaultKind
+from arena_core.referee.secrets import CommittedSecret
 from scopone import Cards
 
 FORMAT = 1
@@ -62,6 +63,8 @@ class LogHeader:
     settings: Settings
     commitment: str
     secret: str | None
+    secrets: tuple[CommittedSecret, ...] = ()
+    """Empty in a log from 0.1.1 or earlier."""
     reseeding: Reseeding | None
     selection: LogSelection | None
     rounds: int
@@ -71,6 +74,13 @@ class LogHeader:
     discarded: tuple[DiscardedAttempt, ...]
     acts: tuple[Act, ...]
     standings: tuple[Standing, ...]
+
+
+def reseeding_among(secrets: Sequence[CommittedSecret], rounds: int) -> Reseeding | None:
+    """For readers that don't know `secrets`."""
+    last = secrets[-1]
+    is_reseeding = (last.cause, last.from_round) == ("replay", rounds)
+    return Reseeding(rounds, last.commitment, last.secret) if is_reseeding else None
 
 
 def header_line(header: LogHeader) -> bytes:

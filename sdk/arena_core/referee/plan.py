@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 
 from arena.values import ClockKind, Settings
 from arena_core.base.limits import Limits
+from arena_core.referee.secrets import CommittedSecret, secret_of
 from scopone import Rules
 
 
@@ -89,6 +90,8 @@ class PairingPlan:
     duplicate: bool
     rules: Rules
     secret: bytes
+    later_secrets: tuple[CommittedSecret, ...] = ()
+    """Each deals its boards in place of `secret`."""
 
     def match(self, board: int, half: int, attempt: int) -> MatchPlan:
         sides = (self.entrants[half], self.entrants[1 - half])
@@ -105,12 +108,16 @@ class PairingPlan:
             entrants=sides,
             seats=sides + ((self.partner,) * 2 if self.partner else sides),
             rules=self.rules,
-            seed=match_seed(self.secret, *place, 0 if self.duplicate else half, attempt),
+            seed=match_seed(self._secret(board), *place, 0 if self.duplicate else half, attempt),
         )
 
     def job(self, boards: range, attempt: int, timing: Timing) -> Job:
         matches = (self.match(board, half, attempt) for half in (0, 1) for board in boards)
         return Job(tuple(matches), timing)
+
+    def _secret(self, board: int) -> bytes:
+        later = secret_of(self.later_secrets, self.round, self.pairing, board)
+        return bytes.fromhex(later.secret or "") if later else self.secret
 
 
 def match_seed(

@@ -1,7 +1,7 @@
 """Checks a tournament's matches and its `tournament` line against each other."""
 
-import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,16 +10,17 @@ from arena.values import BotKind, Pairing, PairingState
 from arena_core.base.names import kind_of
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_core.formats.registry import FORMATS
-from arena_core.match_log.lines import LogHeader, Reseeding
 from arena_core.match_log.replay import expect, replayed
 from arena_core.match_log.validation import (
     InconsistentLogError,
     validated_header,
     validated_plan,
 )
-from arena_core.referee.plan import MatchPlan, PairingPlan, Timing, commitment_to
+from arena_core.referee.plan import MatchPlan, PairingPlan, Timing
 from arena_core.referee.record import MatchRecord
+from arena_core.referee.secrets import secret_of
 from arena_core.referee.totals import PairingResult, PairingTotals
+from arena_core.verify.commitments import checked_secrets, unconfirmed
 from arena_core.verify.rounds import logged_rounds
 from arena_core.verify.times import check_times
 
@@ -30,7 +31,7 @@ class TournamentAudit:
     Every method raises InconsistentLogError or PairingRuleError for what can't be true.
     """
 
-    def __init__(self, data: dict[str, Any], commitment: str | None) -> None:
+    def __init__(self, data: dict[str, Any], commitments: Sequence[str]) -> None:
         self.checked: list[str] = []
         self.unchecked: list[str] = []
         self._totals: defaultdict[tuple[int, int], PairingTotals] = defaultdict(PairingTotals)
@@ -45,7 +46,8 @@ class TournamentAudit:
         self._discarded = {
             (d.round, d.pairing, board, d.attempt) for d in header.discarded for board in d.boards
         }
-        self._check_secrets(commitment)
+        self._secrets = checked_secrets(header)
+        self._report_secrets(commitments)
         self._format = FORMATS[header.settings.format]
         for before, paired in logged_rounds(header):
             self._format.check_round(before, paired)
@@ -109,8 +111,9 @@ class TournamentAudit:
         return PairingResult(first, second, totals)
 
     def _planned(self, pairing: Pairing, logged: MatchPlan) -> MatchPlan:
-        header, again = self.header, self.header.reseeding
-        secret = again.secret if again and again.round == pairing.round else header.secret
+        header = self.header
+        dealing = secret_of(self._secrets, logged.round, logged.pairing, logged.board)
+        secret = dealing.secret if dealing else None
         first, second = pairing.entrants
         plan = PairingPlan(
             tournament_id=header.id,
@@ -136,35 +139,13 @@ class TournamentAudit:
                     f"attempt {attempt} of this board is not listed as discarded"
                 )
 
-    def _check_secrets(self, published: str | None) -> None:
-        header = self.header
-        if published is None:
-            self.unchecked.append("that the commitment is the published one: give --commitment")
-        elif published != header.commitment:
-            raise InconsistentLogError(
-                f"the commitment is {header.commitment}, not the published one"
-            )
-        else:
+    def _report_secrets(self, published: Sequence[str]) -> None:
+        self.unchecked += unconfirmed(self._secrets, published)
+        if published:
             self.checked.append("the commitment is the published one")
-
-        secrets: list[LogHeader | Reseeding] = [header, *filter(None, [header.reseeding])]
-        for each in secrets:
-            if not each.secret and header.state.over:
-                raise InconsistentLogError("the tournament is over, but its secret is left out")
-            if each.secret and not re.fullmatch("([0-9a-fA-F]{2})+", each.secret):
-                raise InconsistentLogError("the secret is malformed (it should be hex digits)")
-            if each.secret and commitment_to(bytes.fromhex(each.secret)) != each.commitment:
-                raise InconsistentLogError("the secret is not the one that was committed to")
-        if header.secret:
+        if all(each.secret for each in self._secrets):
             self.checked.append("the secret fits the commitment, and gives every seed")
+        elif any(each.secret for each in self._secrets):
+            self.unchecked.append("the seeds from secrets that are not revealed yet")
         else:
             self.unchecked.append("the seeds: the secret is revealed when the tournament is over")
-        if again := header.reseeding:
-            if not any(a.kind == "replay" and again.commitment in a.subject for a in header.acts):
-                raise InconsistentLogError(
-                    f"round {again.round} has a secret of its own, but no replay"
-                )
-            self.unchecked.append(
-                f"that round {again.round}'s own commitment, {again.commitment}, was published "
-                "when the organiser replayed it"
-            )

@@ -31,14 +31,11 @@ class VerifyReport:
     unchecked: list[str] = field(default_factory=list)
 
 
-def verify_log(path: Path, commitment: str | None = None) -> VerifyReport:
+def verify_log(path: Path, *commitments: str) -> VerifyReport:
     """Raises LogError for the first line that is wrong."""
-    if commitment is not None:
-        commitment = commitment.strip().lower()
-        if not re.fullmatch("[0-9a-f]{64}", commitment):
-            raise InvalidError(
-                "a commitment is 64 hex digits. Copy it from: arena tournament show."
-            )
+    published = [each.strip().lower() for each in commitments]
+    if not all(re.fullmatch("[0-9a-f]{64}", each) for each in published):
+        raise InvalidError("a commitment is 64 hex digits. Copy it from: arena tournament show.")
     report = VerifyReport(
         checked=["every deal follows from its seed, and every move and score is right"]
     )
@@ -55,9 +52,9 @@ def verify_log(path: Path, commitment: str | None = None) -> VerifyReport:
         with _at_line(path, number):
             if data["type"] == "tournament":
                 conclude()
-                audit, audit_line = TournamentAudit(data, commitment), number
+                audit, audit_line = TournamentAudit(data, published), number
                 continue
-            if audit is None and commitment is not None:
+            if audit is None and published:
                 raise InconsistentLogError(
                     "no tournament line comes first, so there is no commitment"
                 )

@@ -17,7 +17,7 @@ from sqlalchemy.exc import DBAPIError
 from arena.errors import RefusedError
 from arena_server.backup import archive
 from arena_server.backup.archive import BackupContents, BackupManifest
-from arena_server.base.data_folder import LOCK_FILE, RESTORE_MARKER, sole_use_of
+from arena_server.base.data_folder import LOCK_FILE, RESTORE_MARKER, RESTORED_FILE, sole_use_of
 from arena_server.store.copying import copy_rows, has_rows, tables_of
 from arena_server.store.engines import (
     SQLITE_FILE,
@@ -33,7 +33,7 @@ from arena_server.store.schema import migrate, revision_of, upgrade
 from arena_server.store.server_lock import sole_writer
 
 _STAGING = ".restoring-"
-_FILES = (archive.BUNDLES, *archive.TOKENS)
+_FILES = (archive.BUNDLES, *archive.TOKENS, RESTORED_FILE)
 
 
 def restore(
@@ -74,6 +74,7 @@ def _fill(file: Path, manifest: BackupManifest, data: Path, writer: Engine, any_
         _mark(data, b"")
         staging = Path(tempfile.mkdtemp(None, _STAGING, data))
         archive.unpack(file, manifest, staging, any_size=any_size)
+        (staging / RESTORED_FILE).touch()
         with _up_to_date(staging / SQLITE_FILE, file) as source:
             migrate(writer)
             with writer.begin() as target:

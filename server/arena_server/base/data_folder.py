@@ -7,6 +7,8 @@ import filelock
 
 from arena.errors import InvalidError, RefusedError
 
+RESTORED_FILE = "restored"
+"""Left by a restore, until the first start has drawn new secrets."""
 LOCK_FILE = "server.lock"
 RESTORE_MARKER = ".restoring"
 """In the folder from the start of a restore until it is complete."""

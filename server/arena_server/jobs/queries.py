@@ -173,7 +173,7 @@ def _claim(session: Session, job: JobRow, pairing: PairingRow, row: TournamentRo
     found = {e.id: e for e in session.exec(_ENTRANTS, params={"ids": ids})}
     first, second = (found[each] for each in ids if each is not None)
     timing = Timing.of(row.settings)
-    plan = results.plan_of(row, pairing, (first.name, second.name))
+    plan = results.plan_of(session, row, pairing, (first.name, second.name))
     out = frozenset(e.name for e in (first, second) if e.status == EntrantStatus.DISQUALIFIED)
     bundles = {e.name: e.sha256 for e in (first, second) if e.sha256 and e.name not in out}
     return JobClaim(

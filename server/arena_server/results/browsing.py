@@ -124,7 +124,7 @@ def matches(
     if not (PairingState(found.state).ended and found.matches):
         return Page([], paging, 0)
     first, second = results.describe(found, names_in(session, [found])).entrants
-    plan = results.plan_of(row, found, (first, second))
+    plan = results.plan_of(session, row, found, (first, second))
 
     def result(match: MatchRow) -> MatchSummary:
         planned = plan.match(match.board, match.half, match.attempt)

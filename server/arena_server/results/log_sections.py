@@ -7,20 +7,20 @@ from sqlalchemy import ColumnElement, literal, tuple_
 from sqlmodel import Session, col, func, select
 
 from arena.errors import InvalidError, NotFoundError, RefusedError
-from arena.values import PairingState, TournamentState
+from arena.values import PairingState
 from arena_core.base.names import name_key, quoted
 from arena_core.match_log.lines import (
     Bye,
     DiscardedAttempt,
     LogHeader,
     LogSelection,
-    Reseeding,
     header_line,
+    reseeding_among,
 )
-from arena_core.referee.plan import MatchPlan, PairingPlan, commitment_to
+from arena_core.referee.plan import MatchPlan, PairingPlan
 from arena_server.results import browsing, overview
 from arena_server.results.packed import match_lines
-from arena_server.store import bots, results, tournaments
+from arena_server.store import bots, results, secrets, tournaments
 from arena_server.store.models import (
     DiscardRow,
     EntrantRow,
@@ -84,10 +84,7 @@ def header(session: Session, row: TournamentRow, selection: LogSelection) -> Log
     details, names = overview.details(session, row), results.entrant_names(session, row)
     tournament = details.tournament
     pairings = [results.describe(each, names) for each in results.pairing_rows(session, row)]
-    reseeding = None
-    if (secret := row.replay_secret) is not None:
-        revealed = secret.hex() if TournamentState(row.state).over else None
-        reseeding = Reseeding(row.round, commitment_to(secret), revealed)
+    committed = secrets.published(session, row)
     return LogHeader(
         id=row.id,
         name=row.name,
@@ -95,7 +92,8 @@ def header(session: Session, row: TournamentRow, selection: LogSelection) -> Log
         settings=tournament.settings,
         commitment=tournament.commitment,
         secret=tournament.secret,
-        reseeding=reseeding,
+        secrets=committed,
+        reseeding=reseeding_among(committed, tournament.rounds),
         selection=None if selection == LogSelection() else selection,
         rounds=tournament.rounds,
         entrants=details.entrants,
@@ -147,7 +145,7 @@ def one_match_line(session: Session, match_id: str) -> bytes:
 def _plan(session: Session, row: TournamentRow, pairing: PairingRow) -> PairingPlan:
     names = browsing.names_in(session, [pairing])
     first, second = results.describe(pairing, names).entrants
-    return results.plan_of(row, pairing, (first, second))
+    return results.plan_of(session, row, pairing, (first, second))
 
 
 def _find_match(session: Session, match_id: str) -> tuple[TournamentRow, PairingRow, MatchRow]:

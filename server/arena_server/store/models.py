@@ -100,8 +100,7 @@ class TournamentRow(Row, table=True):
     state: str = Field(index=True)
     reason: str = ""
     secret: bytes
-    replay_secret: bytes | None = None
-    """Seeds the last round instead, if that was replayed after `secret` had been revealed."""
+    """Deals every board that no `SecretRow` has taken over."""
     replays: int = 0
     entries_closed: bool = False
     round: int = 0
@@ -121,8 +120,19 @@ class TournamentRow(Row, table=True):
     def settings(self) -> Settings:
         return from_plain(Settings, stored_settings(self.settings_json))
 
-    def secret_of(self, round: int) -> bytes:
-        return self.replay_secret if self.replay_secret and round == self.round else self.secret
+
+class SecretRow(Row, table=True):
+    """A secret that was drawn after the tournament's own: see `CommittedSecret`."""
+
+    __tablename__ = "secret"
+
+    tournament_id: int = Field(foreign_key="tournament.id", index=True)
+    secret: bytes
+    cause: str
+    from_round: int | None
+    boards_json: list[Any] = Field(sa_type=JSON)
+    revealed: bool = False
+    """Published before the tournament is over. It must then deal nothing more."""
 
 
 class InvitationRow(Model, table=True):

@@ -8,6 +8,7 @@ from arena.errors import NotFoundError
 from arena.values import Pairing, PairingState
 from arena_core.referee.plan import PairingPlan
 from arena_core.referee.totals import PairingResult, PairingTotals
+from arena_server.store import secrets
 from arena_server.store.models import EntrantRow, PairingRow, TournamentRow, set_all
 
 _TOTALS = [field.name for field in fields(PairingTotals)]
@@ -35,7 +36,9 @@ def set_totals(pairing: PairingRow, totals: PairingTotals) -> None:
     set_all(pairing, {name: getattr(totals, name) for name in _TOTALS})
 
 
-def plan_of(row: TournamentRow, pairing: PairingRow, entrants: tuple[str, str]) -> PairingPlan:
+def plan_of(
+    session: Session, row: TournamentRow, pairing: PairingRow, entrants: tuple[str, str]
+) -> PairingPlan:
     settings = row.settings
     return PairingPlan(
         tournament_id=row.id,
@@ -46,7 +49,8 @@ def plan_of(row: TournamentRow, pairing: PairingRow, entrants: tuple[str, str]) 
         partner=settings.partner,
         duplicate=pairing.duplicate,
         rules=settings.rules,
-        secret=row.secret_of(pairing.round),
+        secret=row.secret,
+        later_secrets=secrets.of_round(session, row, pairing.round),
     )
 
 

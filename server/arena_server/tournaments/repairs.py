@@ -1,7 +1,5 @@
 """The organiser's acts. Each public function runs in one transaction, and leaves a record."""
 
-import secrets
-
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
@@ -9,10 +7,10 @@ from arena.errors import RefusedError
 from arena.values import Caller, EntrantStatus, PairingState, Team, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import name_key, one_line
-from arena_core.referee.plan import commitment_to
+from arena_core.referee.secrets import PairingBoards
 from arena_core.referee.totals import PairingTotals
 from arena_server.jobs import queries
-from arena_server.store import ratings, results, summaries, teams, tournaments
+from arena_server.store import ratings, results, secrets, summaries, teams, tournaments
 from arena_server.store.models import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow
 from arena_server.tournaments import entries, lifecycle
 
@@ -90,10 +88,9 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
     ratings.forget_round(session, row)
 
     subject = f"round {row.round}"
-    if row.state == TournamentState.FINISHED:
-        # The secret is out, so anyone could work out the next attempt's cards from it.
-        row.replay_secret = secrets.token_bytes(32)
-        subject += f", under the new commitment {commitment_to(row.replay_secret)}"
+    if row.state == TournamentState.FINISHED or len(secrets.published(session, row)) > 1:
+        # A secret of this round may be out, and anyone could work out the next attempt's cards.
+        subject += f", {secrets.draw(session, row, 'replay', row.round)}"
     if row.state != TournamentState.PAUSED:
         row.state, row.reason = TournamentState.RUNNING, ""
     row.round_closed, row.next_round_at, row.ended_at = False, None, None
@@ -101,6 +98,22 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
     tournaments.record_act(session, row, _BY, "replay", subject, reason)
     entries.readmit_absentees(session, row, limits)
     return row.id
+
+
+def deal_anew_after_restore(session: Session) -> None:
+    """The arena that was backed up may have played on, and published its cards and secrets."""
+    why = "the arena was restored from a backup"
+    for tournament_id in tournaments.live_ids(session):
+        row, unplayed = tournaments.get(session, tournament_id), []
+        for pairing in results.pairing_rows(session, row, row.round):
+            jobs = [job for job in queries.of_pairing(session, pairing) if not job.stored]
+            for job in jobs:
+                if job.claimed:
+                    queries.discard(session, job, why)
+            if boards := tuple(board for job in jobs for board in job.board_numbers):
+                unplayed.append(PairingBoards(row.round, pairing.number, boards))
+        under = secrets.draw(session, row, "restore", row.round + 1, unplayed)
+        tournaments.record_act(session, row, "arena", "restore", f"unplayed boards, {under}", why)
 
 
 def rotate_token(session: Session, name: str) -> Team:

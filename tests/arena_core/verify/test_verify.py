@@ -24,9 +24,9 @@ def path(tmp_path):
 
 @pytest.fixture
 def verify(path):
-    def verify(lines, commitment=None):
+    def verify(lines, *commitments):
         path.write_text(text_of(lines))
-        return verify_log(path, commitment)
+        return verify_log(path, *commitments)
 
     return verify
 

@@ -275,7 +275,8 @@ def test_a_backup_under_load_moves_the_arena_to_postgres_and_back(
     assert len(matches) == 60
     assert not any(line.faults for line in second.organiser.standings(running))
     second.organiser.download_log(backups / "log.jsonl", running)
-    assert verify_log(backups / "log.jsonl", commitment).unchecked == []
+    [_, restored] = next(second.organiser.log(running))["secrets"]
+    assert verify_log(backups / "log.jsonl", commitment, restored["commitment"]).unchecked == []
     assert list(results(second, done)) == expected
 
     arena("backup", backups / "last", *at(second.data))

@@ -89,7 +89,7 @@ def test_a_replay_after_the_finish_draws_a_new_secret(server, tmp_path):
     assert header["reseeding"]["secret"] not in (None, header["secret"])
     assert header["reseeding"]["commitment"] in header["acts"][0]["subject"]
     [caveat] = verified(server, cup, tmp_path).unchecked
-    assert "round 2's own commitment" in caveat
+    assert header["reseeding"]["commitment"] in caveat
     history = [p for p in server.organiser.rating_history(HOUSE[0]) if p.tournament == cup]
     assert [(point.round, point.rating.matches) for point in history] == [(1, 2), (2, 4)]
 

@@ -1,0 +1,62 @@
+"""A tournament's secrets: the one that it was created with, and those drawn later."""
+
+from collections.abc import Sequence
+from secrets import token_bytes
+
+from sqlmodel import Session, col, select
+
+from arena.plain import from_plain, to_plain
+from arena.values import TournamentState
+from arena_core.referee.plan import commitment_to
+from arena_core.referee.secrets import CommittedSecret, PairingBoards, first_secret
+from arena_server.store.models import SecretRow, TournamentRow
+
+
+def draw(
+    session: Session,
+    row: TournamentRow,
+    cause: str,
+    from_round: int | None,
+    boards: Sequence[PairingBoards] = (),
+) -> str:
+    """Adds a secret, for boards of which none is stored or claimed.
+
+    Returns the words that must end the subject of an act of the kind `cause`.
+    """
+    drawn = SecretRow(
+        tournament_id=row.id,
+        secret=token_bytes(32),
+        cause=cause,
+        from_round=from_round,
+        boards_json=to_plain(boards),
+    )
+    session.add(drawn)
+    return f"under the new commitment {commitment_to(drawn.secret)}"
+
+
+def published(session: Session, row: TournamentRow) -> tuple[CommittedSecret, ...]:
+    """All of them, oldest first, with what anyone may know of each."""
+    over = TournamentState(row.state).over
+    query = select(SecretRow).where(SecretRow.tournament_id == row.id).order_by(col(SecretRow.id))
+    later = (_described(each, shown=over or each.revealed) for each in session.exec(query))
+    return first_secret(commitment_to(row.secret), row.secret.hex() if over else None), *later
+
+
+def of_round(session: Session, row: TournamentRow, round: int) -> tuple[CommittedSecret, ...]:
+    """The later ones that may deal a board of this round, oldest first, with none withheld."""
+    later = select(SecretRow).where(SecretRow.tournament_id == row.id)
+    whole = later.where(col(SecretRow.from_round) <= round).order_by(col(SecretRow.id).desc())
+    if base := session.exec(whole.limit(1)).first():
+        later = later.where(SecretRow.id >= base.id)
+    found = session.exec(later.order_by(col(SecretRow.id)))
+    return tuple(_described(each, shown=True) for each in found)
+
+
+def _described(row: SecretRow, *, shown: bool) -> CommittedSecret:
+    return CommittedSecret(
+        commitment=commitment_to(row.secret),
+        secret=row.secret.hex() if shown else None,
+        cause=row.cause,
+        from_round=row.from_round,
+        boards=tuple(from_plain(PairingBoards, each) for each in row.boards_json),
+    )
