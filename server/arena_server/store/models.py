@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, MetaData, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Column, MetaData, UniqueConstraint
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Field, SQLModel
 
@@ -78,7 +78,7 @@ class VersionRow(Row, table=True):
     size: int = Field(sa_type=BigInteger)
     built_size: int | None = Field(default=None, sa_type=BigInteger)
     """The bytes of disk that its build takes, once it has passed."""
-    trial_json: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    trial_json: dict[str, Any] | None = Field(None, sa_column=Column(JSON(none_as_null=True)))
     """The rules and clock of its trial, if any were asked for."""
     received_at: datetime
     chosen_at: datetime
