@@ -7,6 +7,7 @@ import math
 from arena.errors import ArenaError, InvalidError, LimitError
 from arena.v1 import play_pb2 as pb
 from arena.values import BotKind
+from arena_core.base.tasks import ignore_failure
 from arena_core.referee.clock import Arrival
 from arena_core.seats.turn_queue import TurnQueue
 from arena_server.api.calls import TEAMS, Call, Context, Service, identify, parsed
@@ -15,6 +16,7 @@ from arena_server.remote.send_buffer import SendBuffer
 from arena_server.remote.tcp_stamps import TcpStamps
 from arena_server.remote.wire import framed
 from arena_server.store import bots
+from arena_server.store.database import StoreError
 
 service = Service(pb.DESCRIPTOR.services_by_name["PlayService"])
 logger = logging.getLogger(__name__)
@@ -27,6 +29,7 @@ _MOST_SAVED_UNITS = 16_000
 _MESSAGES_A_PASS = 256
 # The kernel's stamps are no finer than this, so asking sooner would only slow quick bots.
 _STAMP_AFTER_S = 0.002
+_DATABASE_WAIT_S = 0.5
 
 
 @service.open_to(TEAMS)
@@ -38,17 +41,15 @@ async def play(call: Call) -> None:
         raise InvalidError("a bot's capacity is at least 1.")
     if capacity > services.limits.capacity:
         raise LimitError(f"{capacity:,} is past {services.limits.capacity:,}, the limit capacity.")
-    row = await services.store.write(
-        bots.find_or_add, ready.name, call.caller, services.limits, BotKind.REMOTE
-    )
+    name, version = await _registered(call, ready.name)
     identify(services, context)  # the token may have been revoked meanwhile
 
     stamps = TcpStamps(context.peer())
-    bot, connection = services.remote_bots.bot(row.name), SendBuffer()
-    welcome = pb.Welcome(bot=row.name)
-    if row.version is not None:
+    bot, connection = services.remote_bots.bot(name), SendBuffer()
+    welcome = pb.Welcome(bot=name)
+    if version is not None:
         welcome.note = (
-            f"The upload {row.name}@{row.version} plays in this bot's place wherever entries have "
+            f"The upload {name}@{version} plays in this bot's place wherever entries have "
             "yet to close. To enter this connection, give it another name."
         )
     connection.send(framed(pb.ArenaMessage(welcome=welcome)))
@@ -80,6 +81,30 @@ async def _ready(call: Call) -> pb.Ready:
     if not messages or not messages[0].HasField("ready"):
         raise InvalidError("a stream's first message must be Ready, with the bot's name.")
     return messages[0].ready
+
+
+async def _registered(call: Call, name: str) -> tuple[str, int | None]:
+    """The bot's full name, and the number of the upload that has that name too, if any has.
+
+    A bot that this server knows may be using up its allowance for absence, so it is let in even if
+    the database fails or hangs.
+    """
+    services, full = call.services, bots.in_full(name, call.caller)
+    bots.check_owner(call.caller, full)
+    storing = asyncio.create_task(
+        services.store.write(bots.find_or_add, name, call.caller, services.limits, BotKind.REMOTE)
+    )
+    storing.add_done_callback(ignore_failure)
+    try:
+        while True:
+            await asyncio.wait([storing], timeout=_DATABASE_WAIT_S)
+            unavailable = not storing.done() or isinstance(storing.exception(), StoreError)
+            if unavailable and (known := services.remote_bots.find(full)):
+                return known.name, None
+            if storing.done():
+                return storing.result().name, storing.result().version
+    finally:
+        storing.cancel()
 
 
 async def _read(

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from arena.errors import ArenaError, ReplacedError, TooSlowError
 from arena_core.base.limits import Limits
+from arena_core.base.names import name_key
 from arena_core.referee.clock import RefereeClock
 from arena_core.seats.turn_queue import TurnQueue
 from arena_server.remote.send_buffer import SendBuffer
@@ -59,13 +60,17 @@ class RemoteBotRegistry:
         self.opened_at = datetime.now(UTC)
 
     def bot(self, name: str) -> RemoteBot:
-        if name not in self._bots:
-            self._bots[name] = RemoteBot(name, self._clock, self._limits.late_s)
-        return self._bots[name]
+        if (bot := self.find(name)) is None:
+            bot = self._bots[name_key(name)] = RemoteBot(name, self._clock, self._limits.late_s)
+        return bot
+
+    def find(self, name: str) -> RemoteBot | None:
+        """The bot, in any letter case, if it has connected to this server or had a seat on it."""
+        return self._bots.get(name_key(name))
 
     def online(self) -> dict[str, int]:
         """The capacity of each connected bot."""
-        return {name: bot.turn_queue.capacity for name, bot in self._bots.items() if bot.connection}
+        return {bot.name: bot.turn_queue.capacity for bot in self._bots.values() if bot.connection}
 
     def restart_grace_s(self) -> float:
         """How much longer bots have to find this server again after it started."""
@@ -74,6 +79,6 @@ class RemoteBotRegistry:
 
     def drop(self, why: ArenaError, team: str | None = None) -> None:
         """Ends the connections of one team, or all."""
-        for name, bot in self._bots.items():
-            if team is None or name.partition("/")[0] == team:
+        for bot in self._bots.values():
+            if team is None or bot.name.partition("/")[0] == team:
                 bot.drop(why)
