@@ -27,7 +27,7 @@ def test_a_missing_temporal_is_named(server, capsys):
     address = f"127.0.0.1:{free_port()}"
 
     assert main(["health", "--server", server.address, "--temporal", address]) == 1
-    assert f"Temporal at {address} doesn't answer" in capsys.readouterr().err
+    assert f"Temporal at {address} can't be used (no connection)" in capsys.readouterr().err
 
 
 def test_a_missing_docker_is_named(server, capsys, monkeypatch, tmp_path):

@@ -1,21 +1,24 @@
 """The checks behind `arena health --temporal` and `--docker`."""
 
+import asyncio
 import os
 from contextlib import closing
 
-from arena.endpoint import Endpoint
-from arena.errors import ArenaError, UnavailableError
-from arena_cli.commands.health import check_grpc
+from arena.errors import UnavailableError
 from arena_server.cluster.temporal import TemporalAddress
+
+_TIMEOUT_S = 5
 
 
 def check_temporal(text: str) -> None:
     temporal = TemporalAddress.parse(text)
+    from temporalio.service import RPCError  # `parse` has explained a missing extra
+
     try:
-        check_grpc(Endpoint(temporal.address, tls=temporal.tls))
-    except ArenaError:
+        asyncio.run(asyncio.wait_for(temporal.connect(), _TIMEOUT_S))
+    except (RPCError, RuntimeError, TimeoutError) as error:
         raise UnavailableError(
-            f"Temporal at {temporal.address} doesn't answer. Start it, or check --temporal."
+            f"{temporal.trouble(error)}. Start it, or check --temporal."
         ) from None
 
 
