@@ -37,7 +37,7 @@ async def list_ratings(call: Call, request: pb.ListRatingsRequest) -> pb.ListRat
     if pool is not None:
         partner = pool.partner and await call.reader.read(bots.find_partner, pool.partner)
         pool = replace(pool, rules=pool.rules or Rules(), partner=partner or None)
-    listed = await call.services.ratings.listed(pool)
+    listed = await call.services.ratings.listed(pool, call.reader)
     return await call.reader.read(lambda _: to_message(pb.ListRatingsResponse, **vars(listed)))
 
 

@@ -1,8 +1,10 @@
 """The current ratings of each pool, fitted again only when its results have changed."""
 
 import asyncio
+import itertools
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from sqlmodel import Session, func, select
 
@@ -18,23 +20,35 @@ from scopone import Rules
 _WARM_UP_DELAY_S = 1.0
 
 
+class _CachedFit(NamedTuple):
+    key: int
+    began: int
+    """A number from `RatingCache._order`."""
+    ratings: tuple[Rating, ...]
+
+
 class RatingCache:
     def __init__(
         self, store: Reader | Store, fit: Callable[[str], Awaitable[tuple[Rating, ...]]]
     ) -> None:
         self._store = store
         self._fit = fit
-        self._fits: dict[str, tuple[int, tuple[Rating, ...]]] = {}
+        self._fits: dict[str, _CachedFit] = {}
         self._fitting = asyncio.Lock()
+        self._order = itertools.count()
 
-    async def fitted(self, pool_key: str) -> tuple[Rating, ...]:
+    async def fitted(self, pool_key: str, reader: Reader | None = None) -> tuple[Rating, ...]:
+        """Callers that wait together share one fit, so a crowd can't hold up a director."""
+        key = await (reader or self._store).read(ratings.cache_key, pool_key)
+        if not key:
+            return ()
+        asked = next(self._order)
         async with self._fitting:
-            key = await self._store.read(ratings.cache_key, pool_key)
-            if not key:
-                return ()
-            if pool_key not in self._fits or self._fits[pool_key][0] != key:
-                self._fits[pool_key] = key, await self._fit(pool_key)
-            return self._fits[pool_key][1]
+            kept = self._fits.get(pool_key)
+            if kept is None or (kept.key != key and kept.began < asked):
+                kept = _CachedFit(key, next(self._order), await self._fit(pool_key))
+                self._fits[pool_key] = kept
+            return kept.ratings
 
     async def run(self) -> None:
         """Fits the latest pool soon after a start, so that its first reader needn't wait."""
@@ -42,11 +56,11 @@ class RatingCache:
         with suppress(StoreError):
             await self.listed(None)
 
-    async def listed(self, pool: Pool | None) -> RatingList:
+    async def listed(self, pool: Pool | None, reader: Reader | None = None) -> RatingList:
         """By default, the pool of the latest tournament with rated results."""
-        pools = await self._store.read(ratings.pools)
+        pools = await (reader or self._store).read(ratings.pools)
         pool = pool or (pools[0] if pools else Pool(Rules()))
-        return RatingList(await self.fitted(ratings.pool_key(pool)), pool, tuple(pools))
+        return RatingList(await self.fitted(ratings.pool_key(pool), reader), pool, tuple(pools))
 
 
 def fit_pool(session: Session, pool_key: str) -> tuple[Rating, ...]:

@@ -36,6 +36,7 @@ class CallerReader:
         self._store = store
         self._compute = compute
         self._reading = asyncio.Lock()
+        self._reading_elsewhere = asyncio.Lock()
         self._paid_until_s = 0.0
 
     async def read(self, query: Callable[[Session, *Args], T], /, *args: *Args) -> T:
@@ -56,7 +57,9 @@ class CallerReader:
     async def read_rows(self, rows: int, query: Callable[[Session, *Args], T], *args: *Args) -> T:
         if rows <= FEW_ROWS:
             return await self.read(query, *args)
-        return await self._compute.run_for_a_client(read_only, self._store.url, query, *args)
+        # This reader's callers queue here, so another reader's caller waits for only one of them.
+        async with self._reading_elsewhere:
+            return await self._compute.run_for_a_client(read_only, self._store.url, query, *args)
 
 
 def tournament_rows(session: Session, tournament_id: int) -> int:

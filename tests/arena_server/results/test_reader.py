@@ -3,14 +3,20 @@
 import asyncio
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import event
 from sqlalchemy.exc import DBAPIError
 
 from arena_core.match_log.lines import LogSelection
+from arena_server.base.compute import ComputePool
+from arena_server.base.config import Config, SandboxKind
 from arena_server.base.timed_cache import TimedCache
 from arena_server.results import log_sections
+from arena_server.results.rating_cache import RatingCache
+from arena_server.results.reader import FEW_ROWS, CallerReader
+from arena_server.services import open_services
 from arena_server.store import teams
 from arena_server.store.database import StoreError, read_only, read_only_engine
 from tests.arena_server.tournaments.scripted_arena import ScriptedArena
@@ -51,6 +57,51 @@ def test_callers_of_a_cached_value_share_one_load():
         assert await asyncio.gather(*(cache.get() for _ in range(50))) == [0] * 50
 
     asyncio.run(crowd())
+
+
+def test_crowd_that_asks_for_changing_ratings_shares_its_fits():
+    keys, fits = iter(range(1, 100)), []
+
+    async def fit(pool):
+        fits.append(pool)
+        return await asyncio.sleep(0, (len(fits),))
+
+    async def crowd():
+        cache = RatingCache(SimpleNamespace(read=lambda *_: asyncio.sleep(0, next(keys))), fit)
+        # The first fit began before the others asked, so it may lack their results.
+        assert await asyncio.gather(*(cache.fitted("") for _ in range(50))) == [(1,)] + [(2,)] * 49
+        assert await cache.fitted("") == (3,)
+
+    asyncio.run(crowd())
+
+
+def test_teams_large_query_waits_for_only_one_of_the_spectators():
+    pool, store, served = ComputePool(), SimpleNamespace(url=None), []
+
+    async def run(function, url, query):
+        served.append(query)
+        await asyncio.sleep(0)
+
+    async def crowd():
+        pool.run = run
+        spectators, team = CallerReader(store, pool), CallerReader(store, pool)
+        calls = [spectators.read_rows(FEW_ROWS + 1, "spectator") for _ in range(9)]
+        await asyncio.gather(*calls, team.read_rows(FEW_ROWS + 1, "team"))
+
+    asyncio.run(crowd())
+    pool.close()
+    assert served.index("team") == 1
+
+
+def test_metrics_ask_the_sandbox_nothing(tmp_path):
+    async def scrape():
+        async with open_services(Config(data=tmp_path, sandbox=SandboxKind.NONE)) as services:
+            services.host.sandbox = None
+            assert b"arena_troubles 0.0" in await services.exposition()
+            with pytest.raises(AttributeError):
+                await services.status()
+
+    asyncio.run(scrape())
 
 
 def test_referees_process_imports_no_web_stack():
