@@ -13,12 +13,13 @@ from sqlmodel import Session
 from arena.values import Hosting, Role, Status, Tournament, Worker
 from arena_core.base.limits import Limits
 from arena_core.referee.clock import RefereeClock
+from arena_core.referee.watchdog import watchdog
 from arena_core.seats.house import HouseBots
 from arena_server.base.compute import ComputePool
 from arena_server.base.config import Config
 from arena_server.base.data_folder import RESTORED_FILE
 from arena_server.base.metrics import Metrics
-from arena_server.base.supervision import PoolMonitor, Supervised, Supervisor
+from arena_server.base.supervision import PoolMonitor, Supervised, Supervisor, monitor_watchdog
 from arena_server.base.timed_cache import TimedCache
 from arena_server.cluster.cluster import Cluster
 from arena_server.cluster.temporal import TemporalAddress
@@ -134,8 +135,9 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         cluster = Cluster(temporal, identity_of(config.data), live_matches)
         updates = TournamentUpdates(store, host, cluster)
         runner = JobRunner(store, remote_bots, host, house, cluster, live_matches, limits)
+        supervisor = Supervisor()
         directors = Directors(
-            DirectorDeps(store, runner, compute, ratings, remote_bots, updates, limits)
+            DirectorDeps(store, runner, compute, ratings, remote_bots, updates, supervisor, limits)
         )
         trials = TrialRunner(store, host, cluster, directors.changed)
         uploads = UploadReceiver(
@@ -151,6 +153,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         background: dict[str, Supervised] = {
             "the tournament directors": directors.run,
             "the trial runner": trials.run,
+            "the clocks' watchdog": partial(monitor_watchdog, watchdog()),
             "the lag sampler": metrics.run,
             "the first fit of the ratings": ratings.run,
             "the renewal of the database lock": store.renew_lock,
@@ -175,6 +178,6 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             metrics=metrics,
             readers={role: CallerReader(store, compute) for role in Role},
             recent_hosting=TimedCache(uploads.hosting, _HOSTING_KEPT_S),
-            supervisor=Supervisor(),
+            supervisor=supervisor,
             background=background,
         )

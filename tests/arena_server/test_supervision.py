@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import threading
 from contextlib import closing
 
 import psutil
@@ -11,8 +12,14 @@ import pytest
 from arena.endpoint import Endpoint
 from arena.errors import UnavailableError
 from arena_cli.commands.health import check_grpc
+from arena_core.referee.watchdog import Watchdog
 from arena_server.base.compute import ComputePool
-from arena_server.base.supervision import PoolMonitor, Supervisor
+from arena_server.base.config import Config, SandboxKind
+from arena_server.base.supervision import HelperError, PoolMonitor, Supervisor, monitor_watchdog
+from arena_server.jobs.runner import JobRunner
+from arena_server.services import open_services
+from arena_server.tournaments.director import Director
+from tests.arena_server.tournaments.scripted_arena import ScriptedArena
 from tests.arena_server.web.visiting import Visitor
 from tests.support.server import wait_until
 
@@ -52,6 +59,47 @@ def test_call_to_a_lost_pool_process_is_answered_by_a_new_one(how, said):
 
     with closing(ComputePool(1)) as pool:
         asyncio.run(asyncio.wait_for(lose_one(pool), 30))
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "part"), [(Director, "_step", "the director"), (JobRunner, "run", "a job")]
+)
+def test_tournament_that_keeps_failing_is_in_the_status(tmp_path, monkeypatch, owner, method, part):
+    async def fail(*_, **__):
+        raise KeyError("lost")
+
+    async def serve():
+        async with open_services(Config(data=tmp_path, sandbox=SandboxKind.NONE)) as services:
+            async with services.supervisor.running({"directors": services.directors.run}):
+                while services.supervisor.healthy:
+                    await asyncio.sleep(0.01)
+            return (await services.status()).troubles
+
+    arena = ScriptedArena(tmp_path)
+    arena.begin("cup", "house/greedy", "house/random")
+    arena.engine.dispose()
+    monkeypatch.setattr(owner, method, fail)
+    troubles = asyncio.run(asyncio.wait_for(serve(), 30))
+    assert any(each.startswith(f"{part} of tournament 1 failed") for each in troubles)
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_watchdog_that_dies_is_reported_and_samples_again():
+    class FailsOnce:
+        failed, sampled_again = False, threading.Event()
+
+        def sample(self):
+            if not self.failed:
+                self.failed = True
+                raise KeyError("lost")
+            self.sampled_again.set()
+            raise SystemExit  # ends the thread, which has no other way to stop
+
+    watchdog, sampled = Watchdog(), FailsOnce()
+    watchdog.watch(sampled)
+    with pytest.raises(HelperError, match="its thread died"):
+        asyncio.run(asyncio.wait_for(monitor_watchdog(watchdog), 30))
+    assert sampled.sampled_again.wait(30)
 
 
 def site_of(server):

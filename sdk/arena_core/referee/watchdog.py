@@ -55,8 +55,13 @@ class Watchdog:
         self._beat = _Beat(time.monotonic())
         self._seen_running_s = 0.0
         self._sampled: tuple[weakref.ref[Sampled], ...] = ()
-        self._thread = threading.Thread(target=self._run, name="watchdog", daemon=True)
-        self._thread.start()
+        self._start()
+
+    def restart_if_dead(self) -> bool:
+        """Returns whether it was. No stop is excused for the time in which it was dead."""
+        if dead := not self._thread.is_alive():
+            self._start()
+        return dead
 
     @property
     def stopped_s(self) -> float:
@@ -80,10 +85,21 @@ class Watchdog:
         """Samples it for as long as it exists."""
         self._sampled = (*(ref for ref in self._sampled if ref()), weakref.ref(sampled))
 
+    def _start(self) -> None:
+        self._thread = threading.Thread(target=self._run, name="watchdog", daemon=True)
+        self._thread.start()
+
     def _run(self) -> None:
         schedstat = os.open(_SCHEDSTAT, os.O_RDONLY) if _SCHEDSTAT.exists() else None
+        try:
+            self._keep_time(schedstat)
+        finally:
+            if schedstat is not None:
+                os.close(schedstat)
+
+    def _keep_time(self, schedstat: int | None) -> None:
         before = _usage(schedstat)
-        self._beat = _Beat(time.monotonic())
+        self._beat = self._beat._replace(at_s=time.monotonic())
         while True:
             time.sleep(TICK_S)
             beat, now_s, after = self._beat, time.monotonic(), _usage(schedstat)

@@ -15,6 +15,7 @@ from typing import TypeAlias
 import psutil
 
 from arena_core.base.process_pool import ProcessPool
+from arena_core.referee.watchdog import Watchdog
 
 Supervised: TypeAlias = Callable[[], Awaitable[None]]
 
@@ -24,12 +25,13 @@ _FIRST_DELAY_S, _LONGEST_DELAY_S = 0.25, 30.0
 _UNHEALTHY_S = 5.0
 _REPORTED_S = 600.0
 _STABLE_S = 60.0
+_WATCHDOG_CHECK_S = 1.0
 
 logger = logging.getLogger(__name__)
 
 
 class HelperError(Exception):
-    """A helper process died or froze."""
+    """A helper process or thread died or froze."""
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,11 @@ class Supervisor:
                 # A part also gets CancelledError if something that it awaits is cancelled.
                 if isinstance(error, asyncio.CancelledError) and task.cancelling():
                     raise
-                delay_s = self._record(name, error)
+                delay_s = self.report(name, error)
             await asyncio.sleep(delay_s)
 
-    def _record(self, name: str, error: BaseException) -> float:
-        """Returns the delay before the restart, which doubles while failures follow closely."""
+    def report(self, name: str, error: BaseException) -> float:
+        """Logs and shows a failure. Returns the backoff, for which the part should wait."""
         delay_s, last = _FIRST_DELAY_S, self._failures.get(name)
         if last and self._now() - last.restart_s < _STABLE_S:
             delay_s = min(2 * last.delay_s, _LONGEST_DELAY_S)
@@ -94,6 +96,12 @@ class Supervisor:
 
     def _restarted_within(self, seconds: float) -> list[_Failure]:
         return [f for f in self._failures.values() if self._now() - f.restart_s < seconds]
+
+
+async def monitor_watchdog(watchdog: Watchdog) -> None:
+    while not watchdog.restart_if_dead():
+        await asyncio.sleep(_WATCHDOG_CHECK_S)
+    raise HelperError("its thread died")
 
 
 class PoolMonitor:

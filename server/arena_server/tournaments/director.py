@@ -18,6 +18,7 @@ from arena_core.base.tasks import is_set_within
 from arena_core.formats.interface import Round
 from arena_core.formats.registry import FORMATS
 from arena_server.base.compute import ComputePool
+from arena_server.base.supervision import Supervisor
 from arena_server.execution.claim import WaitingJob
 from arena_server.jobs import queries
 from arena_server.jobs.runner import JobRunner
@@ -48,6 +49,7 @@ class DirectorDeps:
     ratings: RatingCache
     remote_bots: RemoteBotRegistry
     updates: TournamentUpdates
+    supervisor: Supervisor
     limits: Limits
 
 
@@ -76,9 +78,9 @@ class Director:
                     sleep_s = await self._step(row)
                 except StoreError:
                     sleep_s = _RETRY_S
-                except Exception:
-                    logger.exception("Tournament %d could not take its next step.", self._id)
-                    sleep_s = _LONGEST_SLEEP_S
+                except Exception as error:
+                    part = f"the director of tournament {self._id}"
+                    sleep_s = self._deps.supervisor.report(part, error)
                 await is_set_within(self._woken, min(sleep_s, _LONGEST_SLEEP_S))
         finally:
             await self._stop_jobs()
@@ -160,7 +162,7 @@ class Director:
             del self._jobs[waiting_job.job_id]
             self._deps.updates.changed(self._id)
             if not task.cancelled() and (error := task.exception()):
-                logger.error("Job %d broke down.", waiting_job.job_id, exc_info=error)
+                self._deps.supervisor.report(f"a job of tournament {self._id}", error)
                 asyncio.get_running_loop().call_later(_RETRY_S, self.wake)
             elif task.cancelled() or not task.result() or len(self._jobs) <= self._refill_at:
                 self.wake()
