@@ -81,7 +81,7 @@ class ProcessPool:
         self._executor = ProcessPoolExecutor(self._size, self._context, become_helper)
 
 
-def become_helper() -> None:
+def become_helper(niceness: int = _NICENESS) -> None:
     """Makes this child ignore Ctrl-C, and exit when its parent does, even if that is killed."""
 
     def end_with_parent() -> None:
@@ -91,7 +91,7 @@ def become_helper() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        os.nice(_NICENESS)  # the referee and the bots, whose clocks are real, come first
+        os.nice(niceness)  # the referee and the bots, whose clocks are real, come first
     # Idle BLAS threads spin, on the cores that bots are thinking with.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -22,6 +22,8 @@ from arena_server.base.tuning import without_gc
 
 _PR_SET_PDEATHSIG = 1
 _START_S = 120
+# Half the referee's share of a busy CPU. With a pool's tenth, a busy host starves it into a freeze.
+_NICENESS = 3
 _LONGEST_QUESTION = 1 << 20
 # The pause after a report bounds what the site can cost the referee, whatever it asks.
 _LEAST_PAUSE_S, _LONGEST_PAUSE_S, _PAUSE_PER_REPORT_TIME = 0.1, 2.0, 20
@@ -97,7 +99,7 @@ def _main(config: Config, port: socket.socket, grpc_address: str, link: socket.s
         # A frozen or starved process can't notice that the server has died, and would keep the
         # port from the next server.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    become_helper()
+    become_helper(_NICENESS)
     os.environ.pop("ARENA_TOKEN", None)  # the site never acts as the organiser
     start_logging(config.log_format, config.log_level)
     with without_gc():
