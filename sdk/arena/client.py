@@ -226,11 +226,21 @@ class Client(BotCalls):
     def log(
         self, tournament: str | None = None, *, bot: str | None = None, match_id: str | None = None
     ) -> Iterator[dict[str, Any]]:
-        """The lines of the match log that meet every condition given, one at a time."""
+        """The lines of the match log that meet every condition given, one at a time.
+
+        They are its tournaments and matches, unsigned. `download_log` keeps the signature.
+        """
         rest = b""
         for chunk in self._log_chunks(tournament=tournament, bot=bot, match_id=match_id):
             *lines, rest = (rest + chunk.data).split(b"\n")
-            yield from map(json.loads, lines)
+            for line in map(json.loads, lines):
+                line.pop("signed_by", None)
+                if line["type"] != "signature":
+                    yield line
+
+    def signing_key(self) -> str:
+        """The public key, in hex, that the server's logs are signed with."""
+        return str(self._call(self._results.GetSigningKey, results_pb2.GetSigningKeyRequest).key)
 
     def download_log(
         self,

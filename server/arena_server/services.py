@@ -8,6 +8,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Concatenate, ParamSpec
 
+from nacl.signing import SigningKey
 from sqlmodel import Session
 
 from arena.values import Hosting, Role, Status, Tournament, Worker
@@ -19,6 +20,7 @@ from arena_server.base.compute import ComputePool
 from arena_server.base.config import Config
 from arena_server.base.data_folder import RESTORED_FILE
 from arena_server.base.metrics import Metrics
+from arena_server.base.signing_key import signing_key_in
 from arena_server.base.supervision import PoolMonitor, Supervised, Supervisor, monitor_watchdog
 from arena_server.base.timed_cache import TimedCache
 from arena_server.cluster.cluster import Cluster
@@ -56,6 +58,7 @@ class Services:
     limits: Limits
     store: Store
     tokens: TokenRegistry
+    signing_key: SigningKey
     remote_bots: RemoteBotRegistry
     compute: ComputePool
     ratings: RatingCache
@@ -163,6 +166,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             limits=limits,
             store=store,
             tokens=tokens,
+            signing_key=signing_key_in(config.data),
             remote_bots=remote_bots,
             compute=compute,
             ratings=ratings,

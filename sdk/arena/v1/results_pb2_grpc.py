@@ -65,6 +65,11 @@ class ResultServiceStub(object):
                 request_serializer=arena_dot_v1_dot_results__pb2.DownloadLogRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_results__pb2.DownloadLogResponse.FromString,
                 _registered_method=True)
+        self.GetSigningKey = channel.unary_unary(
+                '/arena.v1.ResultService/GetSigningKey',
+                request_serializer=arena_dot_v1_dot_results__pb2.GetSigningKeyRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_results__pb2.GetSigningKeyResponse.FromString,
+                _registered_method=True)
 
 
 class ResultServiceServicer(object):
@@ -100,7 +105,14 @@ class ResultServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def DownloadLog(self, request, context):
-        """The match log as JSON Lines, in chunks.
+        """The match log as JSON Lines, in chunks. Its last line is its signature.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSigningKey(self, request, context):
+        """The key that this server's logs are signed with.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -133,6 +145,11 @@ def add_ResultServiceServicer_to_server(servicer, server):
                     servicer.DownloadLog,
                     request_deserializer=arena_dot_v1_dot_results__pb2.DownloadLogRequest.FromString,
                     response_serializer=arena_dot_v1_dot_results__pb2.DownloadLogResponse.SerializeToString,
+            ),
+            'GetSigningKey': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSigningKey,
+                    request_deserializer=arena_dot_v1_dot_results__pb2.GetSigningKeyRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_results__pb2.GetSigningKeyResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -271,6 +288,33 @@ class ResultService(object):
             '/arena.v1.ResultService/DownloadLog',
             arena_dot_v1_dot_results__pb2.DownloadLogRequest.SerializeToString,
             arena_dot_v1_dot_results__pb2.DownloadLogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSigningKey(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.ResultService/GetSigningKey',
+            arena_dot_v1_dot_results__pb2.GetSigningKeyRequest.SerializeToString,
+            arena_dot_v1_dot_results__pb2.GetSigningKeyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -42,7 +42,9 @@ class ResultServiceStub:
     GetRatingHistory: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetRatingHistoryRequest, _results_pb2.GetRatingHistoryResponse]
     """A bot's rating after each round that it played."""
     DownloadLog: _grpc.UnaryStreamMultiCallable[_results_pb2.DownloadLogRequest, _results_pb2.DownloadLogResponse]
-    """The match log as JSON Lines, in chunks."""
+    """The match log as JSON Lines, in chunks. Its last line is its signature."""
+    GetSigningKey: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetSigningKeyRequest, _results_pb2.GetSigningKeyResponse]
+    """The key that this server's logs are signed with."""
 
 @_typing.type_check_only
 class ResultServiceAsyncStub(ResultServiceStub):
@@ -58,7 +60,9 @@ class ResultServiceAsyncStub(ResultServiceStub):
     GetRatingHistory: _aio.UnaryUnaryMultiCallable[_results_pb2.GetRatingHistoryRequest, _results_pb2.GetRatingHistoryResponse]  # type: ignore[assignment]
     """A bot's rating after each round that it played."""
     DownloadLog: _aio.UnaryStreamMultiCallable[_results_pb2.DownloadLogRequest, _results_pb2.DownloadLogResponse]  # type: ignore[assignment]
-    """The match log as JSON Lines, in chunks."""
+    """The match log as JSON Lines, in chunks. Its last line is its signature."""
+    GetSigningKey: _aio.UnaryUnaryMultiCallable[_results_pb2.GetSigningKeyRequest, _results_pb2.GetSigningKeyResponse]  # type: ignore[assignment]
+    """The key that this server's logs are signed with."""
 
 class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
     """Open to all. Nothing here shows a hand or a seed before its pairing has ended."""
@@ -101,6 +105,14 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _results_pb2.DownloadLogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_results_pb2.DownloadLogResponse], _abc.AsyncIterator[_results_pb2.DownloadLogResponse]]:
-        """The match log as JSON Lines, in chunks."""
+        """The match log as JSON Lines, in chunks. Its last line is its signature."""
+
+    @_abc_1.abstractmethod
+    def GetSigningKey(
+        self,
+        request: _results_pb2.GetSigningKeyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.GetSigningKeyResponse, _abc.Awaitable[_results_pb2.GetSigningKeyResponse]]:
+        """The key that this server's logs are signed with."""
 
 def add_ResultServiceServicer_to_server(servicer: ResultServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

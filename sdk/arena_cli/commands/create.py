@@ -61,7 +61,7 @@ def create(
     from arena.tournament_file import make_plan, read_plan
     from arena_cli.terminal.estimate import estimate_duration
     from arena_cli.terminal.render import print_facts
-    from arena_cli.terminal.summary import facts, worst_case_s
+    from arena_cli.terminal.summary import facts, signing_key, worst_case_s
 
     # Each parameter is named for the setting that it gives.
     given = {
@@ -73,15 +73,15 @@ def create(
     client = open_client(ctx)
     created = client.create_tournament(plan.name, plan.settings, invite=plan.invite)
     estimate = estimate_duration(client, created, len(plan.invite))
+    key = signing_key(client)
     if as_json:
-        print_json(
-            to_plain(created) | {"worst_case_s": worst_case_s(created), "estimate": estimate}
-        )
+        more = {"worst_case_s": worst_case_s(created), "estimate": estimate, "signing_key": key}
+        print_json(to_plain(created) | more)
         return
     run = f"; its first run is {created.name}" if created.event else ""
     say(f"Created {created.event or created.name}{run}.\n", "bold")
-    print_facts(facts(created, estimate))
-    say("\nPublish the commitment now: it lets anyone check the deals afterwards. Next:")
+    print_facts(facts(created, estimate, key))
+    say("\nPublish the commitment and the key now: they let anyone check the log. Next:")
     name = created.event or created.name
     say(f"  {command('tournament', 'enter', name)} BOT...")
     if created.starts_at:

@@ -62,19 +62,20 @@ def show(
 ) -> None:
     """Show settings, entrants, pairings and the organiser's acts."""
     from arena_cli.terminal.render import print_acts, print_facts, print_pairings, print_table
-    from arena_cli.terminal.summary import facts, status
+    from arena_cli.terminal.summary import facts, signing_key, status
 
     client = open_client(ctx)
     details = client.details(name)
     t = details.tournament
     pairings = client.pairings(t.name, round) if round or t.round else []
+    key = signing_key(client)
     if as_json:
         # `entrants` is a number in a tournament; here it is the list itself.
         more = {"entrants": details.entrants, "pairings": pairings, "acts": details.acts}
-        print_json(to_plain(t) | more)
+        print_json(to_plain(t) | more | {"signing_key": key})
         return
     narrate(f"{status(t)}\n", "bold")
-    print_facts(facts(t))
+    print_facts(facts(t, key=key))
     if details.entrants:
         say("\nEntrants", "bold")
         rows = [[e.seed or "", e.bot, e.status, (e.sha256 or "")[:12]] for e in details.entrants]

@@ -1,7 +1,10 @@
 """A tournament's progress and settings, in words."""
 
+from arena.client import Client
+from arena.errors import ArenaError
 from arena.values import Settings, Tournament, TournamentState
 from arena_cli.terminal.estimate import DurationEstimate
+from arena_cli.terminal.output import warn
 from arena_core.base.phrases import count, duration, moment
 from arena_core.formats.registry import FORMATS
 from arena_core.referee.plan import Timing
@@ -37,7 +40,9 @@ def notice(t: Tournament) -> str:
     return " ".join(parts)
 
 
-def facts(t: Tournament, estimate: DurationEstimate | None = None) -> list[tuple[str, str]]:
+def facts(
+    t: Tournament, estimate: DurationEstimate | None = None, key: str | None = None
+) -> list[tuple[str, str]]:
     s = t.settings
     lines = [
         ("Format", _format(t)),
@@ -56,8 +61,17 @@ def facts(t: Tournament, estimate: DurationEstimate | None = None) -> list[tuple
         ("", None if t.state.over or t.practice else _QUEUE_NOTE),
         ("Commitment", t.commitment),
         ("Secret", t.secret),
+        ("Signing key", key),
     ]
     return [(label, text) for label, text in lines if text]
+
+
+def signing_key(client: Client) -> str | None:
+    try:
+        return client.signing_key()
+    except ArenaError as error:  # A server before 0.2.0 has none, and the other facts still hold.
+        warn(f"No signing key to show: {error}")
+        return None
 
 
 def worst_case_s(t: Tournament) -> float | None:

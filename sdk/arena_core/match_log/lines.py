@@ -84,16 +84,16 @@ def reseeding_among(secrets: Sequence[CommittedSecret], rounds: int) -> Reseedin
 
 
 def header_line(header: LogHeader) -> bytes:
-    return _line({"type": "tournament", "format": FORMAT, **to_plain(header)})
+    return encoded({"type": "tournament", "format": FORMAT, **to_plain(header)})
 
 
 def match_line(record: MatchRecord) -> bytes:
-    return _line(match_data(record))
+    return encoded(match_data(record))
 
 
 def local_match_line(record: MatchRecord, timing: Timing, hashes: Sequence[str | None]) -> bytes:
     """With what a `tournament` line would have said. `hashes` are by seat."""
-    return _line(match_data(record) | {"timing": to_plain(timing), "sha256": list(hashes)})
+    return encoded(match_data(record) | {"timing": to_plain(timing), "sha256": list(hashes)})
 
 
 def match_data(record: MatchRecord) -> dict[str, Any]:
@@ -159,6 +159,7 @@ def _names(bits: int) -> tuple[str, ...]:
     return tuple(map(str, Cards(bits)))
 
 
-def _line(data: dict[str, Any]) -> bytes:
+def encoded(data: dict[str, Any]) -> bytes:
+    """Signatures are over these bytes, so the form must never change."""
     # ASCII, so that a program that guesses the encoding still reads every name right.
     return json.dumps(data, separators=(",", ":")).encode() + b"\n"

@@ -14,7 +14,7 @@ from arena.errors import InvalidError
 from arena.files import encoding_of
 from arena_core.match_log.lines import FORMAT
 
-_KNOWN_TYPES = ("tournament", "match")
+KNOWN_TYPES = ("tournament", "match")
 _LINE_SETTING = "ARENA_LOG_LINE_MB"
 _LINE_MB = 48
 # A parsed value takes far more memory than its text, so the punctuation between values is counted.
@@ -30,7 +30,11 @@ class LogError(InvalidError):
 
 
 def read_log(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line of a known type, with its number."""
+    """Each `tournament` and `match` line, with its number."""
+    return (line for line in read_every_line(path) if line[1]["type"] in KNOWN_TYPES)
+
+
+def read_every_line(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     number, longest = 0, _longest_line()
     skipped = skipped_size = 0
     with ExitStack() as stack:
@@ -39,10 +43,11 @@ def read_log(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             while line := text.readline(longest + 1):
                 number += 1
                 _check_size(path, number, line, longest)
-                if line.strip() and (data := _parsed(path, number, line)):
-                    skipped = skipped_size = 0
-                    yield number, data
-                    continue
+                if line.strip():
+                    yield number, (data := _parsed(path, number, line))
+                    if data["type"] in KNOWN_TYPES:
+                        skipped = skipped_size = 0
+                        continue
                 skipped, skipped_size = skipped + 1, skipped_size + len(line)
                 if skipped > _MAX_SKIPPED or skipped_size > longest:
                     limit = f"{_MAX_SKIPPED:,} lines or {longest >> 20} MiB"
@@ -81,7 +86,7 @@ def _opened(path: Path, stack: ExitStack) -> IO[str]:
     return io.TextIOWrapper(file, encoding, errors="replace")
 
 
-def _parsed(path: Path, number: int, line: str) -> dict[str, Any] | None:
+def _parsed(path: Path, number: int, line: str) -> dict[str, Any]:
     try:
         data = json.loads(line)
     except (ValueError, RecursionError):
@@ -89,9 +94,7 @@ def _parsed(path: Path, number: int, line: str) -> dict[str, Any] | None:
         raise LogError(path, number, f"this is not a line of JSON{cut}") from None
     if not isinstance(data, dict) or "type" not in data:
         raise LogError(path, number, 'a line of a log is a JSON object with a "type"')
-    if data["type"] not in _KNOWN_TYPES:
-        return None
-    if data.get("format") != FORMAT:
+    if data["type"] in KNOWN_TYPES and data.get("format") != FORMAT:
         found = json.dumps(data.get("format"))[:20]
         raise LogError(path, number, f"this version reads format {FORMAT}, not {found}")
     return data

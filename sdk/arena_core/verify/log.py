@@ -9,8 +9,9 @@ from typing import Any
 
 from arena.errors import InvalidError
 from arena_core.formats.interface import PairingRuleError
-from arena_core.match_log.reading import LogError, read_log
+from arena_core.match_log.reading import LogError
 from arena_core.match_log.replay import replayed
+from arena_core.match_log.signing import SignatureCheck
 from arena_core.match_log.validation import (
     InconsistentLogError,
     validated_local,
@@ -29,9 +30,10 @@ class VerifyReport:
     plays: int = 0
     checked: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
+    signed_by: str | None = None
 
 
-def verify_log(path: Path, *commitments: str) -> VerifyReport:
+def verify_log(path: Path, *commitments: str, key: str | None = None) -> VerifyReport:
     """Raises LogError for the first line that is wrong."""
     published = [each.strip().lower() for each in commitments]
     if not all(re.fullmatch("[0-9a-f]{64}", each) for each in published):
@@ -48,7 +50,8 @@ def verify_log(path: Path, *commitments: str) -> VerifyReport:
             report.checked += audit.checked
             report.unchecked += audit.unchecked
 
-    for number, data in read_log(path):
+    signature = SignatureCheck(path, key)
+    for number, data in signature.lines():
         with _at_line(path, number):
             if data["type"] == "tournament":
                 conclude()
@@ -73,6 +76,7 @@ def verify_log(path: Path, *commitments: str) -> VerifyReport:
         report.checked.append("every play with a wall_ms fits the clock, and so does every timeout")
     if loose:
         report.unchecked.append("the seeds and standings of matches with no tournament line")
+    report.signed_by = signature.signed_by
     report.checked = list(dict.fromkeys(report.checked))
     report.unchecked = list(dict.fromkeys(report.unchecked))
     return report

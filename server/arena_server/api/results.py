@@ -8,6 +8,7 @@ from arena.messages import from_message, optional, to_message
 from arena.v1 import results_pb2 as pb
 from arena.values import Pool
 from arena_core.match_log.lines import LogSelection
+from arena_core.match_log.signing import fingerprint
 from arena_server.api.calls import ANYONE, Call, Service
 from arena_server.results import responses
 from arena_server.results.export import export
@@ -57,7 +58,12 @@ async def download_log(
 ) -> AsyncGenerator[pb.DownloadLogResponse]:
     bot = bots.in_full(request.bot, call.caller) if request.HasField("bot") else None
     selection = LogSelection(bot, optional(request, "match_id"))
-    log = export(call.reader, optional(request, "tournament"), selection)
+    log = export(call.reader, call.services.signing_key, optional(request, "tournament"), selection)
     async with aclosing(log) as chunks:
         async for chunk in chunks:
             yield pb.DownloadLogResponse(**asdict(chunk))
+
+
+@service.open_to(ANYONE)
+async def get_signing_key(call: Call, request: pb.GetSigningKeyRequest) -> pb.GetSigningKeyResponse:
+    return pb.GetSigningKeyResponse(key=fingerprint(call.services.signing_key))

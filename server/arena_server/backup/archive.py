@@ -24,13 +24,14 @@ from sqlalchemy import Connection, text
 
 from arena.errors import InvalidError, LimitError, RefusedError
 from arena.files import create, replacing
+from arena_server.base.signing_key import KEY_FILE
 from arena_server.store.engines import SQLITE_FILE
 
-TOKENS = ("organiser.token", "worker.token")
+SECRETS = ("organiser.token", "worker.token", KEY_FILE)
 BUNDLES = "bundles"
 
 _MANIFEST = "arena-backup.json"
-_FORMAT = 1
+_FORMAT = 2  # 1 had no signing key
 _BUNDLE = re.compile(rf"{BUNDLES}/[0-9a-f]{{64}}\.tar\.gz")
 _CHUNK_BYTES = 1 << 20
 _INDEX_BYTES = 16 * 2**20  # the zip's index or the manifest, of about 100,000 bundles
@@ -104,7 +105,7 @@ def manifest_of(path: Path, *, any_size: bool = False) -> BackupManifest:
         if plain["format"] > _FORMAT:
             raise from_newer_version(path)
         hashes = dict(plain["sha256"])
-        unknown = [n for n in hashes.keys() - {SQLITE_FILE, *TOKENS} if not _BUNDLE.fullmatch(n)]
+        unknown = [n for n in hashes.keys() - {SQLITE_FILE, *SECRETS} if not _BUNDLE.fullmatch(n)]
         if unknown or SQLITE_FILE not in hashes:
             raise damaged(path)
         return BackupManifest(datetime.fromisoformat(plain["taken_at"]), hashes)

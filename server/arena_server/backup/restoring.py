@@ -33,7 +33,7 @@ from arena_server.store.schema import migrate, revision_of, upgrade
 from arena_server.store.server_lock import sole_writer
 
 _STAGING = ".restoring-"
-_FILES = (archive.BUNDLES, *archive.TOKENS, RESTORED_FILE)
+_FILES = (archive.BUNDLES, *archive.SECRETS, RESTORED_FILE)
 
 
 def restore(

@@ -39,8 +39,8 @@ def take(
         with opened(sqlite_url(snapshot)) as engine, engine.connect() as connection:
             bundles = _present(data, archive.bundles_used(connection), allow_missing)
             contents = BackupContents.of(connection, taken_at, len(bundles))
-        tokens = [name for name in archive.TOKENS if (data / name).exists()]
-        files = {SQLITE_FILE: snapshot} | {name: data / name for name in (*tokens, *bundles)}
+        secrets = [name for name in archive.SECRETS if (data / name).exists()]
+        files = {SQLITE_FILE: snapshot} | {name: data / name for name in (*secrets, *bundles)}
         if is_device:
             archive.write(file, files, taken_at)
         else:

@@ -1,9 +1,12 @@
-"""Streams a log out of the store, a page of matches at a time."""
+"""Streams a signed log out of the store, a page of matches at a time."""
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass, replace
 
+from nacl.signing import SigningKey
+
 from arena_core.match_log.lines import LogSelection
+from arena_core.match_log.signing import LogSigner
 from arena_server.results import log_sections
 from arena_server.results.reader import FEW_ROWS, Reader, tournament_rows
 
@@ -22,21 +25,25 @@ class LogChunk:
 
 
 async def export(
-    reader: Reader, tournament: str | None, selection: LogSelection
+    reader: Reader, key: SigningKey, tournament: str | None, selection: LogSelection
 ) -> AsyncGenerator[LogChunk]:
     tournament_ids, total = await reader.read(log_sections.contents, tournament, selection)
     sent, rows = 0, total * _ROWS_A_MATCH + len(tournament_ids) * _ROWS_A_SECTION
+    signer = LogSigner(key)
     for tournament_id in tournament_ids:
         if rows <= FEW_ROWS:
             rows += await reader.read(tournament_rows, tournament_id)
         line, section = await reader.read_rows(rows, log_sections.section, tournament_id, selection)
-        for data in _chunks(line):
+        for data in _chunks(signer.marked(line)):
+            signer.add(data)
             yield LogChunk(data, sent, total)
         async for page in _pages(reader, rows, section, selection):
             for data in _chunks(page):
+                signer.add(data)
                 sent += data.count(b"\n")
                 # More pairings may have ended since they were counted.
                 yield LogChunk(data, sent, max(sent, total))
+    yield LogChunk(signer.last_line(), sent, max(sent, total))
 
 
 async def _pages(

@@ -14,6 +14,7 @@ from arena.errors import NotFoundError
 from arena.values import RatingList, Standing, Tournament
 from arena_core.base.names import quoted
 from arena_server.base.config import Config
+from arena_server.base.signing_key import signing_key_in
 from arena_server.base.timed_cache import TimedCache
 from arena_server.results import browsing, overview
 from arena_server.results.rating_cache import RatingCache, fit_pool
@@ -42,6 +43,7 @@ class Site:
         self.config = config
         self.referee = referee
         self.grpc_address = grpc_address
+        self.signing_key = signing_key_in(config.data)
         self.feeds = EventFeeds()
         self.slots = StreamSlots(config.limits.web_streams)
         self._url = database_url(config.data, config.database)

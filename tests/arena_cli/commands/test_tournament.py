@@ -81,6 +81,7 @@ def test_create_prints_the_commitment_and_the_worst_case(cli, server, name):
 
 def test_the_worst_case_counts_rounds_and_the_pauses_between_them(cli, name):
     created = cli.json("tournament", "create", name, "--rounds", 3, "--pause", "1m")
+    assert len(bytes.fromhex(created["signing_key"])) == 32
     assert created["worst_case_s"] == 3 * created["worst_round_s"] + 2 * 60
 
 

@@ -48,6 +48,7 @@ ALLOWED = {
     "ListRatings": ANYONE,
     "GetRatingHistory": ANYONE,
     "DownloadLog": ANYONE,
+    "GetSigningKey": ANYONE,
     "GetStatus": ORGANISER,
     "CheckIn": WORKERS,
     "ClaimJob": WORKERS,

@@ -179,7 +179,7 @@ def test_a_damaged_or_newer_backup_is_refused_and_leaves_nothing(arena, file, ba
     for change, complaint in [
         (lambda _: {"organiser.token": b"another"}, "damaged"),
         (manifest_with(sha256={"arena.sqlite": "", "../outside": ""}), "damaged"),
-        (manifest_with(format=2), "newer version"),
+        (manifest_with(format=3), "newer version"),
     ]:
         file.write_bytes(sound)
         rewrite(file, change)

@@ -64,7 +64,7 @@ def test_a_download_of_5000_matches_has_5000_match_lines(server, tmp_path):
     count = server.organiser.download_log(path, cup, on_progress=lambda *p: progress.append(p))
 
     with gzip.open(path) as file:
-        starts = [line.partition(b',"tournament"')[0] for line in file][1:]
+        starts = [line.partition(b',"tournament"')[0] for line in file][1:-1]
     assert all(start.startswith(b'{"type":"match"') for start in starts)
     assert count == len(starts) == len(set(starts)) == 5000
     assert progress == sorted(progress)

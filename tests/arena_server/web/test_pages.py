@@ -75,9 +75,9 @@ def test_pages_of_json_add_up_to_what_grpc_says(populated_server, visitor):
 def test_downloaded_log_passes_verification(visitor, tmp_path):
     (tmp_path / "cup.jsonl").write_bytes(visitor.get(f"{CUP}/log").body)
     commitment = visitor.json(CUP)["commitment"]
-    subprocess.run(
-        [*ARENA, "verify", tmp_path / "cup.jsonl", "--commitment", commitment], check=True
-    )
+    about = visitor.get(urls.tournament(ODD_CUP) + "/about").text
+    published = re.search(f"--commitment {commitment} --key [0-9a-f]{{64}}", about)[0]
+    subprocess.run([*ARENA, "verify", tmp_path / "cup.jsonl", *published.split()], check=True)
 
 
 def test_no_name_is_a_formula_in_the_standings_file(visitor):

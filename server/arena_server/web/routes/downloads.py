@@ -67,7 +67,7 @@ async def proto_archive(site: Site, request: Request) -> Response:
 
 def _log(site: Site, title: str, tournament: str | None, selection: LogSelection) -> Response:
     async def pieces() -> AsyncGenerator[bytes]:
-        async with aclosing(export(site, tournament, selection)) as chunks:
+        async with aclosing(export(site, site.signing_key, tournament, selection)) as chunks:
             async for chunk in chunks:
                 yield chunk.data
 

@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.values import Tournament
+from arena_core.match_log.signing import fingerprint
 from arena_server.results import browsing
 from arena_server.store import results
 from arena_server.store.models import TournamentRow
@@ -82,6 +83,7 @@ async def about(site: Site, request: Request) -> Response:
         request,
         "about.html",
         t=await site.describe(row),
+        key=fingerprint(site.signing_key),
         fair=await site.read(browsing.fair_play, row),
         acts=await site.read(browsing.acts, row, urls.paging(request, _PAGE_SIZE)),
     )
