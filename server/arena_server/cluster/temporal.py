@@ -76,6 +76,8 @@ class TemporalAddress:
         # A failure to connect has no type of its own, only a long text.
         if isinstance(error, RPCError):
             cause = error.message.rstrip(".")
+        elif isinstance(error, TimeoutError):
+            cause = "no answer in time"
         elif re.search("Unauthenticated|PermissionDenied", str(error)):
             cause = "the credentials were refused"
         else:

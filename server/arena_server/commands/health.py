@@ -7,7 +7,7 @@ from contextlib import closing
 from arena.errors import UnavailableError
 from arena_server.cluster.temporal import TemporalAddress
 
-_TIMEOUT_S = 5
+_TIMEOUT_S = 15  # connecting takes several calls
 
 
 def check_temporal(text: str) -> None:
