@@ -14,14 +14,13 @@ from sqlmodel import Session
 from arena.values import Hosting, Role, Status, Tournament, Worker
 from arena_core.base.limits import Limits
 from arena_core.referee.clock import RefereeClock
-from arena_core.referee.watchdog import watchdog
 from arena_core.seats.house import HouseBots
 from arena_server.base.compute import ComputePool
 from arena_server.base.config import Config
 from arena_server.base.data_folder import RESTORED_FILE
 from arena_server.base.metrics import Metrics
 from arena_server.base.signing_key import signing_key_in
-from arena_server.base.supervision import PoolMonitor, Supervised, Supervisor, monitor_watchdog
+from arena_server.base.supervision import PoolMonitor, Supervised, Supervisor, referee_monitors
 from arena_server.base.timed_cache import TimedCache
 from arena_server.cluster.cluster import Cluster
 from arena_server.cluster.temporal import TemporalAddress
@@ -151,16 +150,15 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         pools = {
             "the pairing and rating processes": compute,
             "the upload packer": uploads.packer,
-            "the processes of house/search": house.search_pool,
         }
         background: dict[str, Supervised] = {
             "the tournament directors": directors.run,
             "the trial runner": trials.run,
-            "the clocks' watchdog": partial(monitor_watchdog, watchdog()),
             "the lag sampler": metrics.run,
             "the first fit of the ratings": ratings.run,
             "the renewal of the database lock": store.renew_lock,
-            **{name: PoolMonitor(p, limits.frozen_s).run for name, p in pools.items() if p},
+            **{name: PoolMonitor(p, limits.frozen_s).run for name, p in pools.items()},
+            **referee_monitors(house, limits.frozen_s),
         }
         yield Services(
             limits=limits,

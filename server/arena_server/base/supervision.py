@@ -10,12 +10,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import TypeAlias
 
 import psutil
 
 from arena_core.base.process_pool import ProcessPool
-from arena_core.referee.watchdog import Watchdog
+from arena_core.referee.watchdog import Watchdog, watchdog
+from arena_core.seats.house import HouseBots
 
 Supervised: TypeAlias = Callable[[], Awaitable[None]]
 
@@ -98,8 +100,16 @@ class Supervisor:
         return [f for f in self._failures.values() if self._now() - f.restart_s < seconds]
 
 
-async def monitor_watchdog(watchdog: Watchdog) -> None:
-    while not watchdog.restart_if_dead():
+def referee_monitors(house: HouseBots, frozen_s: float) -> dict[str, Supervised]:
+    """For what every process that plays matches relies on: the server, or a worker."""
+    parts: dict[str, Supervised] = {"the clocks' watchdog": partial(monitor_watchdog, watchdog())}
+    if house.search_pool:
+        parts["the processes of house/search"] = PoolMonitor(house.search_pool, frozen_s).run
+    return parts
+
+
+async def monitor_watchdog(monitored: Watchdog) -> None:
+    while not monitored.restart_if_dead():
         await asyncio.sleep(_WATCHDOG_CHECK_S)
     raise HelperError("its thread died")
 

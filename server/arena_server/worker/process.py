@@ -21,6 +21,7 @@ from arena_core.referee.clock import RefereeClock
 from arena_core.seats.house import HouseBots
 from arena_server.base.config import SandboxKind
 from arena_server.base.signals import stop_signal
+from arena_server.base.supervision import Supervisor, referee_monitors
 from arena_server.cluster.temporal import TemporalAddress
 from arena_server.cluster.worker_registry import CHECK_IN_S
 from arena_server.execution.bundle_store import BundleStore
@@ -65,6 +66,8 @@ async def _work(config: WorkerConfig, number: int, folder: Path) -> None:
                 sandbox = await open_sandbox(config.sandbox, folder, limits, config.oci_runtime)
                 stack.push_async_callback(sandbox.close)
                 house = stack.enter_context(closing(HouseBots(clock)))
+                monitors = referee_monitors(house, limits.frozen_s)
+                await stack.enter_async_context(Supervisor().running(monitors))
                 # Workers that share a folder take different CPUs, so that they can share a machine.
                 host = BotHost(sandbox, server.program, config.tables, clock, limits, index=number)
                 activities = WorkerActivities(name, server, host, house)
