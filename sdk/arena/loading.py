@@ -9,9 +9,11 @@ from types import ModuleType
 from typing import Final, cast
 
 from arena.errors import InvalidError
+from arena.files import read_bytes
 from arena.mistyped_paths import did_you_mean_path
 from arena.players import Batch, Playable, bot_traceback, check_bot
 
+_SOURCE_BYTES: Final = 256 * 2**20
 _numbers: Final = itertools.count(1)
 _bot_folders: Final[set[Path]] = set()
 
@@ -46,7 +48,7 @@ def load_bot(path: str | os.PathLike[str]) -> Playable:
 def _read(path: Path) -> tuple[bytes, Path]:
     try:
         file = path / "bot.py" if path.is_dir() else path
-        return file.read_bytes(), file
+        return read_bytes(file, _SOURCE_BYTES), file
     except FileNotFoundError as error:
         fix = did_you_mean_path(file) or " Give a Python file, or a folder with a bot.py."
         raise InvalidError(f"{error.filename} doesn't exist.{fix}") from None
