@@ -1,11 +1,14 @@
 import json
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import grpc
 import pytest
 
 from arena.bundles.manifest import parse_manifest
+from arena.v1 import play_pb2_grpc
 from arena_core.base.shipped import shipped
 from scopone import RULE_SETS
 
@@ -61,8 +64,34 @@ def test_an_example_reads_any_json_and_takes_the_settebello(language, tmp_path):
     assert list(map(json.loads, said.splitlines())) == [{"ready": {}}, reply, reply]
 
 
-def test_the_grpc_example_plays_from_the_proto_files(launch, server, tmp_path):
-    folder = copy_of("grpc-go", tmp_path, "go", "protoc", "protoc-gen-go", "protoc-gen-go-grpc")
+@pytest.fixture(scope="module")
+def grpc_bot(tmp_path_factory):
+    tools = ("go", "protoc", "protoc-gen-go", "protoc-gen-go-grpc")
+    folder = copy_of("grpc-go", tmp_path_factory.mktemp("grpc"), *tools)
     subprocess.run([folder / "build.sh", shipped("proto")], check=True)
-    bot = launch(folder / "bot", "-server", server.address, "-name", "mine").online()
+    return folder / "bot"
+
+
+def test_the_grpc_example_plays_from_the_proto_files(launch, server, grpc_bot):
+    bot = launch(grpc_bot, "-server", server.address, "-name", "mine").online()
     plays_every_rule_set_without_a_fault(bot)
+
+
+def test_the_grpc_example_reconnects_after_a_cut_and_stops_when_replaced(grpc_bot):
+    endings = [grpc.StatusCode[name] for name in ("INTERNAL", "UNKNOWN", "CANCELLED", "ABORTED")]
+
+    class Cutting(play_pb2_grpc.PlayServiceServicer):
+        def Play(self, requests, context):
+            context.abort(endings.pop(0), "cut")
+
+    with ThreadPoolExecutor(1) as threads:
+        proxy = grpc.server(threads)
+        play_pb2_grpc.add_PlayServiceServicer_to_server(Cutting(), proxy)
+        port = proxy.add_insecure_port("127.0.0.1:0")
+        proxy.start()
+        try:
+            done = subprocess.run([grpc_bot, "-server", f"127.0.0.1:{port}"], timeout=60)
+        finally:
+            proxy.stop(None).wait()
+
+    assert (done.returncode, endings) == (1, [])

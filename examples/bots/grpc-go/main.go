@@ -67,6 +67,16 @@ func answers(frame *PlayResponse) (replies []*BotMessage) {
 	return replies
 }
 
+// worthRetrying is false for the arena's refusals. A proxy that cuts a stream gives Internal,
+// Unknown or Canceled, or a bare io.EOF, which counts as Unknown.
+func worthRetrying(err error) bool {
+	switch status.Code(err) {
+	case codes.Unavailable, codes.DeadlineExceeded, codes.Internal, codes.Unknown, codes.Canceled:
+		return true
+	}
+	return false
+}
+
 func main() {
 	server := flag.String("server", "127.0.0.1:50051", "the arena's host:port")
 	name := flag.String("name", "grpc-go", "the bot's name within your team")
@@ -87,7 +97,7 @@ func main() {
 	}
 	for {
 		err := session(NewPlayServiceClient(connection), *name, os.Getenv("ARENA_TOKEN"))
-		if code := status.Code(err); code != codes.Unavailable && code != codes.DeadlineExceeded {
+		if !worthRetrying(err) {
 			log.Fatal(err)
 		}
 		log.Print("connecting again: ", err)
