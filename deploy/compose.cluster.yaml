@@ -31,6 +31,8 @@ services:
     environment:
       POSTGRES_USER: arena
       POSTGRES_PASSWORD: *password
+      # From version 18 the image's default is another folder, outside the volume below.
+      PGDATA: /var/lib/postgresql/data
     volumes:
       - postgres:/var/lib/postgresql/data
     networks: [database]

@@ -7,9 +7,10 @@ services:
       FORWARDED_ALLOW_IPS: "*"
 
   caddy:
-    image: ${CADDY_IMAGE:-caddy:2}
+    image: ${CADDY_IMAGE:-caddy:2.11.2}
     environment:
       ARENA_DOMAIN: ${ARENA_DOMAIN}
+      CADDY_TIMEOUTS: ${CADDY_TIMEOUTS:-}
       GRPC_UPSTREAM: server:50051
       WEB_UPSTREAM: server:8080
     ports:
@@ -25,6 +26,11 @@ services:
     restart: unless-stopped
     logging:
       driver: local
+
+networks:
+  default:
+    # Without it Docker relays IPv6 visitors from its own address, so that they count as one.
+    enable_ipv6: ${IPV6:-false}
 
 volumes:
   certificates:

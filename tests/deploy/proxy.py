@@ -17,14 +17,17 @@ ROOT_CERTIFICATE = "caddy/pki/authorities/local/root.crt"
 
 
 def caddy_program():
-    return shutil.which("caddy") or pytest.skip("the `caddy` program is missing. Run: .ci/deploy")
+    found = shutil.which("caddy", path=ROOT / ".venv/caddy/bin")
+    return found or pytest.skip("the pinned Caddy is missing. Run: .ci/deploy")
 
 
-def local_caddyfile(folder, real, *options):
+def local_caddyfile(folder, *options):
     """Asks no public CA, changes no trust store, and opens no port but the site's."""
     fixed = ["admin off", "local_certs", "skip_install_trust", "auto_https disable_redirects"]
     path = folder / "Caddyfile"
-    path.write_text("\n".join(["{", *fixed, *options, "}", f"import {real}", ""]))
+    # There can be only one block of global options, and the real file opens with it.
+    rest = (DEPLOY / "Caddyfile").read_text().removeprefix("{\n")
+    path.write_text("\n".join(["{", *fixed, *options, rest]))
     return path
 
 
@@ -58,7 +61,7 @@ class Door:
 @contextmanager
 def caddy_before(server, port, folder):
     door = Door(port, folder / ROOT_CERTIFICATE)
-    config = local_caddyfile(folder, DEPLOY / "Caddyfile", "default_bind 127.0.0.1")
+    config = local_caddyfile(folder, "default_bind 127.0.0.1")
     settings = {
         "ARENA_DOMAIN": door.address,
         "GRPC_UPSTREAM": server.address,

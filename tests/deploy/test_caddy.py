@@ -1,7 +1,10 @@
 """The site and gRPC through deploy/Caddyfile, on one port."""
 
 import json
+import os
 import random
+import shutil
+import subprocess
 import threading
 from contextlib import closing, contextmanager
 
@@ -10,7 +13,7 @@ import pytest
 import arena
 from arena.errors import TokenError
 from arena_cli import main
-from tests.deploy.proxy import caddy_before
+from tests.deploy.proxy import DEPLOY, caddy_before, caddy_program
 from tests.support.cluster import free_port
 from tests.support.server import Server
 from tests.support.uploads import FIRST
@@ -128,3 +131,29 @@ def test_the_health_check_goes_through_tls(door, capsys):
     assert main(["health", "--server", door.address, "--ca", str(door.ca)]) == 0
     assert main(["health", "--server", door.address, "--tls"]) == 1
     assert "certificate isn't trusted" in capsys.readouterr().err
+
+
+def adapted(program, **settings):
+    command = [program, "adapt", "--config", DEPLOY / "Caddyfile"]
+    env = os.environ | {"ARENA_DOMAIN": "localhost"} | settings
+    [served] = json.loads(subprocess.check_output(command, env=env))["apps"]["http"][
+        "servers"
+    ].values()
+    return served
+
+
+def test_the_tested_caddy_is_the_one_that_compose_pins():
+    version = subprocess.check_output([caddy_program(), "version"], text=True).split()[0]
+
+    assert f"caddy:{version.removeprefix('v')}}}" in (DEPLOY / "compose.https.yaml").read_text()
+
+
+def test_timeouts_come_from_the_environment():
+    assert "idle_timeout" not in adapted(caddy_program())
+    assert adapted(caddy_program(), CADDY_TIMEOUTS="idle 7s")["idle_timeout"] == 7 * 10**9
+
+
+def test_the_systems_caddy_reads_the_file_too():
+    program = shutil.which("caddy") or pytest.skip("Debian's Caddy is missing. Run: .ci/deploy")
+
+    assert adapted(program)["listen"] == [":443"]

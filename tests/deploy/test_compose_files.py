@@ -1,5 +1,7 @@
 """What the Compose files say, as Compose reads them."""
 
+import json
+
 import pytest
 
 from tests.deploy.project import Project
@@ -42,3 +44,15 @@ def test_only_the_server_reaches_the_database_and_caddy_reaches_only_the_server(
 
 def test_temporal_does_not_call_home(services):
     assert services["temporal"]["environment"]["TEMPORAL_VERSION_CHECK_DISABLED"] == "1"
+
+
+def test_the_database_is_in_its_volume_whatever_the_images_default(services):
+    [volume] = services["postgres"]["volumes"]
+
+    assert services["postgres"]["environment"]["PGDATA"] == volume["target"]
+
+
+def test_ipv6_can_reach_caddy_directly(tmp_path):
+    compose = Project(tmp_path, EVERYTHING, REQUIRED | {"IPV6": "true"})
+
+    assert json.loads(compose("config", "--format", "json"))["networks"]["default"]["enable_ipv6"]

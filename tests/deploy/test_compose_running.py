@@ -79,7 +79,7 @@ def test_one_machine_plays_a_bot_submitted_through_caddy(settings, submit, tmp_p
           ports: !override ["127.0.0.1:{port}:443"]
           volumes:
             - {caddy_program()}:/usr/bin/caddy:ro
-            - {local_caddyfile(tmp_path, "/etc/caddy/Caddyfile")}:/etc/local/Caddyfile:ro
+            - {local_caddyfile(tmp_path)}:/etc/local/Caddyfile:ro
     """
     own = {"ARENA_DOMAIN": "localhost", "CADDY_IMAGE": stand_in("caddy")}
     files = ["compose.yaml", "compose.https.yaml"]
