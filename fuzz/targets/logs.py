@@ -107,7 +107,7 @@ def _tournament(records: list[MatchRecord]) -> bytes:
         reseeding=None,
         selection=None,
         rounds=1,
-        entrants=tuple(Entrant(bot, status) for bot, status in statuses.items()),
+        entrants=tuple(Entrant(*each, seed) for seed, each in enumerate(statuses.items(), 1)),
         pairings=(Pairing(1, 0, (first, second), PairingState.FINISHED, wins, False, True),),
         byes=(Bye(1, _HAS_BYE),),
         discarded=(DiscardedAttempt(1, 0, (0,), 1, "replayed", _AT),),

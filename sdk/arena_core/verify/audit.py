@@ -7,9 +7,10 @@ from typing import Any
 
 from arena.plain import to_plain
 from arena.values import BotKind, Pairing, PairingState
-from arena_core.base.names import kind_of
+from arena_core.base.names import kind_of, name_key
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_core.formats.registry import FORMATS
+from arena_core.match_log.lines import LogSelection
 from arena_core.match_log.replay import expect, replayed
 from arena_core.match_log.validation import (
     InconsistentLogError,
@@ -21,6 +22,7 @@ from arena_core.referee.record import MatchRecord
 from arena_core.referee.secrets import secret_of
 from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_core.verify.commitments import checked_secrets, unconfirmed
+from arena_core.verify.consistency import check_consistency, check_seeding
 from arena_core.verify.rounds import logged_rounds
 from arena_core.verify.times import check_times
 
@@ -48,9 +50,12 @@ class TournamentAudit:
         }
         self._secrets = checked_secrets(header)
         self._report_secrets(commitments)
+        check_consistency(header)
         self._format = FORMATS[header.settings.format]
         for before, paired in logged_rounds(header):
             self._format.check_round(before, paired)
+        if header.selection == LogSelection():
+            raise InconsistentLogError("the selection names no bot and no match")
 
     def match(self, data: dict[str, Any]) -> MatchRecord:
         logged = validated_plan(data)
@@ -59,6 +64,8 @@ class TournamentAudit:
         pairing = self._pairings.get(key)
         if pairing is None or logged.board >= self._boards(logged.round) or logged.half > 1:
             raise InconsistentLogError(f"the tournament has no {place}, half {logged.half}")
+        if not self._is_selected(pairing, logged):
+            raise InconsistentLogError(f"match {logged.id} is not in the log's selection")
         bit = 1 << (2 * logged.board + logged.half)
         if self._seen[key] & bit:
             raise InconsistentLogError(f"{place}, half {logged.half} is in the log twice")
@@ -74,8 +81,10 @@ class TournamentAudit:
         if self.header.selection is None:
             self._check_results()
         else:
+            self._check_selected_results(self.header.selection)
             self.unchecked.append("the standings, and that no match is missing: the log is partial")
         unchecked = list(self._format.audit(logged_rounds(self.header)))
+        check_seeding(self.header)
         self.unchecked += unchecked
         if not unchecked:
             self.checked.append("the pairings follow from the seeding and the listed results")
@@ -95,6 +104,27 @@ class TournamentAudit:
         self.checked.append("the standings follow from the matches")
         if unfinished := len(header.pairings) - len(self._finished()):
             self.unchecked.append(f"pairings that had not finished: {unfinished}")
+
+    def _check_selected_results(self, selection: LogSelection) -> None:
+        if selection.match_id is None:
+            for pairing in filter(self._has_selected_bot, self._finished()):
+                self._result(pairing)
+        elif not self._seen:
+            raise InconsistentLogError(f"a match is missing: {selection.match_id}")
+
+    def _is_selected(self, pairing: Pairing, plan: MatchPlan) -> bool:
+        if (selection := self.header.selection) and selection.match_id is not None:
+            # The id is as it was asked for, perhaps with spaces or leading zeros.
+            numbers = (part.lstrip("0") or "0" for part in selection.match_id.strip().split("-"))
+            if "-".join(numbers) != plan.id:
+                return False
+        return self._has_selected_bot(pairing)
+
+    def _has_selected_bot(self, pairing: Pairing) -> bool:
+        if (selection := self.header.selection) is None or selection.bot is None:
+            return True
+        names = (name for bot in pairing.entrants for name in (bot, bot.partition("@")[0]))
+        return name_key(selection.bot) in map(name_key, names)
 
     def _finished(self) -> list[Pairing]:
         return [each for each in self.header.pairings if each.state is PairingState.FINISHED]

@@ -58,7 +58,8 @@ def _check_announced(header: LogHeader, secret: CommittedSecret) -> None:
     """An act can deal anew only its own round and later ones."""
     for act in header.acts:
         if act.kind == secret.cause and act.subject.endswith(f" {secret.commitment}"):
-            rounds_fit = secret.from_round in (None, act.round, act.round + 1)
+            earliest = act.round + bool(secret.boards)
+            rounds_fit = secret.from_round in (None, earliest, act.round + 1)
             if rounds_fit and all(each.round == act.round for each in secret.boards):
                 return
     raise InconsistentLogError(

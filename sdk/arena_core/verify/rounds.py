@@ -12,14 +12,11 @@ from arena_core.match_log.validation import (
     InconsistentLogError,
 )
 from arena_core.referee.totals import PairingResult, PairingTotals
-
-_ENTRY = "late-entry"
-_EXITS = ("withdraw", "disqualify")
+from arena_core.verify.consistency import STATUS_AFTER
 
 
 def logged_rounds(header: LogHeader) -> Iterator[tuple[RoundInput, Round]]:
     """Each round, with what it was paired from. Raises if a result could be hidden or added."""
-    _check_entrants(header)
     pairings: defaultdict[int, list[Pairing]] = defaultdict(list)
     byes: defaultdict[int, list[str]] = defaultdict(list)
     for pairing in sorted(header.pairings, key=lambda each: each.pairing):
@@ -50,7 +47,9 @@ def logged_rounds(header: LogHeader) -> Iterator[tuple[RoundInput, Round]]:
         so_far = (*before.results, *results)
         before = RoundInput(header.settings, number + 1, due, ids, next(fields), so_far)
 
-    if header.state is TournamentState.FINISHED and latest != header.rounds:
+    # With no round paired, `rounds` is still the length that the settings give.
+    never_paired = not latest and sum(e.status is EntrantStatus.ACTIVE for e in header.entrants) < 2
+    if header.state is TournamentState.FINISHED and latest != header.rounds and not never_paired:
         raise InconsistentLogError(f"{header.rounds} rounds were played, but {latest} are listed")
     stopped_early = header.rounds < due and (len(before.active) < 2 or format.is_over(before))
     if latest and header.rounds != due and not stopped_early:
@@ -67,28 +66,21 @@ def _fields(header: LogHeader) -> Iterator[frozenset[str]]:
     changes: defaultdict[int, list[Act]] = defaultdict(list)
     came_late: dict[str, bool] = {}
     for act in header.acts:
-        if act.round > 0 and act.kind in (_ENTRY, *_EXITS):
+        if act.round > 0 and act.kind in STATUS_AFTER:
             changes[act.round].append(act)
-            came_late.setdefault(act.subject, act.kind == _ENTRY)
+            came_late.setdefault(act.subject, _is_entry(act))
     field = {each.bot for each in header.entrants if not came_late.get(each.bot)}
     for number in itertools.count(1):
         yield frozenset(field)
         for act in changes[number]:
-            if act.kind == _ENTRY:
+            if _is_entry(act):
                 field.add(act.subject)
             else:
                 field.discard(act.subject)
 
 
-def _check_entrants(header: LogHeader) -> None:
-    if len({each.bot for each in header.entrants}) != len(header.entrants):
-        raise InconsistentLogError("an entrant is listed twice")
-    # An act from before entries closed names a hosted bot without its version.
-    recorded = {act.subject.partition("@")[0] for act in header.acts if act.kind == "disqualify"}
-    for entrant in header.entrants:
-        is_recorded = entrant.bot.partition("@")[0] in recorded
-        if entrant.status is EntrantStatus.DISQUALIFIED and not is_recorded:
-            raise InconsistentLogError(f"{entrant.bot} is disqualified, but no act records that")
+def _is_entry(act: Act) -> bool:
+    return STATUS_AFTER[act.kind] is EntrantStatus.ACTIVE
 
 
 def _check_pairings(

@@ -24,7 +24,7 @@ def bots(count):
 
 def verify(scripted, **changes):
     """What could not be checked, besides the matches and the secret."""
-    header = scripted.about("cup", log_sections.header, LogSelection(bot="t00/x"))
+    header = scripted.about("cup", log_sections.header, LogSelection(bot="not/entered"))
     path = scripted.data / "log.jsonl"
     path.write_bytes(header_line(replace(header, **changes)))
     unchecked = verify_log(path, header.commitment).unchecked
