@@ -1,6 +1,6 @@
 """Moves every row between two databases of one revision, of either kind, in constant memory."""
 
-from sqlalchemy import Connection, MetaData, Table, func, insert, select
+from sqlalchemy import JSON, Connection, MetaData, Table, func, insert, select
 
 from arena_server.store.models import ServerLockRow
 
@@ -23,6 +23,9 @@ def copy_rows(source: Connection, target: Connection) -> None:
     """Fills each of the target's tables from the source's table of that name."""
     originals = {table.name: table for table in tables_of(source)}
     for table in tables_of(target):
+        for column in table.columns:
+            if isinstance(column.type, JSON):  # or NULL would be copied as the text "null"
+                column.type.none_as_null = True
         original = originals[table.name]
         query = select(original).order_by(*original.primary_key)
         with source.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)) as rows:
