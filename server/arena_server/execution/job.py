@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 from arena.errors import ArenaError
 from arena.values import BotKind, ClockKind
@@ -16,6 +16,7 @@ from arena_core.seats.stdio import StartFailure, StdioSeat
 from arena_core.seats.vacant import VacantSeat
 from arena_server.execution.claim import CapturedOutput, JobClaim, JobResult
 from arena_server.execution.host import BotHost
+from arena_server.sandbox.interface import RuntimeChangedError
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +34,9 @@ async def run_job(
     on_cpu_clock = timing.clock is ClockKind.CPU
     if on_cpu_clock and claim.bundles and (why := await host.sandbox.cpu_clock_refusal()):
         raise HostError(why)
-    programs = {bot: await _built(host, table, bot, sha) for bot, sha in claim.bundles.items()}
+    programs = {bot: await host.program(sha) for bot, sha in claim.bundles.items()}
     start_failures = {bot: StartFailure(claim.start_failures.get(bot)) for bot in programs}
+    build_errors = await _build_all(host, table, programs, start_failures)
     seats: list[Seat] = []
     containers = AsyncExitStack()
     second_half = next((plan.seats for plan in claim.job.matches if plan.half), ())
@@ -49,7 +51,10 @@ async def run_job(
         if bot in claim.disqualified:
             seats.append(VacantSeat("disqualified"))
         elif bot in programs:
-            seats.append(host.seat(programs[bot], table, number, start_failures[bot], timing.clock))
+            seat = host.seat(programs[bot], table, number, start_failures[bot], timing.clock)
+            if bot in build_errors:
+                seat.output.note(build_errors.pop(bot))
+            seats.append(seat)
         elif kind_of(bot) is BotKind.HOUSE:
             seats.append(house.seat(bot))
         else:
@@ -73,14 +78,38 @@ async def run_job(
     )
 
 
-async def _built(host: BotHost, table: int, bot: str, sha256: str) -> Program:
-    program = await host.program(sha256)
+async def _build_all(
+    host: BotHost, table: int, programs: dict[str, Program], start_failures: dict[str, StartFailure]
+) -> dict[str, str]:
+    """A bot that doesn't build has failed to start. Returns its errors, which are for its team."""
+    errors = {}
+    for bot, program in programs.items():
+        try:
+            if start_failures[bot].text is None:
+                await rebuild(host, table, bot, program)
+        except BuildError as error:
+            logger.warning("%s no longer builds, and forfeits its pairing.", bot)
+            start_failures[bot].text = "it didn't start: it no longer builds"
+            errors[bot] = str(error)
+    return errors
+
+
+async def rebuild(host: BotHost, table: int, bot: str, program: Program) -> None:
+    """Builds a bot that has passed its trial, unless this host has its build.
+
+    Raises HostError if the host explains a failure, and BuildError if only the bot does.
+    """
+    with suppress(BuildError):  # a forfeit must not rest on one bad moment of the machine
+        return await host.build(program, table)
+    if trouble := await host.sandbox.trouble():
+        raise HostError(trouble)
+    runtime = program.manifest.runtime
+    if all(each.name != runtime for each in await host.sandbox.runtimes()):
+        raise HostError(f"this machine has no runtime {runtime}, which {bot} needs")
     try:
         await host.build(program, table)
-    except BuildError as error:
-        # It built once, for its trial, so what has changed is the arena.
-        raise HostError(f"{bot} no longer builds; has its runtime changed?") from error
-    return program
+    except RuntimeChangedError as error:
+        raise HostError(f"{bot} no longer builds, and the runtime {runtime} has changed") from error
 
 
 def cause_of(error: Exception) -> str:

@@ -9,7 +9,11 @@ from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
 from arena.values import Runtime
-from arena_core.processes.interface import OutputSink, Process, Program
+from arena_core.processes.interface import BuildError, OutputSink, Process, Program
+
+
+class RuntimeChangedError(BuildError):
+    """The build failed, and yet this sandbox holds one that was made in another runtime image."""
 
 
 class Sandbox(Protocol):

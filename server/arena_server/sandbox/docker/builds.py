@@ -48,6 +48,11 @@ def is_built(daemon: DockerDaemon, image: str) -> bool:
     return True
 
 
+def has_any_build(daemon: DockerDaemon, program: Program) -> bool:
+    """Whether it has been built here, in whichever runtime image."""
+    return bool(daemon.api.images(quiet=True, filters={"label": f"{BOT_LABEL}={program.sha256}"}))
+
+
 def built_size(daemon: DockerDaemon, image: str) -> int:
     try:
         return int(daemon.api.inspect_image(image)["Config"]["Labels"].get(_SIZE_LABEL, 0))

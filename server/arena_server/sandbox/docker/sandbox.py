@@ -15,6 +15,7 @@ from arena_core.referee.seat import HostError
 from arena_server.sandbox.docker.builds import (
     ImageBuild,
     built_size,
+    has_any_build,
     image_name,
     is_built,
     remove_image,
@@ -29,6 +30,7 @@ from arena_server.sandbox.docker.runtimes import (
     find_runtime,
     runtime_names,
 )
+from arena_server.sandbox.interface import RuntimeChangedError
 
 _BUILD_PROCESSES = 512
 
@@ -104,7 +106,12 @@ class DockerSandbox:
             logger.warning("The image of a failed upload could not be removed: %s", error)
 
     async def build(self, program: Program, table: int) -> None:
-        await self._built(program, table)
+        try:
+            await self._built(program, table)
+        except BuildError as error:
+            if await self._daemon.call(has_any_build, self._daemon, program):
+                raise RuntimeChangedError(str(error)) from error
+            raise
 
     @asynccontextmanager
     async def prepared(self, program: Program, table: int, side: int) -> AsyncIterator[None]:
