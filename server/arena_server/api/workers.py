@@ -11,11 +11,13 @@ from arena.v1 import workers_pb2 as pb
 from arena.values import ClockKind, Role, VersionState, Worker
 from arena_core.base.names import one_line, quoted
 from arena_server.api.calls import Call, Service, parsed
+from arena_server.cluster.leases import WORKER_LOST
 from arena_server.cluster.messages import write_claim
 from arena_server.execution.claim import CapturedOutput, JobResult
 from arena_server.execution.trial import TrialProgress
 from arena_server.jobs import queries
 from arena_server.results.packed import checked
+from arena_server.services import Services
 
 service = Service(pb.DESCRIPTOR.services_by_name["WorkerService"])
 WORKERS = frozenset({Role.WORKER})
@@ -38,9 +40,16 @@ async def check_in(call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse
 @service.open_to(WORKERS)
 async def claim_job(call: Call, request: pb.ClaimJobRequest) -> pb.ClaimJobResponse:
     call.services.cluster.trial_throttle.job_started(request.job_id)
-    if request.retry:
-        await call.services.attempts.fail(request.job_id, None, "its worker was lost")
-    return write_claim(await call.services.attempts.claim(request.job_id))
+    services, leases, job_id = call.services, call.services.cluster.leases, request.job_id
+    async with leases.claiming.of(job_id):
+        if attempt := await services.store.read(queries.open_attempt, job_id):
+            if not leases.ended(job_id, attempt).is_set():
+                return write_claim(None)
+            if request.retry:
+                await services.attempts.fail(job_id, attempt, WORKER_LOST)
+        if claim := await services.attempts.claim(job_id):
+            leases.grant(job_id, claim.attempt)
+    return write_claim(claim)
 
 
 @service.open_to(WORKERS)
@@ -60,11 +69,12 @@ async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse
     attempt = (request.job_id, request.attempt)
     # It may have been claimed from an earlier server.
     call.services.cluster.trial_throttle.job_started(request.job_id)
-    if not relay.has(*attempt) and (claim := await store.read(queries.open_claim, *attempt)):
-        relay.open(claim)
-    if relay.has(*attempt):
-        relay.show(request)
-    return pb.ShowJobResponse(wanted=await store.read(queries.is_open, *attempt))
+    with call.services.cluster.leases.renewing(*attempt):
+        if not relay.has(*attempt) and (claim := await store.read(queries.open_claim, *attempt)):
+            relay.open(claim)
+        if relay.has(*attempt):
+            relay.show(request)
+        return pb.ShowJobResponse(wanted=await store.read(queries.is_open, *attempt))
 
 
 @service.open_to(WORKERS)
@@ -74,8 +84,16 @@ async def return_job(call: Call) -> None:
         messages.append(parsed(pb.ReturnJobRequest, data))
     if not messages or not messages[-1].last:
         raise InvalidError("a job's last message must say so, or the job may have been cut short.")
+    attempt = (messages[0].job_id, messages[0].attempt)
+    services.cluster.relay.close(*attempt)
+    with services.cluster.leases.renewing(*attempt):
+        stored = await _store_returned(services, messages)
+    services.cluster.leases.release(*attempt)
+    await call.write(pb.ReturnJobResponse(stored=stored))
+
+
+async def _store_returned(services: Services, messages: Sequence[pb.ReturnJobRequest]) -> bool:
     first = messages[0]
-    services.cluster.relay.close(first.job_id, first.attempt)
     claim = await services.store.read(queries.open_claim, first.job_id, first.attempt)
     stored = False
     if claim is not None:
@@ -99,13 +117,14 @@ async def return_job(call: Call) -> None:
             dict(first.start_failures),
         )
         stored = await services.attempts.store(claim, result)
-    await call.write(pb.ReturnJobResponse(stored=stored))
+    return stored
 
 
 @service.open_to(WORKERS)
 async def fail_job(call: Call, request: pb.FailJobRequest) -> pb.FailJobResponse:
     call.services.cluster.relay.close(request.job_id, request.attempt)
     await call.services.attempts.fail(request.job_id, request.attempt, one_line(request.cause))
+    call.services.cluster.leases.release(request.job_id, request.attempt)
     return pb.FailJobResponse()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
+from arena_server.cluster.leases import JobLeases
 from arena_server.cluster.relay import LiveMatchRelay
 from arena_server.cluster.temporal import TemporalAddress
 from arena_server.cluster.worker_registry import WorkerRegistry
@@ -23,6 +24,7 @@ class Cluster:
         self.on_trouble: Callable[[], None] = lambda: None
         self.workers = WorkerRegistry(lambda: self.on_trouble())
         self.relay = LiveMatchRelay(live_matches)
+        self.leases = JobLeases()
         self.trial_throttle = TrialThrottle()
         self._open_tasks = 0
         self._dispatcher: TaskDispatcher | None = None

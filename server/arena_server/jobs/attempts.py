@@ -53,8 +53,8 @@ class JobAttempts:
             await self._drop_surplus_output(claim.job_id)
         return stored
 
-    async def fail(self, job_id: int, attempt: int | None, cause: str) -> None:
-        """With no `attempt`, fails the one that is open, if any is."""
+    async def fail(self, job_id: int, attempt: int, cause: str) -> None:
+        """Does nothing unless the attempt is open."""
         if failed := await self._store.write_retrying(queries.fail, job_id, attempt, cause):
             facts = {"job": job_id, "attempt": failed}
             logger.warning("Job %d failed: %s.", job_id, cause.rstrip("."), extra=facts)

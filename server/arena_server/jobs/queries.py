@@ -89,8 +89,12 @@ def open_claim(session: Session, job_id: int, attempt: int) -> JobClaim | None:
 
 
 def is_open(session: Session, job_id: int, attempt: int) -> bool:
+    return open_attempt(session, job_id) == attempt
+
+
+def open_attempt(session: Session, job_id: int) -> int | None:
     job = session.get(JobRow, job_id)
-    return job is not None and job.claimed and job.attempt == attempt
+    return job.attempt if job is not None and job.claimed else None
 
 
 def is_stored(session: Session, job_id: int) -> bool:
@@ -131,13 +135,13 @@ def store(session: Session, job_id: int, attempt: int, played: JobResult) -> boo
     return True
 
 
-def fail(session: Session, job_id: int, attempt: int | None, cause: str) -> int | None:
-    """Ends an open attempt, or with None whichever is open, as a host failure. Returns which.
+def fail(session: Session, job_id: int, attempt: int, cause: str) -> int | None:
+    """Ends an attempt as a host failure, and returns its number; None if it wasn't open.
 
     The third failure holds the job's pairing for the organiser.
     """
     job, pairing, row = _with_parents(session, job_id)
-    if attempt not in (job.attempt, None) or not job.claimed:
+    if attempt != job.attempt or not job.claimed:
         return None
     discard(session, job, cause)
     job.failures += 1

@@ -11,6 +11,7 @@ from arena_core.base.names import SEARCH, kind_of
 from arena_core.referee.seat import Seat
 from arena_core.seats.house import HouseBots
 from arena_server.cluster.cluster import Cluster
+from arena_server.cluster.leases import WORKER_LOST
 from arena_server.execution.claim import WaitingJob
 from arena_server.execution.host import BotHost, cpus_for
 from arena_server.execution.job import cause_of, run_job
@@ -20,7 +21,7 @@ from arena_server.jobs import queries
 from arena_server.jobs.attempts import JobAttempts
 from arena_server.remote.registry import RemoteBotRegistry
 from arena_server.remote.seat import AbsenceAllowance, RemoteSeat
-from arena_server.store.database import Store
+from arena_server.store.database import Store, StoreError
 
 # A table of quick house bots never waits, so more of them would only slow the others' turns.
 _HOUSE_TABLES = 2
@@ -68,8 +69,7 @@ class JobRunner:
         with self.attempts.sharing(job.job_id, pairing.start_failures):
             # A remote bot is connected to this process, so its jobs can't go to a worker.
             if self._cluster.in_use and BotKind.REMOTE not in map(kind_of, job.bots):
-                await self._cluster.play(job.job_id, priority, cpus_for(job.clock))
-                return await self._store.read(queries.is_stored, job.job_id)
+                return await self._run_on_a_worker(job, priority)
             remote_seat = partial(self._remote_seat, job, pairing, resumed)
             async with self._table_for(job, priority) as table:
                 await self._host.clock.admission.room_for_table()
@@ -88,6 +88,20 @@ class JobRunner:
     def forget(self, tournament_id: int) -> None:
         """Drops what was kept for the pairings of a round that is over."""
         self._pairings.pop(tournament_id, None)
+
+    async def _run_on_a_worker(self, job: WaitingJob, priority: Priority) -> bool:
+        job_id, leases = job.job_id, self._cluster.leases
+        try:
+            await self._cluster.play(job_id, priority, cpus_for(job.clock))
+            # After an outage, Temporal is done with a job that its worker may still be playing.
+            if attempt := await self._store.read(queries.open_attempt, job_id):
+                await leases.ended(job_id, attempt).wait()
+                await self.attempts.fail(job_id, attempt, WORKER_LOST)  # if it is still open
+            return await self._store.read(queries.is_stored, job_id)
+        except StoreError:
+            return False  # the director waits for the database, and looks again
+        finally:
+            leases.release(job_id)
 
     def _table_for(self, job: WaitingJob, priority: Priority) -> AbstractAsyncContextManager[int]:
         kinds = set(map(kind_of, job.bots))

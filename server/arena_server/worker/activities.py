@@ -50,17 +50,21 @@ class WorkerActivities:
 
     @activity.defn(name=ACTIVITY)
     async def run_task(self, task: WorkerTask) -> None:
-        heartbeat, current = asyncio.create_task(_heartbeat()), asyncio.current_task()
-        assert current is not None
-        self._running.add(current)
+        heartbeat, work = asyncio.create_task(_heartbeat()), asyncio.create_task(self._run(task))
+        self._running.add(work)
         try:
-            await self._run(task)
+            # Temporal cancels an activity whose heartbeats it has missed, also through its own
+            # outage. Only the server knows whether the work is still wanted.
+            while not work.done():
+                with suppress(asyncio.CancelledError):
+                    await asyncio.wait([work])
+            work.result()
         except Exception as error:
             logger.warning("A task failed: %s.", (cause := cause_of(error)).rstrip("."))
             raise ApplicationError(cause) from None
         finally:
             heartbeat.cancel()
-            self._running.discard(current)
+            self._running.discard(work)
 
     async def _run(self, task: WorkerTask) -> None:
         # Rather than wait for this machine's sandbox, leave the task to another worker.

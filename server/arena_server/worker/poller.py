@@ -4,7 +4,6 @@ import asyncio
 import logging
 from datetime import timedelta
 
-from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.service import RPCError
 from temporalio.worker import FixedSizeSlotSupplier, UnsandboxedWorkflowRunner, WorkerTuner
 from temporalio.worker import Worker as TemporalWorker
@@ -71,9 +70,6 @@ class TaskPoller:
 
     async def _new_poller(self) -> TemporalWorker:
         client = await self._temporal.connect()
-        # A poller finds a wrong namespace only once it runs, when the worker seems to be well.
-        namespace = DescribeNamespaceRequest(namespace=client.namespace)
-        await client.workflow_service.describe_namespace(namespace, timeout=timedelta(seconds=10))
         # An earlier poller may have ended without giving back what it had reserved.
         slots = self._activities.reset_slots()
         return TemporalWorker(

@@ -172,9 +172,13 @@ def test_server_replays_what_comes_back_and_three_failures_hold_the_pairing(star
         first = claim()
         with pytest.raises(grpc.RpcError, match="doesn't replay"):
             return_job(1)
-        second, third = claim(), claim()
+        second = claim()
+        assert not claim().HasField("job"), "its worker has only just been heard from"
+        stub.FailJob(pb.FailJobRequest(job_id=1, attempt=2, cause="no Docker"), **auth)
+        third = claim()
         assert len({each.job.matches[0].seed for each in (first, second, third)}) == 3
         assert not return_job(2).stored
+        stub.FailJob(pb.FailJobRequest(job_id=1, attempt=3, cause="no Docker"), **auth)
         assert not claim().HasField("job")
     assert server.organiser.pairings(name)[0].state == "held"
     with OPENER.open(f"{server.web}/metrics") as metrics:
