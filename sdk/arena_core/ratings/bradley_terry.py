@@ -17,7 +17,7 @@ def strengths(results: ResultArrays, precision: float) -> Floats:
     """The posterior mode, by Newton's method. The prior makes it finite and unique."""
     strength = np.zeros(len(results.bots))
     while True:
-        surprise, variance = _surprise_and_variance(results, strength)
+        surprise, variance = surprise_and_variance(results, strength)
         slope = results.per_bot(results.count * surprise, sign_for_second=-1) - precision * strength
         step = Laplacian(results, results.count * variance, precision).solve(slope)
         # Far from the mode a whole step can overshoot. Each step that is taken lowers the loss.
@@ -35,7 +35,7 @@ def standard_errors(
     results: ResultArrays, precision: float, strength: Floats, groups: Indexes
 ) -> Floats:
     """The error of each strength against its group's mean: a sandwich, clustered by board."""
-    surprise, variance = _surprise_and_variance(results, strength)
+    surprise, variance = surprise_and_variance(results, strength)
     bread = Laplacian(results, results.count * variance, precision).inverse()
     a, b = results.first, results.second
 
@@ -64,7 +64,7 @@ def standard_errors(
     return errors
 
 
-def _surprise_and_variance(results: ResultArrays, strength: Floats) -> tuple[Floats, Floats]:
+def surprise_and_variance(results: ResultArrays, strength: Floats) -> tuple[Floats, Floats]:
     """For one board of each row: wins above expectation, and their variance if unrelated."""
     lead = strength[results.first] - strength[results.second]
     expected = results.matches * _logistic(lead)

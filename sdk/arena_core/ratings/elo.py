@@ -1,16 +1,14 @@
 """Elo ratings from one Bradley–Terry fit of all results. See docs/reference/ratings.md."""
 
-import math
 from collections.abc import Iterable
 
 from arena.values import Rating
 from arena_core.ratings.arrays import ResultArrays
 from arena_core.ratings.bradley_terry import standard_errors, strengths
-from arena_core.ratings.results import MEAN_ELO, Z_95, BoardResults
+from arena_core.ratings.results import ELO_PER_LOG_ODDS, MEAN_ELO, Z_95, BoardResults
 
 _PRIOR_SD_ELO = 400.0
-_ELO_PER_LOG_ODDS = 400 / math.log(10)
-_PRIOR_PRECISION = (_ELO_PER_LOG_ODDS / _PRIOR_SD_ELO) ** 2
+_PRIOR_PRECISION = (ELO_PER_LOG_ODDS / _PRIOR_SD_ELO) ** 2
 # Finer digits are the solver's noise, which must not decide the order of equal bots.
 _DIGITS = 4
 
@@ -29,8 +27,8 @@ def fit(boards: Iterable[BoardResults]) -> list[Rating]:
     errors = standard_errors(results, _PRIOR_PRECISION, strength, groups)
     columns = zip(
         results.bots,
-        (MEAN_ELO + _ELO_PER_LOG_ODDS * strength).round(_DIGITS).tolist(),
-        (Z_95 * _ELO_PER_LOG_ODDS * errors).tolist(),
+        (MEAN_ELO + ELO_PER_LOG_ODDS * strength).round(_DIGITS).tolist(),
+        (Z_95 * ELO_PER_LOG_ODDS * errors).tolist(),
         results.per_bot(results.count * results.matches).tolist(),
         groups.tolist(),
         strict=True,

@@ -25,6 +25,10 @@ class Laplacian:
 
     def solve(self, target: Floats) -> Floats:
         """The `x` for which `self @ x == target`: conjugate gradients, Jacobi-preconditioned."""
+        if len(target) <= _SMALL_BLOCK:  # a direct solution is then several times faster
+            lower = self._lower_triangle()
+            whole = lower + lower.T - np.diag(self._diagonal)
+            return np.linalg.solve(whole, target).astype(np.float64)
         solution, residual = np.zeros_like(target), target
         direction = residual / self._diagonal
         size = residual @ direction
@@ -45,6 +49,11 @@ class Laplacian:
         matrix = self._lower_triangle()
         _invert_in_place(matrix)
         return matrix
+
+    def eigenpairs(self) -> tuple[Floats, Floats]:
+        """The eigenvalues, none below zero, and their vectors as columns."""
+        values, vectors = np.linalg.eigh(self._lower_triangle(), UPLO="L")
+        return np.maximum(values, 0), vectors
 
     def quadratic_forms(self, vectors: Floats) -> Floats:
         """`x @ self @ x` for each column `x`, at a cost that follows the pairs that have met."""

@@ -1,8 +1,10 @@
 """What a rating fit is given. Imports only the standard library."""
 
+import math
 from dataclasses import dataclass
 
 MEAN_ELO = 1500.0
+ELO_PER_LOG_ODDS = 400 / math.log(10)
 Z_95 = 1.959964
 
 
