@@ -1,7 +1,7 @@
 """What the server, `arena verify`, the commands and the site know of a tournament format."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -16,6 +16,8 @@ class Round:
 
     pairs: tuple[tuple[int, int], ...]
     byes: tuple[int, ...]
+    ending: str = ""
+    """In place of any pairs: why the tournament ends here. See `TournamentFormat.stops_early`."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class RoundInput:
     settings: Settings
     round: int
     rounds: int
-    """The format's `length` for the entrants who started."""
+    """The format's `length` for the entrants who started, or its `revised_length`."""
     ids: Mapping[str, int]
     """Everyone who started or joined later, in seed order."""
     active: frozenset[str]
@@ -33,6 +35,8 @@ class RoundInput:
     """Oldest first."""
     plan: Sequence[Round] = ()
     """What `pair` returned with the previous round."""
+    tables: int = 1
+    """How many pairings can be played at once. A log doesn't say, so no check may depend on it."""
 
     @property
     def active_ids(self) -> list[int]:
@@ -53,6 +57,12 @@ class TournamentFormat(Protocol):
     """As written within a sentence."""
     late_entry_refusal: str | None = None
     """Why no new entrant can join after the first round, if that is so."""
+    own_settings: Collection[str] = ()
+    """Fields of `Settings` that are refused in every format which doesn't list them here."""
+    refused_settings: Mapping[str, str] = {}
+    """Fields that must keep their default in this format, each with the reason as a clause."""
+    stops_early: bool = False
+    """`pair` may give an `ending` before the last round, for a reason that is not exact."""
 
     def length(self, settings: Settings, entrants: int) -> int:
         """The most rounds that a tournament with this many starters has."""
@@ -79,8 +89,16 @@ class TournamentFormat(Protocol):
                 raise PairingRuleError(twice if count else never)
 
     def settings_refusal(self, settings: Settings) -> str | None:
-        """Why these settings make no sense for this format, if that is so."""
+        """Why these values make no sense for this format, if that is so."""
         return None
+
+    def start_refusal(self, settings: Settings, entrants: int) -> str | None:
+        """Why the tournament can't start with this many, as a clause, if that is so."""
+        return None
+
+    def revised_length(self, before: RoundInput, paired: Round) -> int:
+        """The number of rounds to expect, now that this one is paired."""
+        return before.rounds
 
     def boards(self, settings: Settings, round: int, rounds: int) -> int:
         """How many boards each pairing of a round has."""

@@ -1,6 +1,6 @@
 """Everyone meets everyone once, by the circle method."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from arena.values import Settings
 from arena_core.formats.interface import Round, RoundInput, TournamentFormat, mispaired
@@ -9,11 +9,9 @@ from arena_core.formats.interface import Round, RoundInput, TournamentFormat, mi
 class RoundRobin(TournamentFormat):
     label = "round robin"
     late_entry_refusal = "a round robin's schedule is fixed when it starts."
-
-    def settings_refusal(self, settings: Settings) -> str | None:
-        if settings.rounds is None:
-            return None
-        return "a round robin has as many rounds as its field needs. Leave out rounds."
+    refused_settings: Mapping[str, str] = {
+        "rounds": "a round robin has as many rounds as its field needs"
+    }
 
     def length(self, settings: Settings, entrants: int) -> int:
         return round_robin_rounds(entrants)

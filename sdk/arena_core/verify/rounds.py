@@ -43,7 +43,9 @@ def logged_rounds(header: LogHeader) -> Iterator[tuple[RoundInput, Round]]:
         results += map(_listed_result, pairings[number])
         _check_field(before, results)
         pairs = tuple((ids[r.first], ids[r.second]) for r in results if r.second is not None)
-        yield before, Round(pairs, tuple(ids[bot] for bot in byes[number]))
+        paired = Round(pairs, tuple(ids[bot] for bot in byes[number]))
+        yield before, paired
+        due = format.revised_length(before, paired)
         so_far = (*before.results, *results)
         before = RoundInput(header.settings, number + 1, due, ids, next(fields), so_far)
 
@@ -51,7 +53,8 @@ def logged_rounds(header: LogHeader) -> Iterator[tuple[RoundInput, Round]]:
     never_paired = not latest and sum(e.status is EntrantStatus.ACTIVE for e in header.entrants) < 2
     if header.state is TournamentState.FINISHED and latest != header.rounds and not never_paired:
         raise InconsistentLogError(f"{header.rounds} rounds were played, but {latest} are listed")
-    stopped_early = header.rounds < due and (len(before.active) < 2 or format.is_over(before))
+    may_stop = len(before.active) < 2 or format.stops_early or format.is_over(before)
+    stopped_early = header.rounds < due and may_stop
     if latest and header.rounds != due and not stopped_early:
         raise InconsistentLogError(f"rounds is {header.rounds}, but should be {due}")
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from arena.errors import InvalidError
 from arena.values import ClockKind, Settings
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
-from arena_core.formats.registry import FORMATS
+from arena_core.formats.registry import settings_refusal
 from arena_server.tournaments.schedule import local_time, next_run, zone_named
 
 _HOUR_MS = 3_600_000
@@ -34,7 +34,7 @@ def checked(settings: Settings, now: datetime) -> Settings:
         value = getattr(settings, name)
         if value is not None and not least <= value <= most:
             raise InvalidError(f"{name} must be from {least} to {most:,}, not {value:,}.")
-    if refusal := FORMATS[settings.format].settings_refusal(settings):
+    if refusal := settings_refusal(settings):
         raise InvalidError(refusal)
     if (settings.qualify_from is None) != (settings.qualify_top is None):
         raise InvalidError("qualify_from and qualify_top go together: give both or neither.")
