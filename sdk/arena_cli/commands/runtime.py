@@ -22,6 +22,7 @@ def list_runtimes(ctx: typer.Context, as_json: JsonFlag = False) -> None:
         return
     if not runtimes:
         say("This arena has no runtimes. Its organiser can build them: arena runtime build")
+        say("If it uses workers, their runtimes are listed only while one is running.")
     for runtime in runtimes:
         limits = {
             "MB of memory": runtime.memory_mb,

@@ -53,7 +53,9 @@ def submit(
             narrate(f"  left out: {line}", screen=screen)
 
     def on_change(version: "Version") -> None:
-        if stage := _STAGES.get(version.state):
+        if version.state == "queued" and version.detail:
+            narrate(f"It is stored, but its trial must wait: {version.detail}", screen=screen)
+        elif stage := _STAGES.get(version.state):
             narrate(stage.format(version), screen=screen)
 
     client = open_client(ctx)

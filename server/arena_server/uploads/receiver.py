@@ -68,6 +68,8 @@ class UploadReceiver:
         if not (trouble or runtimes):
             trouble = "there is no runtime yet. The organiser builds them with: arena runtime build"
         refusal = trouble and f"uploads are refused: {trouble.rstrip('.')}."
+        if isinstance(self._sandbox, WorkerRegistry) and self._sandbox.unavailable():
+            refusal = None  # the trial waits for a worker
         return Hosting(runtimes, refusal, limits.upload_mb, limits.unpacked_mb, limits.files)
 
     async def check_clock(self, clock: ClockKind) -> None:
@@ -152,7 +154,7 @@ async def _save(upload: UploadHeader, chunks: AsyncIterator[bytes], path: Path) 
 
 def _check_runtime(name: str, hosting: Hosting) -> None:
     known = [runtime.name for runtime in hosting.runtimes]
-    if name not in known:
+    if known and name not in known:  # with no worker to ask, the trial finds it out
         raise RefusedError(
             f"this arena has no runtime {quoted(name)}.{did_you_mean(name, known)} "
             f"It has: {', '.join(known)}."

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -63,6 +64,8 @@ class TrialRunner:
         while last is None or not last.state.settled:
             changed = self._changed
             version = await self._store.read(versions.describe_by_id, version_id)
+            if version.state is VersionState.QUEUED and self._cluster.in_use:
+                version = replace(version, detail=self._cluster.workers.unavailable() or "")
             if version == last:
                 await changed.wait()
             else:

@@ -7,7 +7,7 @@ import pytest
 from tests.arena_server.cluster.test_workers import assert_complete, attempts, upload
 from tests.support.cluster import free_port
 from tests.support.server import wait_until
-from tests.support.uploads import only_in_tournaments
+from tests.support.uploads import FIRST, Uploader, only_in_tournaments
 
 pytestmark = [pytest.mark.temporal, pytest.mark.timeout(400)]
 
@@ -54,3 +54,18 @@ def test_an_outage_of_temporal_costs_only_the_job_whose_worker_is_lost(
     assert assert_complete(server, kept, tmp_path, 2)["discarded"] == []
     discarded = assert_complete(server, lost, tmp_path, 2)["discarded"]
     assert [each["cause"] for each in discarded] == ["its worker was lost"]
+
+
+def test_an_upload_waits_for_a_worker_and_says_so(start_server, start_worker, temporal):
+    server = start_server("--temporal", temporal.address)
+    team, other = Uploader(server), Uploader(server)
+    updates = team.client.watch_version(str(team.submit(wait=False)))
+    manifest = 'runtime = "cobol"\nrun = "cobol bot.py"'
+    unknown = other.submit({"bot.py": FIRST, "bot.toml": manifest}, wait=False)
+    waiting = next(updates)
+    assert waiting.state == "queued" and "no worker is running" in waiting.detail
+
+    start_worker(server)
+    assert list(updates)[-1].state == "passed"
+    *_, refused = other.client.watch_version(str(unknown))
+    assert refused.state == "failed" and "cobol" in refused.detail

@@ -28,7 +28,7 @@ UNHURRIED = only_in_tournaments("print('thinking'); time.sleep(0.1)")
 
 def upload(server, source=UNHURRIED):
     team = Uploader(server)
-    wait_until(lambda: not team.client.hosting().refusal)
+    wait_until(lambda: team.client.hosting().runtimes)
     team.submit(source)
     return team
 
@@ -118,8 +118,6 @@ def test_worker_shows_its_table_live_and_finishes_it_on_sigterm(
     start_server, start_worker, temporal, tmp_path
 ):
     server = start_server("--temporal", temporal.address, web=True)
-    with pytest.raises(arena.RefusedError, match="no worker is running"):
-        Uploader(server).submit()
     worker = start_worker(server)
     team = upload(server)
     with pytest.raises(arena.RejectedError, match="ZeroDivisionError"):
