@@ -39,6 +39,7 @@ from arena_server.store import bots, teams, versions
 from arena_server.store.database import Store, open_store
 from arena_server.store.tokens import TokenRegistry
 from arena_server.tournaments import repairs
+from arena_server.tournaments.arrivals import Arrivals
 from arena_server.tournaments.director import DirectorDeps
 from arena_server.tournaments.directors import Directors
 from arena_server.tournaments.updates import TournamentUpdates
@@ -137,13 +138,15 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         cluster = Cluster(temporal, identity_of(config.data), live_matches)
         updates = TournamentUpdates(store, host, cluster)
         runner = JobRunner(store, remote_bots, host, house, cluster, live_matches, limits)
-        supervisor = Supervisor()
+        supervisor, arrivals = Supervisor(), Arrivals()
         directors = Directors(
-            DirectorDeps(store, runner, compute, ratings, remote_bots, updates, supervisor, limits)
+            DirectorDeps(
+                store, runner, compute, ratings, remote_bots, updates, supervisor, limits, arrivals
+            )
         )
-        trials = TrialRunner(store, host, cluster, directors.changed)
+        trials = TrialRunner(store, host, cluster, limits, directors.changed)
         uploads = UploadReceiver(
-            store, bundles, cluster.workers if temporal else sandbox, trials, limits
+            store, bundles, cluster.workers if temporal else sandbox, trials, arrivals, limits
         )
         stack.callback(uploads.close)
         metrics = Metrics(runner.attempts.counts)

@@ -28,6 +28,7 @@ from arena_server.store import tournaments
 from arena_server.store.database import Store, StoreError
 from arena_server.store.models import TournamentRow, utc_now
 from arena_server.tournaments import lifecycle, rounds
+from arena_server.tournaments.arrivals import Arrivals
 from arena_server.tournaments.updates import TournamentUpdates
 
 _JOBS_AT_ONCE = 2048
@@ -51,6 +52,7 @@ class DirectorDeps:
     updates: TournamentUpdates
     supervisor: Supervisor
     limits: Limits
+    arrivals: Arrivals
 
 
 class Director:
@@ -96,17 +98,24 @@ class Director:
             return _LONGEST_SLEEP_S
         if not row.round_closed:
             return await self._play_round(row)
-        if row.round == 0 and not await self._deps.store.write_retrying(
-            rounds.confirm_versions, self._id
-        ):
-            self._deps.updates.changed(self._id)
-            return _LONGEST_SLEEP_S
+        if row.round == 0:
+            arriving = self._awaits_arrivals(row)
+            if not await self._deps.store.write_retrying(
+                rounds.confirm_versions, self._id, arriving
+            ):
+                self._deps.updates.changed(self._id)
+                return _RETRY_S if arriving else _LONGEST_SLEEP_S
         if (pause_s := _seconds_until(row.next_round_at)) > 0:
             field = await self._deps.store.read(tournaments.active, row)
             if len(field) >= 2:  # or there is no round to wait for
                 return pause_s
         await self._pair_round(row)
         return 0
+
+    def _awaits_arrivals(self, row: TournamentRow) -> bool:
+        """A practice match has no deadline to meet, and should not wait for rivals' uploads."""
+        is_practice = row.challenger_id is not None
+        return not is_practice and self._deps.arrivals.any_by(row.closes_at or row.starts_at)
 
     async def _follow_schedule(self, row: TournamentRow) -> float:
         deps = self._deps
@@ -119,7 +128,9 @@ class Director:
         if missed and row.settings.auto_enter and (grace_s := deps.remote_bots.restart_grace_s()):
             return grace_s  # only bots that have found the restarted server can be entered
         online = deps.remote_bots.online()
-        await deps.store.write_retrying(lifecycle.apply_schedule, self._id, online, deps.limits)
+        await deps.store.write_retrying(
+            lifecycle.apply_schedule, self._id, online, deps.limits, self._awaits_arrivals(row)
+        )
         deps.updates.changed(self._id)
         return _RETRY_S if row.reason else 0
 

@@ -4,9 +4,11 @@ from datetime import datetime
 
 from sqlmodel import Session, col, select
 
-from arena.values import BotKind, EntrantStatus, TournamentState, VersionState
+from arena.values import BotKind, EntrantStatus
 from arena_server.store import versions
 from arena_server.store.models import BotRow, EntrantRow, TournamentRow, VersionRow
+
+AWAITING_UPLOADS = "waiting for the trials of uploads that arrived before entries closed"
 
 
 def pin_current(session: Session, entrant: EntrantRow, as_of: datetime | None = None) -> None:
@@ -15,32 +17,22 @@ def pin_current(session: Session, entrant: EntrantRow, as_of: datetime | None = 
         _pin(entrant, bot, version, version.chosen_at)
 
 
-def record_trial(session: Session, version_id: int, state: VersionState, detail: str) -> None:
-    """Stores a trial's progress. An upload that arrived before entries closed still counts."""
-    version = versions.advance(session, version_id, state, detail)
-    if version is None or state is not VersionState.PASSED:
-        return
-    bot = session.get_one(BotRow, version.bot_id)
-    query = (
-        select(EntrantRow)
-        .join(TournamentRow)
-        .where(EntrantRow.bot_id == bot.id, TournamentRow.entries_closed, TournamentRow.round == 0)
-        .where(TournamentRow.state != TournamentState.CANCELLED)
-        .where(col(TournamentRow.closes_at) >= version.received_at)
-    )
-    for entrant in session.exec(query).all():
-        if entrant.chosen_at is None or entrant.chosen_at < version.received_at:
-            _pin(entrant, bot, version, version.received_at)
+def pin_if_later(session: Session, row: TournamentRow, version: VersionRow, at: datetime) -> None:
+    """Pins a version that was sent at `at`, unless its bot's entry has a later choice."""
+    query = select(EntrantRow).where(EntrantRow.tournament_id == row.id)
+    entrant = session.exec(query.where(EntrantRow.bot_id == version.bot_id)).first()
+    if entrant and (entrant.chosen_at is None or entrant.chosen_at < at):
+        _pin(entrant, session.get_one(BotRow, version.bot_id), version, at)
 
 
 def awaits_trials(session: Session, row: TournamentRow) -> bool:
     """Whether an upload that could still count has yet to pass or fail."""
-    query = (
-        select(VersionRow.id)
-        .join(EntrantRow, col(EntrantRow.bot_id) == VersionRow.bot_id)
-        .where(EntrantRow.tournament_id == row.id, EntrantRow.status == EntrantStatus.ACTIVE)
-        .where(versions.PENDING, col(VersionRow.received_at) <= row.closes_at)
-    )
+    in_time = col(VersionRow.received_at) <= row.closes_at
+    query = select(VersionRow.id).where(versions.PENDING, in_time)
+    if not row.settings.auto_enter:
+        query = query.join(EntrantRow, col(EntrantRow.bot_id) == VersionRow.bot_id).where(
+            EntrantRow.tournament_id == row.id, EntrantRow.status == EntrantStatus.ACTIVE
+        )
     return session.exec(query.limit(1)).first() is not None
 
 

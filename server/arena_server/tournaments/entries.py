@@ -11,7 +11,14 @@ from arena_core.base.names import ARENA, actor_name
 from arena_core.base.phrases import command
 from arena_server.results import overview
 from arena_server.store import bots, teams, tournaments
-from arena_server.store.models import BotRow, EntrantRow, InvitationRow, TournamentRow, utc_now
+from arena_server.store.models import (
+    BotRow,
+    EntrantRow,
+    InvitationRow,
+    TeamRow,
+    TournamentRow,
+    utc_now,
+)
 from arena_server.tournaments import entrant_versions
 from arena_server.tournaments.admission import EntrantList
 from arena_server.tournaments.schedule import local_time
@@ -144,6 +151,27 @@ def close(session: Session, row: TournamentRow, online: Mapping[str, int], limit
     row.entries_closed = True
     for entrant in tournaments.entrants(session, row):
         entrant_versions.pin_current(session, entrant, row.closes_at)
+
+
+def auto_enter_after_closing(
+    session: Session, row: TournamentRow, bot: BotRow, limits: Limits
+) -> None:
+    """Makes the entry that `close` would have made, had the bot's first upload passed by then."""
+    if not (row.settings.auto_enter and _is_open_to(session, row, bot)):
+        return
+    query = select(EntrantRow).join(BotRow).where(EntrantRow.tournament_id == row.id)
+    of_team = session.exec(query.where(BotRow.team_id == bot.team_id)).all()
+    if any(each.bot_id == bot.id for each in of_team):
+        return
+    active = [each for each in of_team if each.status == EntrantStatus.ACTIVE]
+    older = [each for each in active if each.bot_id < bot.id and not each.standing_entry]
+    enabled = not session.get_one(TeamRow, bot.team_id).disabled
+    if older and enabled and len(active) >= row.settings.per_team:
+        session.delete(min(older, key=lambda each: each.bot_id))
+    field = EntrantList(session, row, limits)
+    field.admit_eligible([bot])
+    if entrant := field.entrants.get(bot.id):
+        entrant.chosen_at = None  # `admit` pinned the latest version, which may have come too late
 
 
 def carry_over(session: Session, old: TournamentRow, new: TournamentRow, limits: Limits) -> None:

@@ -17,7 +17,7 @@ from arena_core.base.phrases import command
 from arena_server.store import bots, tournaments
 from arena_server.store.models import TournamentRow, utc_now
 from arena_server.store.ratings import pool_key
-from arena_server.tournaments import entries, schedule
+from arena_server.tournaments import entrant_versions, entries, schedule
 from arena_server.tournaments.settings import checked
 
 _RUN_SUFFIX_CHARS = 16
@@ -91,9 +91,16 @@ def start(session: Session, name: str, online: Mapping[str, int], limits: Limits
 
 
 def apply_schedule(
-    session: Session, tournament_id: int, online: Mapping[str, int], limits: Limits
+    session: Session,
+    tournament_id: int,
+    online: Mapping[str, int],
+    limits: Limits,
+    arriving: bool = False,
 ) -> None:
-    """Closes entries, and starts or cancels the tournament, if the time for that has come."""
+    """Closes entries, and starts or cancels the tournament, if the time for that has come.
+
+    `arriving` says that an upload which came in time has yet to be stored.
+    """
     row, now = tournaments.get(session, tournament_id), utc_now()
     if row.state != TournamentState.OPEN:
         return
@@ -107,6 +114,9 @@ def apply_schedule(
     if earlier := _run_under_way(session, row):
         end(row, TournamentState.CANCELLED, f'skipped, as "{earlier.name}" was still going')
     elif why := _begin(session, row, online, limits):
+        if row.settings.auto_enter and (arriving or entrant_versions.awaits_trials(session, row)):
+            row.reason = entrant_versions.AWAITING_UPLOADS  # which may yet make up the field
+            return
         end(row, TournamentState.CANCELLED, why)
     schedule_next(session, row, limits)
 

@@ -24,13 +24,16 @@ _MOST_BOARDS_A_JOB = 5
 _TABLES_A_PAIRING = 64
 
 
-def confirm_versions(session: Session, tournament_id: int) -> bool:
-    """Returns whether every entrant's version is known, so that the first round can be paired."""
+def confirm_versions(session: Session, tournament_id: int, arriving: bool = False) -> bool:
+    """Returns whether every entrant's version is known, so that the first round can be paired.
+
+    `arriving` says that an upload which came in time has yet to be stored.
+    """
     row = tournaments.get(session, tournament_id)
     if row.state != TournamentState.RUNNING:
         return False
-    if entrant_versions.awaits_trials(session, row):
-        row.reason = "waiting for the trials of uploads that arrived before entries closed"
+    if arriving or entrant_versions.awaits_trials(session, row):
+        row.reason = entrant_versions.AWAITING_UPLOADS
         return False
     row.reason = ""
     for entrant in entrant_versions.without_version(session, row):

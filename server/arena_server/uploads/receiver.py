@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,9 +20,11 @@ from arena_server.base.compute import ComputePool
 from arena_server.cluster.worker_registry import WorkerRegistry
 from arena_server.execution.bundle_store import BundleStore
 from arena_server.sandbox.interface import Sandbox
-from arena_server.store import quotas, versions
+from arena_server.store import quotas
 from arena_server.store.database import Store
 from arena_server.store.models import utc_now
+from arena_server.tournaments import timely_uploads
+from arena_server.tournaments.arrivals import Arrivals
 from arena_server.uploads.trial_choice import chosen_conditions
 from arena_server.uploads.trial_runner import TrialRunner
 
@@ -48,12 +50,14 @@ class UploadReceiver:
         bundles: BundleStore,
         sandbox: Sandbox | WorkerRegistry,
         trials: TrialRunner,
+        arrivals: Arrivals,
         limits: Limits,
     ) -> None:
         self._store = store
         self._bundles = bundles
         self._sandbox = sandbox
         self._trials = trials
+        self._arrivals = arrivals
         self._limits = limits
         # Its own process, so that a large archive can't delay the pairing of a round.
         self.packer = ComputePool(processes=1)
@@ -84,7 +88,7 @@ class UploadReceiver:
         limits = self._limits
         if upload.size > limits.upload_mb * _MB:
             raise LimitError(f"the upload is over {limits.upload_mb:,} MB, the limit upload_mb.")
-        with self._upload_slot(caller), self._workspace() as folder:
+        with self._upload_slot(caller), self._workspace() as folder, ExitStack() as arrival:
             await self._store.read(quotas.check_upload, upload.bot, upload.size, caller, limits)
             trial = await self._store.read(
                 chosen_conditions, upload.tournament, upload.clock, caller, limits
@@ -96,6 +100,7 @@ class UploadReceiver:
                 await self.check_clock(trial.timing.clock)
             await _save(upload, chunks, folder / "upload")
             received_at = utc_now()
+            arrival.enter_context(self._arrivals.holding(received_at))
             allowed = BundleLimits(limits.upload_mb, limits.unpacked_mb, limits.files)
             repack = partial(pack, name=upload.file_name or "bot")
             packed = await self.packer.run(repack, folder / "upload", folder / "bundle", allowed)
@@ -104,7 +109,13 @@ class UploadReceiver:
             async def keep() -> Version:
                 await asyncio.to_thread(self._bundles.put, folder / "bundle", packed.sha256)
                 version = await self._store.write(
-                    versions.add, upload.bot, packed, received_at, caller, limits, to_plain(trial)
+                    timely_uploads.add,
+                    upload.bot,
+                    packed,
+                    received_at,
+                    caller,
+                    limits,
+                    to_plain(trial),
                 )
                 self._trials.wake()
                 return version
@@ -112,6 +123,8 @@ class UploadReceiver:
             # A sender who hangs up must not leave a bundle that counts against no team's limit.
             keeping = asyncio.create_task(keep())
             keeping.add_done_callback(ignore_failure)
+            until_kept = arrival.pop_all()
+            keeping.add_done_callback(lambda _: until_kept.close())
             return await asyncio.shield(keeping), packed.left_out
 
     @contextmanager

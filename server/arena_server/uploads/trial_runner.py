@@ -10,6 +10,7 @@ from typing import Any
 
 from arena.plain import from_plain
 from arena.values import Version, VersionState
+from arena_core.base.limits import Limits
 from arena_core.referee.seat import HostError
 from arena_server.cluster.cluster import Cluster
 from arena_server.execution.host import BotHost
@@ -17,7 +18,7 @@ from arena_server.execution.job import cause_of
 from arena_server.execution.trial import TrialConditions, TrialProgress, run_trial
 from arena_server.store import versions
 from arena_server.store.database import Store, StoreError
-from arena_server.tournaments import entrant_versions
+from arena_server.tournaments import timely_uploads
 
 _TRIES = 3
 _RETRY_S = 1.0
@@ -27,11 +28,17 @@ logger = logging.getLogger(__name__)
 
 class TrialRunner:
     def __init__(
-        self, store: Store, host: BotHost, cluster: Cluster, on_settled: Callable[[], None]
+        self,
+        store: Store,
+        host: BotHost,
+        cluster: Cluster,
+        limits: Limits,
+        on_settled: Callable[[], None],
     ) -> None:
         self._store = store
         self._host = host
         self._cluster = cluster
+        self._limits = limits
         self._on_settled = on_settled
         self._under_way: set[int] = set()
         self._woken = asyncio.Event()
@@ -76,7 +83,7 @@ class TrialRunner:
         if progress.built_size:
             await self._store.write_retrying(versions.note_build, version_id, progress.built_size)
         await self._store.write_retrying(
-            entrant_versions.record_trial, version_id, progress.state, progress.detail
+            timely_uploads.record_trial, version_id, progress.state, progress.detail, self._limits
         )
         self._changed.set()
         self._changed = asyncio.Event()
