@@ -112,7 +112,7 @@ class Client(BotCalls):
                 return found
 
     def enter(self, name: str, *bots: str) -> Tournament:
-        """Enters the bots, all or none."""
+        """Enters the bots, all or none. The organiser may name a version: "rossi/mine@3"."""
         return self._tournament_call("EnterBots", tournament=name, bots=bots)
 
     def withdraw(self, name: str, bot: str, reason: str = "") -> Tournament:
@@ -205,16 +205,32 @@ class Client(BotCalls):
         answer = self._call(self._results.ListPairings, request, tournament=name, round=round)
         return each(Pairing, answer.pairings)
 
-    def ratings(self, rules: Rules | str | None = None, partner: str | None = None) -> list[Rating]:
-        """One pool's ratings, best first; by default the pool of the latest rated tournament."""
-        return list(self.rating_list(rules, partner).ratings)
+    def ratings(
+        self,
+        rules: Rules | str | None = None,
+        partner: str | None = None,
+        *,
+        anchor: str | None = None,
+        current: bool = False,
+    ) -> list[Rating]:
+        """One pool's ratings, best first; by default the pool of the latest rated tournament.
+
+        The bot `anchor` is held at 1500. `current` leaves out hosted bots' other versions.
+        """
+        return list(self.rating_list(rules, partner, anchor=anchor, current=current).ratings)
 
     def rating_list(
-        self, rules: Rules | str | None = None, partner: str | None = None
+        self,
+        rules: Rules | str | None = None,
+        partner: str | None = None,
+        *,
+        anchor: str | None = None,
+        current: bool = False,
     ) -> RatingList:
         """The same ratings, with their pool and all the others."""
         pool = Pool(make_rules(rules or Rules()), partner) if rules or partner else None
-        answer = self._call(self._results.ListRatings, results_pb2.ListRatingsRequest, pool=pool)
+        method, request = self._results.ListRatings, results_pb2.ListRatingsRequest
+        answer = self._call(method, request, pool=pool, anchor=anchor, current=current)
         return from_message(RatingList, answer)
 
     def rating_history(self, bot: str) -> list[RatingPoint]:

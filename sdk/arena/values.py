@@ -188,6 +188,7 @@ class Settings:
     invite_only: bool = False
     qualify_from: str | None = None
     qualify_top: int | None = None
+    keep_versions: bool = False
     starts_at: datetime | None = None
     cron: str | None = None
     timezone: str = "UTC"
@@ -300,6 +301,9 @@ class Standing:
     byes: int
     faults: int
     status: EntrantStatus
+    chance_best: float | None = None
+    rank_low: int | None = None
+    rank_high: int | None = None
 
 
 class PairingState(StrEnum):
@@ -358,6 +362,7 @@ class RatingList:
     ratings: tuple[Rating, ...]
     pool: Pool
     pools: tuple[Pool, ...]
+    anchor: str | None = None
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,11 @@ from arena_server.jobs import queries
 from arena_server.jobs.attempts import JobAttempts
 from arena_server.jobs.runner import JobRunner
 from arena_server.remote.registry import RemoteBotRegistry
-from arena_server.results import overview
+from arena_server.results import overview, packed
 from arena_server.results.rating_cache import RatingCache, fit_elsewhere
+from arena_server.results.rating_views import RatingViews
 from arena_server.results.reader import CallerReader
+from arena_server.results.standings_cache import StandingsCache
 from arena_server.sandbox.choice import identity_of, open_sandbox
 from arena_server.store import bots, teams, versions
 from arena_server.store.database import Store, open_store
@@ -61,7 +63,8 @@ class Services:
     signing_key: SigningKey
     remote_bots: RemoteBotRegistry
     compute: ComputePool
-    ratings: RatingCache
+    ratings: RatingViews
+    standings: StandingsCache[bytes]
     updates: TournamentUpdates
     directors: Directors
     bundles: BundleStore
@@ -170,7 +173,8 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             signing_key=signing_key_in(config.data),
             remote_bots=remote_bots,
             compute=compute,
-            ratings=ratings,
+            ratings=RatingViews(ratings),
+            standings=StandingsCache(packed.standings_response),
             updates=updates,
             directors=directors,
             bundles=bundles,

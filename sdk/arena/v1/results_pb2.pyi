@@ -71,6 +71,9 @@ class Standing(_message.Message):
     BYES_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
+    CHANCE_BEST_FIELD_NUMBER: _builtins.int
+    RANK_LOW_FIELD_NUMBER: _builtins.int
+    RANK_HIGH_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """From 1; entrants level on everything share a rank."""
     bot: _builtins.str
@@ -97,6 +100,15 @@ class Standing(_message.Message):
     """Faults of its seats."""
     status: _tournaments_pb2.EntrantStatus.ValueType
     """Whether it is still paired."""
+    chance_best: _builtins.float
+    """The chance, from 0 to 1, that it is the strongest entrant, from this tournament's boards alone.
+    Like the next two, it is unset until a board has been rated, and for an entrant who is
+    disqualified or has been absent throughout.
+    """
+    rank_low: _builtins.int
+    """The better end of the range that holds its true rank nine times in ten."""
+    rank_high: _builtins.int
+    """The worse end."""
     def __init__(
         self,
         *,
@@ -113,12 +125,26 @@ class Standing(_message.Message):
         byes: _builtins.int = ...,
         faults: _builtins.int = ...,
         status: _tournaments_pb2.EntrantStatus.ValueType = ...,
+        chance_best: _builtins.float | None = ...,
+        rank_low: _builtins.int | None = ...,
+        rank_high: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "chance_best", b"chance_best", "rank_high", b"rank_high", "rank_low", b"rank_low"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "buchholz", b"buchholz", "byes", b"byes", "difference", b"difference", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "matches", b"matches", "matches_won", b"matches_won", "points", b"points", "rank", b"rank", "status", b"status", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "bot", b"bot", "buchholz", b"buchholz", "byes", b"byes", "chance_best", b"chance_best", "difference", b"difference", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "matches", b"matches", "matches_won", b"matches_won", "points", b"points", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "status", b"status", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__chance_best: _TypeAlias = _typing.Literal["chance_best"]  # noqa: Y015
+    _WhichOneofArgType__chance_best: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best"]  # noqa: Y015
+    _WhichOneofReturnType__rank_high: _TypeAlias = _typing.Literal["rank_high"]  # noqa: Y015
+    _WhichOneofArgType__rank_high: _TypeAlias = _typing.Literal["_rank_high", b"_rank_high"]  # noqa: Y015
+    _WhichOneofReturnType__rank_low: _TypeAlias = _typing.Literal["rank_low"]  # noqa: Y015
+    _WhichOneofArgType__rank_low: _TypeAlias = _typing.Literal["_rank_low", b"_rank_low"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chance_best) -> _WhichOneofReturnType__chance_best | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rank_high) -> _WhichOneofReturnType__rank_high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rank_low) -> _WhichOneofReturnType__rank_low | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
 
@@ -387,6 +413,14 @@ class ListRatingsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     POOL_FIELD_NUMBER: _builtins.int
+    ANCHOR_FIELD_NUMBER: _builtins.int
+    CURRENT_FIELD_NUMBER: _builtins.int
+    anchor: _builtins.str
+    """A rated bot to hold at 1,500; a hosted bot's current version unless one is named. The intervals
+    in its group are then of the difference from it. Default: each group's mean is 1,500.
+    """
+    current: _builtins.bool
+    """Leave out the versions of hosted bots that are not current. Their results still count."""
     @_builtins.property
     def pool(self) -> Global___Pool:
         """Default: the pool of the latest tournament with rated results."""
@@ -395,12 +429,16 @@ class ListRatingsRequest(_message.Message):
         self,
         *,
         pool: Global___Pool | None = ...,
+        anchor: _builtins.str | None = ...,
+        current: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_anchor", b"_anchor", "anchor", b"anchor", "pool", b"pool"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anchor", b"_anchor", "anchor", b"anchor", "current", b"current", "pool", b"pool"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__anchor: _TypeAlias = _typing.Literal["anchor"]  # noqa: Y015
+    _WhichOneofArgType__anchor: _TypeAlias = _typing.Literal["_anchor", b"_anchor"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__anchor) -> _WhichOneofReturnType__anchor | None: ...
 
 Global___ListRatingsRequest: _TypeAlias = ListRatingsRequest  # noqa: Y015
 
@@ -411,6 +449,9 @@ class ListRatingsResponse(_message.Message):
     RATINGS_FIELD_NUMBER: _builtins.int
     POOL_FIELD_NUMBER: _builtins.int
     POOLS_FIELD_NUMBER: _builtins.int
+    ANCHOR_FIELD_NUMBER: _builtins.int
+    anchor: _builtins.str
+    """The anchor, by its name in the ratings, if one was asked for."""
     @_builtins.property
     def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rating]:
         """Best first."""
@@ -429,12 +470,15 @@ class ListRatingsResponse(_message.Message):
         ratings: _abc.Iterable[Global___Rating] | None = ...,
         pool: Global___Pool | None = ...,
         pools: _abc.Iterable[Global___Pool] | None = ...,
+        anchor: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_anchor", b"_anchor", "anchor", b"anchor", "pool", b"pool"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool", "pools", b"pools", "ratings", b"ratings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anchor", b"_anchor", "anchor", b"anchor", "pool", b"pool", "pools", b"pools", "ratings", b"ratings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__anchor: _TypeAlias = _typing.Literal["anchor"]  # noqa: Y015
+    _WhichOneofArgType__anchor: _TypeAlias = _typing.Literal["_anchor", b"_anchor"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__anchor) -> _WhichOneofReturnType__anchor | None: ...
 
 Global___ListRatingsResponse: _TypeAlias = ListRatingsResponse  # noqa: Y015
 

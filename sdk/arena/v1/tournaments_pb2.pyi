@@ -158,6 +158,7 @@ class Settings(_message.Message):
     MARGIN_MS_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
     STARTUP_MS_FIELD_NUMBER: _builtins.int
+    KEEP_VERSIONS_FIELD_NUMBER: _builtins.int
     format: Global___Format.ValueType
     """Default: Swiss."""
     rounds: _builtins.int
@@ -202,6 +203,10 @@ class Settings(_message.Message):
     """Default: wall."""
     startup_ms: _builtins.int
     """Milliseconds that a hosted seat has to start. Default: the server's limit startup_s."""
+    keep_versions: _builtins.bool
+    """With qualify_from: each bot plays the version that it played there, and a team that qualifies
+    can't field another bot.
+    """
     @_builtins.property
     def rules(self) -> _game_pb2.Rules:
         """Default: the rule set "automatic"."""
@@ -240,10 +245,11 @@ class Settings(_message.Message):
         margin_ms: _builtins.int | None = ...,
         clock: Global___ClockKind.ValueType = ...,
         startup_ms: _builtins.int | None = ...,
+        keep_versions: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
@@ -783,7 +789,7 @@ class EnterBotsRequest(_message.Message):
     """The tournament's name."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The bots to enter."""
+        """The bots to enter. The organiser may name the version that one plays: "team/name@3"."""
 
     def __init__(
         self,

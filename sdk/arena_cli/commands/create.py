@@ -39,6 +39,9 @@ def create(
     invite: Annotated[list[str] | None, option("TEAM", "Invite a team; may be repeated.")] = None,
     qualify_from: Annotated[str | None, option("NAME", "Enter that tournament's best.")] = None,
     qualify_top: Annotated[int | None, option("N", "How many of them qualify.")] = None,
+    keep_versions: Annotated[
+        bool | None, typer.Option(help="They play the versions that qualified.")
+    ] = None,
     auto_enter: Annotated[
         bool | None, typer.Option(help="Enter every active bot when entries close.")
     ] = None,

@@ -59,6 +59,12 @@ def ratings(
     partner: Annotated[
         str | None, option("BOT", "The pool in which this bot partnered all.")
     ] = None,
+    anchor: Annotated[
+        str | None, option("BOT", "Hold this bot at 1500, such as house/greedy.")
+    ] = None,
+    current: Annotated[
+        bool, typer.Option("--current", help="Only each hosted bot's current version.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show Elo ratings with their 95% intervals.
@@ -67,9 +73,13 @@ def ratings(
     """
     from arena_cli.terminal.render import print_history, print_ratings
 
+    if history is not None and (anchor is not None or current):
+        raise InvalidError(
+            "--history shows ratings as they were recorded. Leave out --anchor and --current."
+        )
     client, chosen = open_client(ctx), options.chosen_rules(ctx)
     if history is None:
-        listing = client.rating_list(chosen, partner)
+        listing = client.rating_list(chosen, partner, anchor=anchor, current=current)
         if as_json:
             print_json(listing.ratings)
         else:

@@ -132,7 +132,8 @@ def print_ratings(listing: RatingList) -> None:
     if not ratings:
         say(f"Nobody has a rating yet in the pool: {listing.pool}.")
     else:
-        say(f"Elo in the pool: {listing.pool}\n", "bold")
+        anchored = f", with {listing.anchor} at 1500" if listing.anchor else ""
+        say(f"Elo in the pool: {listing.pool}{anchored}\n", "bold")
         groups = list(dict.fromkeys(rating.group for rating in ratings))
         apart = len(groups) > 1
         print_table(

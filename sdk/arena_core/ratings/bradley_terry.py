@@ -32,9 +32,16 @@ def strengths(results: ResultArrays, precision: float) -> Floats:
 
 
 def standard_errors(
-    results: ResultArrays, precision: float, strength: Floats, groups: Indexes
+    results: ResultArrays,
+    precision: float,
+    strength: Floats,
+    groups: Indexes,
+    anchor: int | None = None,
 ) -> Floats:
-    """The error of each strength against its group's mean: a sandwich, clustered by board."""
+    """The error of each strength against its group's mean: a sandwich, clustered by board.
+
+    In the group of bot number `anchor`, it is the error against that bot.
+    """
     surprise, variance = surprise_and_variance(results, strength)
     bread = Laplacian(results, results.count * variance, precision).inverse()
     a, b = results.first, results.second
@@ -60,6 +67,12 @@ def standard_errors(
     # the others would drag a bot back, under a prior only as wide as its group really is.
     spread = (np.bincount(groups, strength**2 + own) / np.bincount(groups))[groups]
     stretch = (bread @ (meat @ (bread @ strength)) - own * strength) / spread
+    if anchor is not None:
+        linked = groups == groups[anchor]
+        covariance = bread @ (meat @ bread[anchor])
+        own = np.maximum(own + linked * (own[anchor] - 2 * covariance), 0)
+        own[anchor] = 0
+        stretch = stretch - linked * stretch[anchor]
     errors: Floats = np.sqrt(own + stretch**2)
     return errors
 

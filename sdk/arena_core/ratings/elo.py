@@ -13,10 +13,11 @@ _PRIOR_PRECISION = (ELO_PER_LOG_ODDS / _PRIOR_SD_ELO) ** 2
 _DIGITS = 4
 
 
-def fit(boards: Iterable[BoardResults]) -> list[Rating]:
+def fit(boards: Iterable[BoardResults], anchor: str | None = None) -> list[Rating]:
     """Every bot's rating, best first. The order of `boards` makes no difference.
 
     A rating and its interval are relative to its group's mean of 1500. Group 0 is the largest.
+    In the group of `anchor`, they are relative to that bot, which is then 1500.
     Boards of a bot against itself say nothing about its strength, and are left out.
     """
     results = ResultArrays.of(boards)
@@ -24,7 +25,10 @@ def fit(boards: Iterable[BoardResults]) -> list[Rating]:
         return []
     groups = results.groups()
     strength = strengths(results, _PRIOR_PRECISION)
-    errors = standard_errors(results, _PRIOR_PRECISION, strength, groups)
+    origin = results.bots.index(anchor) if anchor in results.bots else None
+    errors = standard_errors(results, _PRIOR_PRECISION, strength, groups, origin)
+    if origin is not None:
+        strength = strength - (groups == groups[origin]) * strength[origin]
     columns = zip(
         results.bots,
         (MEAN_ELO + ELO_PER_LOG_ODDS * strength).round(_DIGITS).tolist(),

@@ -24,6 +24,7 @@ from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_core.verify.commitments import checked_secrets, unconfirmed
 from arena_core.verify.consistency import check_consistency, check_seeding
 from arena_core.verify.rounds import logged_rounds
+from arena_core.verify.stated_doubt import check_doubt, without_doubt
 from arena_core.verify.times import check_times
 
 
@@ -99,9 +100,13 @@ class TournamentAudit:
         results = [result for _, result in sorted(by_round, key=lambda each: each[0])]
         statuses = {entrant.bot: entrant.status for entrant in header.entrants}
         ranked = self._format.rank(statuses, results)
-        expect(to_plain(ranked), to_plain(header.standings), "standings")
+        exact = tuple(map(without_doubt, header.standings))
+        expect(to_plain(ranked), to_plain(exact), "standings")
         self.checked.append("every finished pairing has each of its matches once")
         self.checked.append("the standings follow from the matches")
+        if exact != header.standings:  # Up to 0.1.1, standings state no doubt.
+            check_doubt(header.standings, results)
+            self.checked.append("so do their chances and ranges of rank, within sampling error")
         if unfinished := len(header.pairings) - len(self._finished()):
             self.unchecked.append(f"pairings that had not finished: {unfinished}")
 

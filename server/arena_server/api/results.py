@@ -20,8 +20,7 @@ service = Service(pb.DESCRIPTOR.services_by_name["ResultService"])
 
 @service.open_to(ANYONE)
 async def get_standings(call: Call, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
-    found, rows = await call.reader.read(responses.find_with_size, request.tournament)
-    data = await call.reader.read_rows(rows, responses.standings, found)
+    data = await call.services.standings.get(call.reader, request.tournament)
     return pb.GetStandingsResponse.FromString(data)
 
 
@@ -38,7 +37,8 @@ async def list_ratings(call: Call, request: pb.ListRatingsRequest) -> pb.ListRat
     if pool is not None:
         partner = pool.partner and await call.reader.read(bots.find_partner, pool.partner)
         pool = replace(pool, rules=pool.rules or Rules(), partner=partner or None)
-    listed = await call.services.ratings.listed(pool, call.reader)
+    anchor = bots.in_full(request.anchor, call.caller) if request.HasField("anchor") else None
+    listed = await call.services.ratings.listed(call.reader, pool, anchor, request.current)
     return await call.reader.read(lambda _: to_message(pb.ListRatingsResponse, **vars(listed)))
 
 

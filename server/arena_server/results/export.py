@@ -7,7 +7,7 @@ from nacl.signing import SigningKey
 
 from arena_core.match_log.lines import LogSelection
 from arena_core.match_log.signing import LogSigner
-from arena_server.results import log_sections
+from arena_server.results import log_sections, packed
 from arena_server.results.reader import FEW_ROWS, Reader, tournament_rows
 
 _PAGE_MATCHES = 100
@@ -33,7 +33,9 @@ async def export(
     for tournament_id in tournament_ids:
         if rows <= FEW_ROWS:
             rows += await reader.read(tournament_rows, tournament_id)
-        line, section = await reader.read_rows(rows, log_sections.section, tournament_id, selection)
+        line, section = await reader.read_and_compute(
+            rows, packed.tournament_line, log_sections.section, tournament_id, selection
+        )
         for data in _chunks(signer.marked(line)):
             signer.add(data)
             yield LogChunk(data, sent, total)

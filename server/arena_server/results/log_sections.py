@@ -1,6 +1,7 @@
 """What goes into a log. Only here do stored hands and seeds leave the database."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, literal, tuple_
@@ -14,10 +15,10 @@ from arena_core.match_log.lines import (
     DiscardedAttempt,
     LogHeader,
     LogSelection,
-    header_line,
     reseeding_among,
 )
 from arena_core.referee.plan import MatchPlan, PairingPlan
+from arena_core.referee.totals import PairingResult
 from arena_server.results import browsing, overview
 from arena_server.results.packed import match_lines
 from arena_server.store import bots, results, secrets, tournaments
@@ -69,15 +70,19 @@ def contents(
 
 def section(
     session: Session, tournament_id: int, selection: LogSelection
-) -> tuple[bytes, LogSection]:
-    """A tournament's line, and what follows it."""
+) -> tuple[LogHeader, Sequence[PairingResult], LogSection]:
+    """A tournament's header, the results from which its doubt is stated, and what follows it.
+
+    A narrowed log states no doubt: it could not be checked, and would cost a fit a tournament.
+    """
     row = tournaments.get(session, tournament_id)
     query = select(PairingRow.id).where(
         PairingRow.tournament_id == row.id, _selected(session, selection, row.id)
     )
     selected = session.exec(query.order_by(col(PairingRow.round), col(PairingRow.number))).all()
-    line = header_line(header(session, row, selection))
-    return line, LogSection(row.id, row.replays, tuple(selected))
+    evidence = overview.ranked(session, row).results if selection == LogSelection() else ()
+    following = LogSection(row.id, row.replays, tuple(selected))
+    return header(session, row, selection), evidence, following
 
 
 def header(session: Session, row: TournamentRow, selection: LogSelection) -> LogHeader:

@@ -1,5 +1,6 @@
 """A tournament's progress and standings: its stored rows, read by its format's rules."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlmodel import Session, col, func, select
@@ -18,6 +19,7 @@ from arena_core.base.names import quoted
 from arena_core.formats.length import worst_round_s
 from arena_core.formats.registry import FORMATS
 from arena_core.referee.plan import commitment_to
+from arena_server.results.packed import RankedResults
 from arena_server.store import results, tournaments
 from arena_server.store.models import ActRow, EntrantRow, PairingRow, TournamentRow
 
@@ -42,9 +44,15 @@ class Holdups:
         return tournament
 
 
-def standings(session: Session, row: TournamentRow) -> list[Standing]:
+def standings(session: Session, row: TournamentRow) -> Sequence[Standing]:
+    """With no doubt stated, as that takes a fit: `StandingsCache` adds it."""
+    return ranked(session, row).lines
+
+
+def ranked(session: Session, row: TournamentRow) -> RankedResults:
     statuses = {e.name: EntrantStatus(e.status) for e in tournaments.entrants(session, row)}
-    return FORMATS[row.settings.format].rank(statuses, results.finished(session, row))
+    finished = results.finished(session, row)
+    return RankedResults(FORMATS[row.settings.format].rank(statuses, finished), finished)
 
 
 def describe(session: Session, row: TournamentRow) -> Tournament:

@@ -1,24 +1,56 @@
 """Work on results that is done in another process, which then needn't import the store."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
-from arena.values import Rating
-from arena_core.match_log.lines import match_data, match_line
+from arena.messages import to_message
+from arena.v1 import results_pb2
+from arena.values import Rating, Standing
+from arena_core.match_log.lines import LogHeader, header_line, match_data, match_line
 from arena_core.match_log.replay import replayed
 from arena_core.ratings.results import BoardResults
 from arena_core.referee.plan import MatchPlan
 from arena_core.referee.record import MatchRecord
+from arena_core.referee.totals import PairingResult
 from arena_server.store.packing import unpack
+
+T = TypeVar("T")
+
+
+class RankedResults(NamedTuple):
+    """Standings with no doubt stated yet, and the results that they are from."""
+
+    lines: Sequence[Standing]
+    results: Sequence[PairingResult]
+
+
+def standings(ranked: RankedResults) -> list[Standing]:
+    from arena_core.formats.doubt import with_doubt  # NumPy stays out of the referee's process
+
+    return with_doubt(*ranked)
+
+
+def standings_response(ranked: RankedResults) -> bytes:
+    response = to_message(results_pb2.GetStandingsResponse, standings=standings(ranked))
+    return response.SerializeToString()
+
+
+def tournament_line(draft: tuple[LogHeader, Sequence[PairingResult], T]) -> tuple[bytes, T]:
+    """The header's line, with the doubt that these results leave. The third part is passed on."""
+    header, results, rest = draft
+    lines = standings(RankedResults(header.standings, results))
+    return header_line(replace(header, standings=tuple(lines))), rest
 
 
 def match_lines(page: Sequence[tuple[MatchPlan, bytes]]) -> bytes:
     return b"".join(match_line(MatchRecord(plan, unpack(packed))) for plan, packed in page)
 
 
-def fit(boards: Sequence[BoardResults]) -> tuple[Rating, ...]:
+def fit(boards: Sequence[BoardResults], anchor: str | None = None) -> tuple[Rating, ...]:
     from arena_core.ratings import elo  # NumPy stays out of the referee's process
 
-    return tuple(elo.fit(boards)) if boards else ()
+    return tuple(elo.fit(boards, anchor)) if boards else ()
 
 
 def checked(plans: Sequence[MatchPlan], outcomes: Sequence[bytes]) -> list[MatchRecord]:

@@ -69,11 +69,11 @@ def fit_pool(session: Session, pool_key: str) -> tuple[Rating, ...]:
 
 async def fit_elsewhere(store: Store, compute: ComputePool, pool_key: str) -> tuple[Rating, ...]:
     """Fits in another process, which also reads the results if they are many."""
-    if await store.read(_rated_pairings, pool_key) > FEW_ROWS:
+    if await store.read(rated_pairings, pool_key) > FEW_ROWS:
         return await compute.run(read_only, store.url, fit_pool, pool_key)
     return await compute.run(fit, await store.read(ratings.boards, pool_key))
 
 
-def _rated_pairings(session: Session, pool_key: str) -> int:
+def rated_pairings(session: Session, pool_key: str) -> int:
     pairings = select(func.count()).select_from(PairingRow).join(TournamentRow)
     return session.exec(pairings.where(TournamentRow.pool == pool_key, PairingRow.rated)).one()

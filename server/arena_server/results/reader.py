@@ -12,6 +12,7 @@ from arena_server.store.database import Store, read_only
 from arena_server.store.models import ActRow, EntrantRow, PairingRow
 
 T = TypeVar("T")
+U = TypeVar("U")
 Args = TypeVarTuple("Args")
 
 FEW_ROWS = 200
@@ -27,6 +28,15 @@ class Reader(Protocol):
 
     async def read_rows(self, rows: int, query: Callable[[Session, *Args], T], *args: *Args) -> T:
         """For one that reads about so many. It, its arguments and its result must pickle."""
+
+    async def read_and_compute(
+        self,
+        rows: int,
+        compute: Callable[[T], U],
+        query: Callable[[Session, *Args], T],
+        *args: *Args,
+    ) -> U:
+        """The same, with a step on the query's result that never runs in the referee's process."""
 
 
 class CallerReader:
@@ -60,6 +70,25 @@ class CallerReader:
         # This reader's callers queue here, so another reader's caller waits for only one of them.
         async with self._reading_elsewhere:
             return await self._compute.run_for_a_client(read_only, self._store.url, query, *args)
+
+    async def read_and_compute(
+        self,
+        rows: int,
+        compute: Callable[[T], U],
+        query: Callable[[Session, *Args], T],
+        *args: *Args,
+    ) -> U:
+        if rows > FEW_ROWS:
+            return await self.read_rows(rows, computed, compute, query, *args)
+        found = await self.read(query, *args)
+        async with self._reading_elsewhere:
+            return await self._compute.run_for_a_client(compute, found)
+
+
+def computed(
+    session: Session, compute: Callable[[T], U], query: Callable[[Session, *Args], T], *args: *Args
+) -> U:
+    return compute(query(session, *args))
 
 
 def tournament_rows(session: Session, tournament_id: int) -> int:

@@ -16,11 +16,6 @@ def find_with_size(session: Session, name: str) -> tuple[int, int]:
     return found, tournament_rows(session, found)
 
 
-def standings(session: Session, tournament_id: int) -> bytes:
-    lines = overview.standings(session, tournaments.get(session, tournament_id))
-    return to_message(results_pb2.GetStandingsResponse, standings=lines).SerializeToString()
-
-
 def pairings(session: Session, tournament_id: int, round: int | None) -> bytes:
     found = results.pairings(session, tournaments.get(session, tournament_id), round)
     return to_message(results_pb2.ListPairingsResponse, pairings=found).SerializeToString()

@@ -120,6 +120,15 @@ def listed(session: Session, team: str | None, online: Mapping[str, int]) -> lis
     ]
 
 
+def current_names(session: Session) -> set[str]:
+    """Every bot's name as it would be in a tournament that started now."""
+    return {versioned(*each) for each in session.exec(select(BotRow.name, BotRow.version))}
+
+
+def versioned(name: str, number: int | None) -> str:
+    return name if number is None else f"{name}@{number}"
+
+
 def can_play(bot: BotRow, online: Mapping[str, int]) -> bool:
     return bot.kind == BotKind.HOUSE or bot.version is not None or bot.name in online
 

@@ -1,7 +1,7 @@
 """What every route works with."""
 
 import asyncio
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, ParamSpec, TypeVar, TypeVarTuple
@@ -16,8 +16,11 @@ from arena_core.base.names import quoted
 from arena_server.base.config import Config
 from arena_server.base.signing_key import signing_key_in
 from arena_server.base.timed_cache import TimedCache
-from arena_server.results import browsing, overview
+from arena_server.results import overview, packed
 from arena_server.results.rating_cache import RatingCache, fit_pool
+from arena_server.results.rating_views import RatingViews
+from arena_server.results.reader import FEW_ROWS, computed
+from arena_server.results.standings_cache import StandingsCache
 from arena_server.store import ratings, tournaments
 from arena_server.store.database import read_only
 from arena_server.store.engines import database_url
@@ -30,11 +33,11 @@ from arena_server.web.streaming import StreamSlots
 
 P = ParamSpec("P")
 T = TypeVar("T")
+U = TypeVar("U")
 Args = TypeVarTuple("Args")
 
 # Threads share one interpreter, so more would only slow each other.
 _WORK_AT_ONCE = 2
-_STANDINGS_KEPT = 16
 _PROGRESS_KEPT_S = 0.25
 
 
@@ -54,8 +57,9 @@ class Site:
         """A tournament by id, read once for all the live pages that poll it."""
         self._exporting = asyncio.Lock()
         self._working = asyncio.Semaphore(_WORK_AT_ONCE)
-        self._ranking = asyncio.Lock()
-        self._standings: dict[int, tuple[Hashable, Sequence[Standing]]] = {}
+        self._fitting = asyncio.Lock()
+        self._standings = StandingsCache(packed.standings)
+        self._ratings = RatingViews(self.rating_cache)
 
     async def read(self, query: Callable[[Session, *Args], T], /, *args: *Args) -> T:
         return await self.in_thread(read_only, self._url, query, *args)
@@ -64,6 +68,19 @@ class Site:
         """One at a time, so that downloads leave a thread free for pages."""
         async with self._exporting:
             return await self.read(query, *args)
+
+    async def read_and_compute(
+        self,
+        rows: int,
+        compute: Callable[[T], U],
+        query: Callable[[Session, *Args], T],
+        *args: *Args,
+    ) -> U:
+        """Large ones take turns, and leave the pages' threads free."""
+        if rows <= FEW_ROWS:
+            return await self.read(computed, compute, query, *args)
+        async with self._fitting:
+            return await asyncio.to_thread(read_only, self._url, computed, compute, query, *args)
 
     async def in_thread(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Does `work` on a thread, so that the event loop stays free."""
@@ -82,8 +99,7 @@ class Site:
 
     async def standings(self, row: TournamentRow) -> Sequence[Standing]:
         """Ranked once for each change, however many ask."""
-        async with self._ranking:
-            return await self.read(self._ranked, row.id)
+        return await self._standings.get(self, row.name)
 
     async def ratings(self, request: Request) -> RatingList:
         """Of the pool that the request names, or else the latest; in order of group."""
@@ -92,22 +108,10 @@ class Site:
             known = {urls.pool_id(each): each for each in await self.read(ratings.pools)}
             if (pool := known.get(wanted)) is None:
                 raise NotFoundError(f"there is no pool {quoted(wanted)}. Leave it out to see them.")
-        listing = await self.rating_cache.listed(pool)
+        anchor, current = request.query_params.get("anchor"), urls.query_flag(request, "current")
+        listing = await self._ratings.listed(self, pool, anchor or None, current)
         return replace(listing, ratings=tuple(sorted(listing.ratings, key=lambda r: r.group)))
 
     def _progress(self, tournament_id: int) -> TimedCache[Tournament]:
         load = partial(self.read, overview.describe_by_id, tournament_id)
         return TimedCache(load, _PROGRESS_KEPT_S)
-
-    def _ranked(self, session: Session, tournament_id: int) -> Sequence[Standing]:
-        row = tournaments.get(session, tournament_id)
-        if row.round == 0:
-            return overview.standings(session, row)
-        edition = browsing.standings_cache_key(session, row)
-        kept = self._standings.pop(row.id, None)
-        if kept is None or kept[0] != edition:
-            kept = edition, overview.standings(session, row)
-        self._standings[row.id] = kept
-        if len(self._standings) > _STANDINGS_KEPT:
-            del self._standings[next(iter(self._standings))]
-        return kept[1]

@@ -60,6 +60,13 @@ def query_number(request: Request, key: str, default: int = 1) -> int:
     return int(text)
 
 
+def query_flag(request: Request, key: str) -> bool:
+    text = request.query_params.get(key, "false")
+    if text.lower() not in ("true", "false"):
+        raise InvalidError(f"{key} must be true or false, not {quoted(text)}.")
+    return text.lower() == "true"
+
+
 def paging(request: Request, size: int, key: str = "page") -> PageRequest:
     return PageRequest(query_number(request, key), size)
 

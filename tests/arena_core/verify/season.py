@@ -7,7 +7,7 @@ from arena_core.match_log.lines import LogSelection
 from arena_core.referee.record import MatchRecord
 from arena_server.execution.claim import JobResult
 from arena_server.jobs import queries
-from arena_server.results import log_sections
+from arena_server.results import log_sections, packed
 from arena_server.tournaments import repairs, rounds
 from fuzz.outcomes import lost_on_faults, played_out
 from tests.arena_server.tournaments.scripted_arena import ORGANISER, first_by_name_wins
@@ -33,7 +33,8 @@ class Season:
 
     def log(self, selection=None):
         def read(session, row):
-            text, section = log_sections.section(session, row.id, selection or LogSelection())
+            draft = log_sections.section(session, row.id, selection or LogSelection())
+            text, section = packed.tournament_line(draft)
             return text + log_sections.matches(session, section, (0, 0, -1), 10_000)[0]
 
         return [json.loads(line) for line in self.arena.about(self.name, read).splitlines()]

@@ -91,7 +91,9 @@ async def list_ratings(site: Site, request: Request) -> Response:
 
     listing = await site.ratings(request)
     page, pools = cut(listing.ratings, _window(request)), [with_id(p) for p in listing.pools]
-    return await _paged(site, request, page, pool=with_id(listing.pool), pools=pools)
+    return await _paged(
+        site, request, page, pool=with_id(listing.pool), pools=pools, anchor=listing.anchor
+    )
 
 
 @routes.get(BOT)
