@@ -26,7 +26,7 @@ def enter(
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="The bots to enter.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Enter bots, all or none."""
+    """Enter bots, all or none. The organiser may name a version: rossi/mine@3."""
     _report(open_client(ctx).enter(name, *bots), as_json, f"Entered {', '.join(bots)}.")
 
 

@@ -115,6 +115,7 @@ def _entry(s: Settings) -> str:
         "hosted bots only" if s.hosted_only else "",
         "by invitation" if s.invite_only else "",
         f"the top {s.qualify_top} of {s.qualify_from}" if s.qualify_from else "",
+        "in the versions that qualified" if s.keep_versions else "",
         "active bots enter by themselves" if s.auto_enter else "",
     ]
     return ", ".join(filter(None, parts))

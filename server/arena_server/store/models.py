@@ -154,6 +154,8 @@ class EntrantRow(Row, table=True):
     """The pinned version's bundle."""
     chosen_at: datetime | None = None
     """That version's `chosen_at` when it was pinned."""
+    named_version: int | None = None
+    """The version that the organiser entered by its number, which no upload replaces."""
     status: str
     seed: int | None = None
     standing_entry: bool = True

@@ -81,8 +81,8 @@ class EntrantList:
         entrant.status, entrant.standing_entry = EntrantStatus.ACTIVE, asked_for
         self._by_team[bot.team_id] += 1
         self._session.add(entrant)
-        if self._row.entries_closed and not (self._row.round and returning):
-            entrant_versions.pin_current(self._session, entrant)
+        if not (self._row.round and returning):
+            entrant_versions.pin_anew(self._session, self._row, entrant)
         return entrant
 
     def admit_eligible(self, candidates: Iterable[BotRow], *, asked_for: bool = False) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlmodel import Session, col, select
 
-from arena.errors import LimitError, RefusedError
-from arena.values import BotKind, Caller, EntrantStatus, Role, TournamentState
+from arena.errors import LimitError, NotAllowedError, RefusedError
+from arena.values import BotKind, Caller, EntrantStatus, Role, TournamentState, VersionState
 from arena_core.base.limits import Limits
 from arena_core.base.names import ARENA, actor_name
 from arena_core.base.phrases import command
 from arena_server.results import overview
-from arena_server.store import bots, teams, tournaments
+from arena_server.store import bots, teams, tournaments, versions
 from arena_server.store.models import (
     BotRow,
     EntrantRow,
@@ -29,16 +29,23 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
     field = EntrantList(session, row, limits)
     if caller.role is not Role.ORGANISER and len(names) > limits.bots_per_team:
         raise LimitError(f"that is over {limits.bots_per_team} bots, the limit bots_per_team.")
-    for bot in [bots.find(session, each, caller) for each in names]:
-        bots.check_owner(caller, bot.name)
+    for bot, number in [_find_entry(session, each, caller) for each in names]:
         refusal = f'{bot.name} can\'t enter "{row.name}"'
         if TournamentState(row.state).over:
             raise RefusedError(f"{refusal}: it is {row.state}.")
         entrant = field.entrants.get(bot.id)
         # An entry by qualifying is for one run, and is removed if the qualifier's result changes.
         lasting = caller.role is Role.ORGANISER or _is_open_to(session, row, bot)
+        has_played = entrant is not None and row.round > 0
+        if entrant and has_played and number and entrant.name != bots.versioned(bot.name, number):
+            raise RefusedError(f"{refusal} as version {number}: it has played as {entrant.name}.")
         if entrant and entrant.status == EntrantStatus.ACTIVE:
             entrant.standing_entry |= lasting
+            if number and not has_played:
+                pinned = entrant.name
+                _name_version(session, row, entrant, number)
+                if _closed(row) and entrant.name != pinned:
+                    tournaments.record_act(session, row, "organiser", "late-entry", entrant.name)
             continue
         ineligibility = field.ineligibility(bot)
         if caller.role is not Role.ORGANISER and (barred := _team_refusal(session, row, bot)):
@@ -48,9 +55,37 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
         if ineligibility:
             raise RefusedError(f"{refusal}: {ineligibility}")
         entrant = field.admit(bot, asked_for=lasting)
+        if caller.role is Role.ORGANISER and not has_played:
+            _name_version(session, row, entrant, number)
         if _closed(row):
             tournaments.record_act(session, row, "organiser", "late-entry", entrant.name)
     return row.id
+
+
+def _find_entry(session: Session, name: str, caller: Caller) -> tuple[BotRow, int | None]:
+    """The bot, and the number of the version if the name holds one."""
+    bot_name, at, _ = name.partition("@")
+    bot = bots.find(session, bot_name, caller)
+    bots.check_owner(caller, bot.name)
+    if not at:
+        return bot, None
+    _, version = versions.find(session, name, caller)
+    full = bots.versioned(bot.name, version.number)
+    if version.state != VersionState.PASSED:
+        raise RefusedError(f"{full} has not passed its trial, so it can't play.")
+    if caller.role is not Role.ORGANISER:
+        raise NotAllowedError(
+            f"only the organiser enters a version by its number. Enter {bot.name}, and make that "
+            f"version current with: {command('bot', 'use', full)}"
+        )
+    return bot, version.number
+
+
+def _name_version(
+    session: Session, row: TournamentRow, entrant: EntrantRow, number: int | None
+) -> None:
+    entrant.named_version = number
+    entrant_versions.pin_anew(session, row, entrant)
 
 
 def _team_refusal(session: Session, row: TournamentRow, bot: BotRow) -> str | None:
@@ -63,9 +98,10 @@ def _team_refusal(session: Session, row: TournamentRow, bot: BotRow) -> str | No
         return None
     if settings.qualify_from is None:
         return "it is by invitation."
-    if _has_qualified(bot, _qualifiers(session, row)):
+    if _has_qualified(row, bot, _qualifiers(session, row)):
         return None
-    return f'it is for the top {settings.qualify_top} of "{settings.qualify_from}".'
+    kept = ", in the versions that played there" if settings.keep_versions else ""
+    return f'it is for the top {settings.qualify_top} of "{settings.qualify_from}"{kept}.'
 
 
 def withdraw(session: Session, name: str, bot_name: str, reason: str, caller: Caller) -> int:
@@ -115,9 +151,16 @@ def admit_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> No
     for entrant in tournaments.active(session, row):
         bot = session.get_one(BotRow, entrant.bot_id)
         invited = entrant.standing_entry or _is_open_to(session, row, bot)
-        if not (invited or _has_qualified(bot, qualifiers)):
+        if not (invited or _has_qualified(row, bot, qualifiers)):
             session.delete(entrant)
-    EntrantList(session, row, limits).admit_eligible(qualifiers)
+        else:
+            entrant_versions.pin_fixed(session, entrant)
+    field = EntrantList(session, row, limits)
+    earlier = set(field.entrants)
+    field.admit_eligible(qualifiers)
+    for bot_id in field.entrants.keys() - earlier:
+        # The qualifier may have ended after this one's entries closed.
+        entrant_versions.pin_anew(session, row, field.entrants[bot_id], row.closes_at)
 
 
 def readmit_absentees(session: Session, row: TournamentRow, limits: Limits) -> None:
@@ -180,9 +223,11 @@ def carry_over(session: Session, old: TournamentRow, new: TournamentRow, limits:
     for team_id in session.exec(invited).all():
         session.add(InvitationRow(tournament_id=new.id, team_id=team_id))
     staying = [each for each in tournaments.active(session, old) if each.standing_entry]
-    EntrantList(session, new, limits).admit_eligible(
-        (session.get_one(BotRow, each.bot_id) for each in staying), asked_for=True
-    )
+    field = EntrantList(session, new, limits)
+    field.admit_eligible((session.get_one(BotRow, each.bot_id) for each in staying), asked_for=True)
+    for each in staying:
+        if each.named_version and (entrant := field.entrants.get(each.bot_id)):
+            _name_version(session, new, entrant, each.named_version)
 
 
 def _closed(row: TournamentRow) -> bool:
@@ -196,9 +241,9 @@ def _is_open_to(session: Session, row: TournamentRow, bot: BotRow) -> bool:
     return is_open or session.get(InvitationRow, (row.id, bot.team_id)) is not None
 
 
-def _has_qualified(bot: BotRow, qualifiers: Sequence[BotRow]) -> bool:
-    """A team that qualifies may enter a different bot. A house bot qualifies only itself."""
-    if bot.kind == BotKind.HOUSE:
+def _has_qualified(row: TournamentRow, bot: BotRow, qualifiers: Sequence[BotRow]) -> bool:
+    """A team may enter another bot, unless versions are kept. A house bot qualifies only itself."""
+    if bot.kind == BotKind.HOUSE or row.settings.keep_versions:
         return any(each.id == bot.id for each in qualifiers)
     return any(each.team_id == bot.team_id for each in qualifiers)
 

@@ -38,6 +38,8 @@ def checked(settings: Settings, now: datetime) -> Settings:
         raise InvalidError(refusal)
     if (settings.qualify_from is None) != (settings.qualify_top is None):
         raise InvalidError("qualify_from and qualify_top go together: give both or neither.")
+    if settings.keep_versions and settings.qualify_from is None:
+        raise InvalidError("keep_versions keeps those of a qualifier, so it needs qualify_from.")
     if settings.clock is ClockKind.CPU and settings.fixed_pace:
         raise InvalidError(
             "the CPU clock can't keep a fixed pace, as a move may take any amount of real time. "
