@@ -12,7 +12,7 @@ from arena.values import ClockKind, Role, VersionState, Worker
 from arena_core.base.names import one_line, quoted
 from arena_server.api.calls import Call, Service, parsed
 from arena_server.cluster.leases import WORKER_LOST
-from arena_server.cluster.messages import write_claim
+from arena_server.cluster.messages import TASK_QUEUE_KEY, write_claim
 from arena_server.execution.claim import CapturedOutput, JobResult
 from arena_server.execution.trial import TrialProgress
 from arena_server.jobs import queries
@@ -39,6 +39,8 @@ async def check_in(call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse
 
 @service.open_to(WORKERS)
 async def claim_job(call: Call, request: pb.ClaimJobRequest) -> pb.ClaimJobResponse:
+    if _is_stale(call):
+        return write_claim(None)
     call.services.cluster.trial_throttle.job_started(request.job_id)
     services, leases, job_id = call.services, call.services.cluster.leases, request.job_id
     async with leases.claiming.of(job_id):
@@ -65,6 +67,8 @@ async def fetch_bundle(
 
 @service.open_to(WORKERS)
 async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse:
+    if _is_stale(call):
+        return pb.ShowJobResponse(wanted=False)
     store, relay = call.services.store, call.services.cluster.relay
     attempt = (request.job_id, request.attempt)
     # It may have been claimed from an earlier server.
@@ -84,6 +88,9 @@ async def return_job(call: Call) -> None:
         messages.append(parsed(pb.ReturnJobRequest, data))
     if not messages or not messages[-1].last:
         raise InvalidError("a job's last message must say so, or the job may have been cut short.")
+    if _is_stale(call):
+        await call.write(pb.ReturnJobResponse(stored=False))
+        return
     attempt = (messages[0].job_id, messages[0].attempt)
     services.cluster.relay.close(*attempt)
     with services.cluster.leases.renewing(*attempt):
@@ -122,6 +129,8 @@ async def _store_returned(services: Services, messages: Sequence[pb.ReturnJobReq
 
 @service.open_to(WORKERS)
 async def fail_job(call: Call, request: pb.FailJobRequest) -> pb.FailJobResponse:
+    if _is_stale(call):
+        return pb.FailJobResponse()
     call.services.cluster.relay.close(request.job_id, request.attempt)
     await call.services.attempts.fail(request.job_id, request.attempt, one_line(request.cause))
     call.services.cluster.leases.release(request.job_id, request.attempt)
@@ -133,8 +142,19 @@ async def report_trial(call: Call, request: pb.ReportTrialRequest) -> pb.ReportT
     progress = from_message(TrialProgress, request)
     if not isinstance(progress.state, VersionState):
         raise InvalidError("a report needs a state.")
-    await call.services.trials.report(request.version_id, progress)
+    if not _is_stale(call):
+        await call.services.trials.report(request.version_id, progress)
     return pb.ReportTrialResponse()
+
+
+def _is_stale(call: Call) -> bool:
+    """Whether the task came from another data folder's queue, as after a restore.
+
+    Its id may now be that of another job, or of another team's upload.
+    """
+    own = call.services.cluster.task_queue
+    metadata = call.context.invocation_metadata() or ()
+    return any(key == TASK_QUEUE_KEY and value != own for key, value in metadata)
 
 
 def _outputs(messages: Sequence[pb.ReturnJobRequest]) -> list[CapturedOutput]:

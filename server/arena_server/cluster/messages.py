@@ -12,6 +12,9 @@ from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.store.packing import pack
 from scopone import Play, card, cards
 
+TASK_QUEUE_KEY = "arena-task-queue"
+"""The metadata in which a call about a job or a trial names the queue that the task came from."""
+
 _PIECE_CHARS = 256 * 1024
 
 

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any, TypeVar
 
 import grpc
+from temporalio import activity
 
 from arena.endpoint import Endpoint
 from arena.errors import NotAllowedError, TokenError, TooSlowError, UnavailableError
@@ -16,7 +17,7 @@ from arena.v1.workers_pb2_grpc import WorkerServiceStub
 from arena.values import Worker
 from arena_core.processes.interface import Program
 from arena_core.referee.seat import HostError
-from arena_server.cluster.messages import read_claim, write_result
+from arena_server.cluster.messages import TASK_QUEUE_KEY, read_claim, write_result
 from arena_server.execution.bundle_store import BundleStore
 from arena_server.execution.claim import JobClaim, JobResult
 from arena_server.execution.trial import TrialProgress
@@ -49,27 +50,27 @@ class ServerClient:
     async def show(self, claim: JobClaim, matches: list[pb.PublicMatch]) -> bool:
         """Returns whether the attempt is still wanted. Doesn't wait for the server."""
         request = pb.ShowJobRequest(job_id=claim.job_id, attempt=claim.attempt, matches=matches)
-        answer = await self._once(self._stub.ShowJob(request, timeout=_QUICK_S, **self._auth))
+        answer = await self._once(self._stub.ShowJob(request, timeout=_QUICK_S, **self._of_task()))
         return answer.wanted
 
     async def claim(self, job_id: int, *, retry: bool) -> JobClaim | None:
         request = pb.ClaimJobRequest(job_id=job_id, retry=retry)
-        answer = await self._retrying(lambda: self._stub.ClaimJob(request, **self._auth))
+        answer = await self._retrying(lambda: self._stub.ClaimJob(request, **self._of_task()))
         return read_claim(job_id, answer)
 
     async def return_job(self, claim: JobClaim, result: JobResult, worker: str) -> bool:
         answer = await self._retrying(
-            lambda: self._stub.ReturnJob(write_result(claim, result, worker), **self._auth)
+            lambda: self._stub.ReturnJob(write_result(claim, result, worker), **self._of_task())
         )
         return answer.stored
 
     async def fail(self, claim: JobClaim, cause: str) -> None:
         request = pb.FailJobRequest(job_id=claim.job_id, attempt=claim.attempt, cause=cause)
-        await self._retrying(lambda: self._stub.FailJob(request, **self._auth))
+        await self._retrying(lambda: self._stub.FailJob(request, **self._of_task()))
 
     async def report(self, version_id: int, progress: TrialProgress) -> None:
         request = to_message(pb.ReportTrialRequest, version_id=version_id, **vars(progress))
-        await self._retrying(lambda: self._stub.ReportTrial(request, **self._auth))
+        await self._retrying(lambda: self._stub.ReportTrial(request, **self._of_task()))
 
     async def program(self, sha256: str) -> Program:
         """From this worker's own bundle store, fetched once."""
@@ -91,6 +92,11 @@ class ServerClient:
                 await asyncio.to_thread(self._bundles.put, folder / "bundle", sha256)
         except OSError as error:
             raise HostError(f"a worker can't keep a bundle: {error.strerror}") from error
+
+    def _of_task(self) -> dict[str, Any]:
+        """For a call that names a job or a version, from within its activity."""
+        queue = TASK_QUEUE_KEY, activity.info().task_queue
+        return {"metadata": (*self._endpoint.metadata, queue)}
 
     async def _retrying(self, call: Callable[[], Awaitable[T]]) -> T:
         while True:
