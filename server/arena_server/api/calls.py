@@ -161,7 +161,8 @@ class _Method:
                 response: Message = await self.function(call, self._request(call, data))
                 return response
 
-        async with self._admitted(context) as call:
+        async with self._refusing_errors(context):
+            call = self._admit(context)
             # A client that hangs up must not cancel the steps that follow a committed change.
             answering = asyncio.ensure_future(answer(call, call.slot(stream=False)))
             answering.add_done_callback(ignore_failure)
@@ -169,27 +170,32 @@ class _Method:
         return b""
 
     async def _server_stream(self, data: bytes, context: Context) -> None:
-        async with self._admitted(context) as call:
+        async with self._refusing_errors(context):
+            call = self._admit(context)
             with call.slot(stream=True):
                 async with aclosing(self.function(call, self._request(call, data))) as responses:
                     async for response in responses:
                         await call.write(response)
 
     async def _client_stream(self, _: object, context: Context) -> None:
-        async with self._admitted(context) as call:
+        async with self._refusing_errors(context):
+            call = self._admit(context)
             with call.slot(stream=True):
                 await self.function(call)
 
-    @asynccontextmanager
-    async def _admitted(self, context: Context) -> AsyncIterator[Call]:
+    def _admit(self, context: Context) -> Call:
         try:
-            try:
-                caller = identify(self.services, context)
-            except TokenError:
-                self.throttle.failed_login(_address(context))
-                raise
-            _check_role(caller, self.roles)
-            yield Call(self.services, caller, context, self.throttle, self._client(caller, context))
+            caller = identify(self.services, context)
+        except TokenError:
+            self.throttle.failed_login(_address(context))
+            raise
+        _check_role(caller, self.roles)
+        return Call(self.services, caller, context, self.throttle, self._client(caller, context))
+
+    @asynccontextmanager
+    async def _refusing_errors(self, context: Context) -> AsyncIterator[None]:
+        try:
+            yield
         except ArenaError as error:
             await _refuse(context, error.status, str(error))
         except Exception as error:
