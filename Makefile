@@ -8,12 +8,13 @@ GENERATOR := .venv/grpcio-tools-$(GRPCIO_TOOLS)
 STUBS_PYTHON ?= $(BIN)/python
 VERSION_FILE := sdk/arena_core/base/version.py
 FUZZ_S ?= 60
+FAULTS ?= 200
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 # Tests that need more than Python. They run apart, as many of them depend on having the CPUs.
 OUTSIDE := browser or caddy or docker or install or postgres or temporal or toolchain
 
-.PHONY: demo test test-plain bench soak fuzz lint format stubs pins release-data
+.PHONY: demo test test-plain bench soak chaos fuzz lint format stubs pins release-data
 
 demo: .venv/installed
 	$(BIN)/arena demo
@@ -32,6 +33,10 @@ bench: .venv/installed-dev
 
 soak: .venv/installed-dev
 	$(BIN)/python -m benchmarks.soak $(MINUTES)
+
+# Python would warn of the semaphores of every server that was killed.
+chaos: .venv/installed-dev
+	$(BIN)/python -W ignore:resource_tracker -m tests.chaos --faults $(FAULTS) $(SEED:%=--seed %)
 
 lint: .venv/installed-dev $(GENERATOR)/installed
 	$(BIN)/ruff check
