@@ -30,6 +30,7 @@ _DURATIONS = ("close_before_s", "pause_s")
 _EXPECTED = {
     str: "text in quotes",
     int: "a whole number, 0 or more",
+    float: "a number, such as 0.95",
     bool: "true or false, without quotes",
     list: 'a list such as ["rossi", "verdi"]',
     datetime: 'a time such as "2030-01-31 18:00"',
@@ -118,4 +119,4 @@ def _fits(key: str, value: Any) -> bool:
         return isinstance(value, list) and all(isinstance(item, str) for item in value)
     if kind is int:
         return (type(value) is int and value >= 0) or (key in _DURATIONS and type(value) is str)
-    return type(value) is kind
+    return type(value) is kind or (kind is float and type(value) is int)

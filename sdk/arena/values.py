@@ -161,6 +161,7 @@ class Status:
 class Format(StrEnum):
     SWISS = "swiss"
     ROUND_ROBIN = "round-robin"
+    ADAPTIVE = "adaptive"
 
 
 class ClockKind(StrEnum):
@@ -196,6 +197,10 @@ class Settings:
     close_before_s: int | None = None
     pause_s: int = 0
     auto_enter: bool = False
+    matches: int | None = None
+    places: int | None = None
+    confidence: float | None = None
+    min_matches: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -304,6 +309,7 @@ class Standing:
     chance_best: float | None = None
     rank_low: int | None = None
     rank_high: int | None = None
+    elo: float | None = None
 
 
 class PairingState(StrEnum):

@@ -74,6 +74,7 @@ class Standing(_message.Message):
     CHANCE_BEST_FIELD_NUMBER: _builtins.int
     RANK_LOW_FIELD_NUMBER: _builtins.int
     RANK_HIGH_FIELD_NUMBER: _builtins.int
+    ELO_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """From 1; entrants level on everything share a rank."""
     bot: _builtins.str
@@ -109,6 +110,8 @@ class Standing(_message.Message):
     """The better end of the range that holds its true rank nine times in ten."""
     rank_high: _builtins.int
     """The worse end."""
+    elo: _builtins.float
+    """Its Elo in this tournament alone, in a format that ranks by that. Unset with no rated match."""
     def __init__(
         self,
         *,
@@ -128,19 +131,24 @@ class Standing(_message.Message):
         chance_best: _builtins.float | None = ...,
         rank_low: _builtins.int | None = ...,
         rank_high: _builtins.int | None = ...,
+        elo: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "chance_best", b"chance_best", "rank_high", b"rank_high", "rank_low", b"rank_low"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_elo", b"_elo", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "chance_best", b"chance_best", "elo", b"elo", "rank_high", b"rank_high", "rank_low", b"rank_low"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "bot", b"bot", "buchholz", b"buchholz", "byes", b"byes", "chance_best", b"chance_best", "difference", b"difference", "drawn", b"drawn", "faults", b"faults", "lost", b"lost", "matches", b"matches", "matches_won", b"matches_won", "points", b"points", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "status", b"status", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_elo", b"_elo", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "bot", b"bot", "buchholz", b"buchholz", "byes", b"byes", "chance_best", b"chance_best", "difference", b"difference", "drawn", b"drawn", "elo", b"elo", "faults", b"faults", "lost", b"lost", "matches", b"matches", "matches_won", b"matches_won", "points", b"points", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "status", b"status", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__chance_best: _TypeAlias = _typing.Literal["chance_best"]  # noqa: Y015
     _WhichOneofArgType__chance_best: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best"]  # noqa: Y015
+    _WhichOneofReturnType__elo: _TypeAlias = _typing.Literal["elo"]  # noqa: Y015
+    _WhichOneofArgType__elo: _TypeAlias = _typing.Literal["_elo", b"_elo"]  # noqa: Y015
     _WhichOneofReturnType__rank_high: _TypeAlias = _typing.Literal["rank_high"]  # noqa: Y015
     _WhichOneofArgType__rank_high: _TypeAlias = _typing.Literal["_rank_high", b"_rank_high"]  # noqa: Y015
     _WhichOneofReturnType__rank_low: _TypeAlias = _typing.Literal["rank_low"]  # noqa: Y015
     _WhichOneofArgType__rank_low: _TypeAlias = _typing.Literal["_rank_low", b"_rank_low"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__chance_best) -> _WhichOneofReturnType__chance_best | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__elo) -> _WhichOneofReturnType__elo | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rank_high) -> _WhichOneofReturnType__rank_high | None: ...
     @_typing.overload

@@ -36,6 +36,8 @@ class _FormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Format.ValueTy
     """Each round pairs entrants with like scores who have not met."""
     FORMAT_ROUND_ROBIN: _Format.ValueType  # 2
     """Everyone meets everyone once."""
+    FORMAT_ADAPTIVE: _Format.ValueType  # 3
+    """A budget of matches goes where the top places are in doubt. It is ranked by fitted rating."""
 
 class Format(_Format, metaclass=_FormatEnumTypeWrapper):
     """How entrants are paired."""
@@ -45,6 +47,8 @@ FORMAT_SWISS: Format.ValueType  # 1
 """Each round pairs entrants with like scores who have not met."""
 FORMAT_ROUND_ROBIN: Format.ValueType  # 2
 """Everyone meets everyone once."""
+FORMAT_ADAPTIVE: Format.ValueType  # 3
+"""A budget of matches goes where the top places are in doubt. It is ranked by fitted rating."""
 Global___Format: _TypeAlias = Format  # noqa: Y015
 
 class _ClockKind:
@@ -159,6 +163,10 @@ class Settings(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     STARTUP_MS_FIELD_NUMBER: _builtins.int
     KEEP_VERSIONS_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
+    MIN_MATCHES_FIELD_NUMBER: _builtins.int
     format: Global___Format.ValueType
     """Default: Swiss."""
     rounds: _builtins.int
@@ -207,6 +215,16 @@ class Settings(_message.Message):
     """With qualify_from: each bot plays the version that it played there, and a team that qualifies
     can't field another bot.
     """
+    matches: _builtins.int
+    """Adaptive only, and required there: the most matches to play. Rounded down to whole pairings."""
+    places: _builtins.int
+    """Adaptive only: how many of the top places to settle, in order. Default: 1."""
+    confidence: _builtins.float
+    """Adaptive only: it stops once those places are right with this chance, from 0.5 to 1. With 1,
+    it plays all its matches. Default: 0.95.
+    """
+    min_matches: _builtins.int
+    """Adaptive only: the matches that every entrant plays. Rounded up to whole pairings. Default: 20."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules:
         """Default: the rule set "automatic"."""
@@ -246,10 +264,14 @@ class Settings(_message.Message):
         clock: Global___ClockKind.ValueType = ...,
         startup_ms: _builtins.int | None = ...,
         keep_versions: _builtins.bool = ...,
+        matches: _builtins.int | None = ...,
+        places: _builtins.int | None = ...,
+        confidence: _builtins.float | None = ...,
+        min_matches: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "cron", b"cron", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
@@ -257,10 +279,16 @@ class Settings(_message.Message):
     _WhichOneofArgType__boards: _TypeAlias = _typing.Literal["_boards", b"_boards"]  # noqa: Y015
     _WhichOneofReturnType__close_before_s: _TypeAlias = _typing.Literal["close_before_s"]  # noqa: Y015
     _WhichOneofArgType__close_before_s: _TypeAlias = _typing.Literal["_close_before_s", b"_close_before_s"]  # noqa: Y015
+    _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
+    _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
     _WhichOneofReturnType__cron: _TypeAlias = _typing.Literal["cron"]  # noqa: Y015
     _WhichOneofArgType__cron: _TypeAlias = _typing.Literal["_cron", b"_cron"]  # noqa: Y015
     _WhichOneofReturnType__margin_ms: _TypeAlias = _typing.Literal["margin_ms"]  # noqa: Y015
     _WhichOneofArgType__margin_ms: _TypeAlias = _typing.Literal["_margin_ms", b"_margin_ms"]  # noqa: Y015
+    _WhichOneofReturnType__matches: _TypeAlias = _typing.Literal["matches"]  # noqa: Y015
+    _WhichOneofArgType__matches: _TypeAlias = _typing.Literal["_matches", b"_matches"]  # noqa: Y015
+    _WhichOneofReturnType__min_matches: _TypeAlias = _typing.Literal["min_matches"]  # noqa: Y015
+    _WhichOneofArgType__min_matches: _TypeAlias = _typing.Literal["_min_matches", b"_min_matches"]  # noqa: Y015
     _WhichOneofReturnType__move_ms: _TypeAlias = _typing.Literal["move_ms"]  # noqa: Y015
     _WhichOneofArgType__move_ms: _TypeAlias = _typing.Literal["_move_ms", b"_move_ms"]  # noqa: Y015
     _WhichOneofReturnType__partner: _TypeAlias = _typing.Literal["partner"]  # noqa: Y015
@@ -269,6 +297,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__pause_s: _TypeAlias = _typing.Literal["_pause_s", b"_pause_s"]  # noqa: Y015
     _WhichOneofReturnType__per_team: _TypeAlias = _typing.Literal["per_team"]  # noqa: Y015
     _WhichOneofArgType__per_team: _TypeAlias = _typing.Literal["_per_team", b"_per_team"]  # noqa: Y015
+    _WhichOneofReturnType__places: _TypeAlias = _typing.Literal["places"]  # noqa: Y015
+    _WhichOneofArgType__places: _TypeAlias = _typing.Literal["_places", b"_places"]  # noqa: Y015
     _WhichOneofReturnType__qualify_from: _TypeAlias = _typing.Literal["qualify_from"]  # noqa: Y015
     _WhichOneofArgType__qualify_from: _TypeAlias = _typing.Literal["_qualify_from", b"_qualify_from"]  # noqa: Y015
     _WhichOneofReturnType__qualify_top: _TypeAlias = _typing.Literal["qualify_top"]  # noqa: Y015
@@ -286,9 +316,15 @@ class Settings(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__close_before_s) -> _WhichOneofReturnType__close_before_s | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cron) -> _WhichOneofReturnType__cron | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__margin_ms) -> _WhichOneofReturnType__margin_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__matches) -> _WhichOneofReturnType__matches | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_matches) -> _WhichOneofReturnType__min_matches | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_ms) -> _WhichOneofReturnType__move_ms | None: ...
     @_typing.overload
@@ -297,6 +333,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pause_s) -> _WhichOneofReturnType__pause_s | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__per_team) -> _WhichOneofReturnType__per_team | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__places) -> _WhichOneofReturnType__places | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__qualify_from) -> _WhichOneofReturnType__qualify_from | None: ...
     @_typing.overload
@@ -403,7 +441,7 @@ class Tournament(_message.Message):
     state: Global___TournamentState.ValueType
     """Where it is in its life."""
     reason: _builtins.str
-    """Why it is paused, cancelled or waiting; empty otherwise."""
+    """Why it is paused, cancelled or waiting, or why it finished when it did; otherwise empty."""
     event: _builtins.str
     """The recurring event that this is a run of."""
     practice: _builtins.bool
@@ -415,7 +453,9 @@ class Tournament(_message.Message):
     round: _builtins.int
     """The latest round that has been paired, from 1; 0 before the start."""
     rounds: _builtins.int
-    """Rounds in all; before the start, what the present field would play."""
+    """Rounds in all; before the start, what the present field would play. In an adaptive
+    tournament it is an estimate until the end.
+    """
     entrants: _builtins.int
     """Entrants who are still in."""
     matches_played: _builtins.int

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from arena.plain import to_plain
+from arena.values import Format
 from arena_cli.commands import options
 from arena_cli.commands.options import option
 from arena_cli.commands.server_options import open_client
-from arena_cli.terminal.output import JsonFlag, print_json, say
+from arena_cli.terminal.output import JsonFlag, print_json, say, warn
 from arena_core.base.phrases import command
 
 
@@ -17,8 +18,16 @@ def create(
     ctx: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Its name.")] = None,
     file: Annotated[Path | None, option("FILE", "Settings in TOML; flags override them.")] = None,
-    format: Annotated[str | None, option("NAME", "swiss (the default) or round-robin.")] = None,
+    format: Annotated[str | None, option("NAME", f"{', '.join(Format)}. Default: swiss.")] = None,
     rounds: Annotated[int | None, option("N", "Swiss only. Default: to suit the field.")] = None,
+    matches: Annotated[int | None, option("N", "Adaptive: the most matches to play.")] = None,
+    places: Annotated[int | None, option("K", "Adaptive: places to settle. Default: 1.")] = None,
+    confidence: Annotated[
+        float | None, option("P", "Adaptive: stop when this sure; 1 for never. Default: 0.95.")
+    ] = None,
+    min_matches: Annotated[
+        int | None, option("N", "Adaptive: matches for everyone. Default: 20.")
+    ] = None,
     boards: options.Boards = None,
     rules: options.RuleSet = None,
     target: options.Target = None,
@@ -65,6 +74,7 @@ def create(
     from arena_cli.terminal.estimate import estimate_duration
     from arena_cli.terminal.render import print_facts
     from arena_cli.terminal.summary import facts, signing_key, worst_case_s
+    from arena_core.formats.registry import FORMATS
 
     # Each parameter is named for the setting that it gives.
     given = {
@@ -76,6 +86,8 @@ def create(
     client = open_client(ctx)
     created = client.create_tournament(plan.name, plan.settings, invite=plan.invite)
     estimate = estimate_duration(client, created, len(plan.invite))
+    if why := FORMATS[created.settings.format].start_refusal(created.settings, estimate.entrants):
+        warn(f"It can't start if every team enters: {why}.")
     key = signing_key(client)
     if as_json:
         more = {"worst_case_s": worst_case_s(created), "estimate": estimate, "signing_key": key}

@@ -43,8 +43,9 @@ def estimate_duration(client: Client, t: Tournament, invited: int) -> DurationEs
     tables = sum(each.tables for each in workers or [server] if not each.trouble) or None
     if tables and s.clock is ClockKind.CPU:
         tables *= 2  # Each takes one CPU instead of two.
-    rounds = FORMATS[s.format].length(s, entrants)
-    seconds = rounds * likely_round_s(s, entrants // 2, tables) + (rounds - 1) * s.pause_s
+    pairings = FORMATS[s.format].likely_pairings(s, entrants, tables or 1)
+    rounds = len(pairings)
+    seconds = sum(likely_round_s(s, each, tables) for each in pairings) + (rounds - 1) * s.pause_s
     return DurationEstimate(seconds, entrants, rounds, tables, likely_deals(s.rules))
 
 

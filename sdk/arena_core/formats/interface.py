@@ -108,6 +108,10 @@ class TournamentFormat(Protocol):
         """The matches of the `paired` pairings so far, and of those that are still to come."""
         return (paired + rounds_left * (field // 2)) * 2 * settings.boards
 
+    def likely_pairings(self, settings: Settings, entrants: int, tables: int) -> list[int]:
+        """How many pairings each round would have, for an estimate of the duration."""
+        return [entrants // 2] * self.length(settings, entrants)
+
     def is_over(self, before: RoundInput) -> bool:
         """Whether the tournament ends instead of playing this round."""
         return before.round > before.rounds
@@ -117,6 +121,15 @@ class TournamentFormat(Protocol):
     ) -> list[Standing]:
         """The standings, best first. `entrants` are in seed order."""
         return standings.rank(entrants, results)
+
+    def allow_for_rounding(
+        self, ranked: Sequence[Standing], logged: Sequence[Standing]
+    ) -> Sequence[Standing]:
+        """`ranked`, with each fitted figure as `logged` has it, if floating point explains that."""
+        return ranked
+
+    def check_ending(self, before: RoundInput) -> None:
+        """If it `stops_early`: raises PairingRuleError unless these results allowed that."""
 
 
 def mispaired(before: RoundInput, paired: Round, due: Round) -> PairingRuleError:

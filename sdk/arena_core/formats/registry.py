@@ -3,12 +3,13 @@
 from dataclasses import fields
 
 from arena.values import Format, Settings
-from arena_core.formats import round_robin, swiss
+from arena_core.formats import adaptive, round_robin, swiss
 from arena_core.formats.interface import TournamentFormat
 
 FORMATS: dict[Format, TournamentFormat] = {
     Format.SWISS: swiss.Swiss(),
     Format.ROUND_ROBIN: round_robin.RoundRobin(),
+    Format.ADAPTIVE: adaptive.Adaptive(),
 }
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from arena.plain import to_plain
-from arena.values import BotKind, Pairing, PairingState
+from arena.values import BotKind, EntrantStatus, Pairing, PairingState, TournamentState
 from arena_core.base.names import kind_of, name_key
+from arena_core.formats.interface import RoundInput
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogSelection
@@ -100,6 +101,7 @@ class TournamentAudit:
         results = [result for _, result in sorted(by_round, key=lambda each: each[0])]
         statuses = {entrant.bot: entrant.status for entrant in header.entrants}
         ranked = self._format.rank(statuses, results)
+        ranked = list(self._format.allow_for_rounding(ranked, header.standings))
         exact = tuple(map(without_doubt, header.standings))
         expect(to_plain(ranked), to_plain(exact), "standings")
         self.checked.append("every finished pairing has each of its matches once")
@@ -107,8 +109,22 @@ class TournamentAudit:
         if exact != header.standings:  # Up to 0.1.1, standings state no doubt.
             check_doubt(header.standings, results)
             self.checked.append("so do their chances and ranges of rank, within sampling error")
+        if self._format.stops_early and header.state is TournamentState.FINISHED:
+            self._check_ending(results)
         if unfinished := len(header.pairings) - len(self._finished()):
             self.unchecked.append(f"pairings that had not finished: {unfinished}")
+
+    def _check_ending(self, results: Sequence[PairingResult]) -> None:
+        header = self.header
+        ids = {entrant.bot: number for number, entrant in enumerate(header.entrants)}
+        active = frozenset(e.bot for e in header.entrants if e.status is EntrantStatus.ACTIVE)
+        if any((act.kind, act.round) == ("disqualify", header.rounds) for act in header.acts):
+            self.unchecked.append("why it ended: a disqualification may have come after that")
+        elif len(active) >= 2:
+            rounds = header.rounds
+            end = RoundInput(header.settings, rounds + 1, rounds, ids, active, results)
+            self._format.check_ending(end)
+            self.checked.append("it ended only when its budget was spent or its places settled")
 
     def _check_selected_results(self, selection: LogSelection) -> None:
         if selection.match_id is None:

@@ -1,11 +1,12 @@
 """Runs jobs: on a worker if it can, or else here, from taking a table to storing the matches."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from functools import partial
 
-from arena.values import BotKind
+from arena.values import BotKind, ClockKind
 from arena_core.base.limits import Limits
 from arena_core.base.names import SEARCH, kind_of
 from arena_core.referee.seat import Seat
@@ -13,7 +14,7 @@ from arena_core.seats.house import HouseBots
 from arena_server.cluster.cluster import Cluster
 from arena_server.cluster.leases import WORKER_LOST
 from arena_server.execution.claim import WaitingJob
-from arena_server.execution.host import BotHost, cpus_for
+from arena_server.execution.host import CPUS_A_TABLE, BotHost, cpus_for
 from arena_server.execution.job import cause_of, run_job
 from arena_server.execution.live_matches import LiveMatches
 from arena_server.execution.table_pool import Priority, TablePool
@@ -84,6 +85,14 @@ class JobRunner:
                     await self.attempts.fail(claim.job_id, claim.attempt, cause_of(error))
                     return False
             return await self.attempts.store(claim, result)
+
+    def tables(self, bots: Iterable[str], clock: ClockKind) -> int:
+        """How many pairings of these bots it takes to keep every table busy."""
+        if BotKind.HOSTED not in map(kind_of, bots):
+            return 1  # a pairing that is cheap to start is split among the tables
+        workers = self._cluster.workers.workers() if self._cluster.in_use else []
+        tables = sum(each.tables for each in workers if not each.trouble) or self._host.tables
+        return tables * CPUS_A_TABLE // cpus_for(clock)
 
     def forget(self, tournament_id: int) -> None:
         """Drops what was kept for the pairings of a round that is over."""

@@ -70,13 +70,12 @@ def boards(session: Session, pool: str) -> list[BoardResults]:
 def record_round(session: Session, row: TournamentRow, ratings: Iterable[Rating]) -> None:
     """Records the ratings of those who were paired in the latest round."""
     by_bot, names, now = {r.bot: r for r in ratings}, results.entrant_names(session, row), utc_now()
-    for pairing in results.pairing_rows(session, row, row.round):
-        for entrant_id in (pairing.first_id, pairing.second_id):
-            if entrant_id is not None and (r := by_bot.get(names[entrant_id])):
-                columns = {k: v for k, v in to_plain(r).items() if k != "bot"}
-                session.add(
-                    RatingPointRow(entrant_id=entrant_id, round=row.round, at=now, **columns)
-                )
+    pairings = results.pairing_rows(session, row, row.round)
+    # A set, as some formats give an entrant several pairings in a round.
+    for entrant_id in {each for p in pairings for each in (p.first_id, p.second_id) if each}:
+        if r := by_bot.get(names[entrant_id]):
+            columns = {k: v for k, v in to_plain(r).items() if k != "bot"}
+            session.add(RatingPointRow(entrant_id=entrant_id, round=row.round, at=now, **columns))
 
 
 def forget_round(session: Session, row: TournamentRow) -> None:

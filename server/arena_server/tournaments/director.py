@@ -7,7 +7,7 @@ stands and takes the next step, so a restart, an organiser's act and a finished 
 import asyncio
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlmodel import Session
@@ -139,6 +139,7 @@ class Director:
         if row.round == 0:
             await deps.store.write_retrying(rounds.seed, self._id, await self._ratings(row))
         before = await deps.store.read(rounds.next_input, self._id)
+        before = replace(before, tables=deps.runner.tables(before.active, before.settings.clock))
         paired = Round((), ())
         plan: Sequence[Round] = ()
         if len(before.active) >= 2:
@@ -146,8 +147,9 @@ class Director:
         if await deps.store.write_retrying(
             rounds.open_round, self._id, before, paired, plan, deps.limits
         ):
+            length = FORMATS[before.settings.format].revised_length(before, paired)
             about = {"tournament": row.name, "round": before.round}
-            logger.info('"%s": round %d of %d.', row.name, before.round, before.rounds, extra=about)
+            logger.info('"%s": round %d of %d.', row.name, before.round, length, extra=about)
         deps.updates.changed(self._id)
 
     async def _play_round(self, row: TournamentRow) -> float:

@@ -14,6 +14,7 @@ from arena.values import Pool, Settings, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import checked_name, name_key
 from arena_core.base.phrases import command
+from arena_core.formats.registry import FORMATS
 from arena_server.store import bots, tournaments
 from arena_server.store.models import TournamentRow, utc_now
 from arena_server.store.ratings import pool_key
@@ -85,6 +86,8 @@ def start(session: Session, name: str, online: Mapping[str, int], limits: Limits
             raise RefusedError(f'"{row.name}" can\'t start before "{other.name}" is over.')
         if why := _begin(session, row, online, limits):
             fix = f"Enter bots with: {command('tournament', 'enter', row.name)} BOT…"
+            if len(tournaments.active(session, row)) >= 2:
+                fix = "Withdraw some, or create a tournament that has room for them."
             raise RefusedError(f'"{row.name}" can\'t start: {why}.\n{fix}')
         schedule_next(session, row, limits)
     return row.id
@@ -158,6 +161,8 @@ def _begin(
     entries.close(session, row, online, limits)
     if (field := len(tournaments.active(session, row))) < 2:
         return f"too few entrants: it takes two, and it has {field}"
+    if why := FORMATS[row.settings.format].start_refusal(row.settings, field):
+        return why
     row.state, row.reason, row.started_at = TournamentState.RUNNING, "", utc_now()
     return None
 

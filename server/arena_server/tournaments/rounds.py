@@ -13,7 +13,6 @@ from arena_core.base.limits import Limits
 from arena_core.base.names import kind_of
 from arena_core.formats.interface import Round, RoundInput
 from arena_core.formats.registry import FORMATS
-from arena_core.formats.standings import results_by_entrant
 from arena_core.ratings.results import MEAN_ELO
 from arena_server.store import ratings, results, tournaments
 from arena_server.store.models import EntrantRow, JobRow, PairingRow, TournamentRow, utc_now
@@ -86,9 +85,14 @@ def open_round(
         row.rounds = row.round
         lifecycle.finish(session, row, limits, "it ended early, with fewer than two entrants left")
         return False
+    if paired.ending:
+        row.rounds = row.round
+        lifecycle.finish(session, row, limits, paired.ending)
+        return False
     if row.round == 0:
         _drop_non_starters(session, row)
-    row.round, row.rounds, row.plan = before.round, before.rounds, to_plain(plan)
+    row.round, row.plan = before.round, to_plain(plan)
+    row.rounds = FORMATS[before.settings.format].revised_length(before, paired)
     row.round_closed, row.next_round_at = False, None
 
     pairings = [
@@ -138,15 +142,38 @@ def close_round(
     if pause_s := row.settings.pause_s:
         row.next_round_at = utc_now() + timedelta(seconds=pause_s)
 
-    by_bot = results_by_entrant(before.ids, before.results)
-    paired = results.pairing_rows(session, row, row.round)
-    played = {each for p in paired if p.second_id for each in (p.first_id, p.second_id)}
-    for entrant in tournaments.active(session, row):
-        latest = by_bot[entrant.name].absences[-_ABSENCES_TO_WITHDRAW:]
-        if entrant.id in played and latest == [True] * _ABSENCES_TO_WITHDRAW:
-            entries.withdraw_entrant(
-                session, row, entrant, "arena", "absent for two rounds running"
-            )
+    for entrant in _absentees(session, row):
+        entries.withdraw_entrant(session, row, entrant, "arena", "absent for two rounds running")
+
+
+def _absentees(session: Session, row: TournamentRow) -> list[EntrantRow]:
+    """Those who missed every match of this round, and of the last one that they had before it."""
+    query = select(PairingRow).where(
+        PairingRow.tournament_id == row.id, col(PairingRow.second_id).is_not(None)
+    )
+
+    def missed_rounds(entrant: EntrantRow) -> list[bool]:
+        own = query.where(
+            (PairingRow.first_id == entrant.id) | (PairingRow.second_id == entrant.id)
+        )
+        missed: dict[int, bool] = {}
+        for p in session.exec(own.order_by(col(PairingRow.round))):
+            missed[p.round] = missed.get(p.round, True) and entrant.id in _absent_from(p)
+        return list(missed.values())
+
+    latest = session.exec(query.where(PairingRow.round == row.round))
+    away = {each for pairing in latest for each in _absent_from(pairing)}
+    return [
+        entrant
+        for entrant in tournaments.active(session, row)
+        if entrant.id in away
+        and missed_rounds(entrant)[-_ABSENCES_TO_WITHDRAW:] == [True] * _ABSENCES_TO_WITHDRAW
+    ]
+
+
+def _absent_from(p: PairingRow) -> list[int | None]:
+    sides = (p.first_id, p.first_absent), (p.second_id, p.second_absent)
+    return [entrant_id for entrant_id, absent in sides if absent == p.matches]
 
 
 def _drop_non_starters(session: Session, row: TournamentRow) -> None:

@@ -11,9 +11,13 @@ from arena_server.tournaments.schedule import local_time, next_run, zone_named
 
 _HOUR_MS = 3_600_000
 _YEAR_S = 366 * 86_400
-_RANGES = {
+_RANGES: dict[str, tuple[float, float]] = {
     "rounds": (1, MOST_ROUNDS),
     "boards": (1, MOST_BOARDS),
+    "matches": (2, 100_000_000),
+    "places": (1, 100),
+    "confidence": (0.5, 1),
+    "min_matches": (1, 1000),
     "move_ms": (1, _HOUR_MS),
     "bank_ms": (0, _HOUR_MS),
     "margin_ms": (0, _HOUR_MS),
@@ -33,7 +37,7 @@ def checked(settings: Settings, now: datetime) -> Settings:
     for name, (least, most) in _RANGES.items():
         value = getattr(settings, name)
         if value is not None and not least <= value <= most:
-            raise InvalidError(f"{name} must be from {least} to {most:,}, not {value:,}.")
+            raise InvalidError(f"{name} must be from {least} to {most:,}, not {value:,.12g}.")
     if refusal := settings_refusal(settings):
         raise InvalidError(refusal)
     if (settings.qualify_from is None) != (settings.qualify_top is None):
