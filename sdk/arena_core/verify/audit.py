@@ -41,6 +41,7 @@ class TournamentAudit:
         self._totals: defaultdict[tuple[int, int], PairingTotals] = defaultdict(PairingTotals)
         self._seen: defaultdict[tuple[int, int], int] = defaultdict(int)
         """For each pairing, a bit for each of its matches."""
+        self._half_seen: dict[tuple[int, int, int], MatchRecord] = {}
         self.header = header = validated_header(data)
         if not 0 < header.settings.boards <= MOST_BOARDS:
             raise InconsistentLogError(f"a pairing can't have {header.settings.boards} boards")
@@ -74,6 +75,7 @@ class TournamentAudit:
         self._seen[key] |= bit
         self._check_attempt(logged)
         record = replayed(self._planned(pairing, logged), data)
+        self._count_board(record)
         timed = [n for n, bot in enumerate(logged.seats) if kind_of(bot) is not BotKind.HOUSE]
         check_times(record.outcome, Timing.of(self.header.settings), timed)
         self._totals[key] += PairingTotals.of([record])
@@ -90,6 +92,17 @@ class TournamentAudit:
         self.unchecked += unchecked
         if not unchecked:
             self.checked.append("the pairings follow from the seeding and the listed results")
+
+    def _count_board(self, record: MatchRecord) -> None:
+        """Adds a board's sweep or split to its pairing's totals, once both matches are in."""
+        key, board = (record.plan.round, record.plan.pairing), record.plan.board
+        if (other := self._half_seen.pop((*key, board), None)) is None:
+            self._half_seen[*key, board] = record
+            return
+        both = PairingTotals.of([other, record])
+        self._totals[key] += PairingTotals(
+            split=both.split, first_sweeps=both.first_sweeps, second_sweeps=both.second_sweeps
+        )
 
     def _boards(self, round: int) -> int:
         return self._format.boards(self.header.settings, round, self.header.rounds)

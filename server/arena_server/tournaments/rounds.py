@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlalchemy import insert
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, or_, select
 
 from arena.plain import to_plain
 from arena.values import BotKind, EntrantStatus, PairingState, Rating, Settings, TournamentState
@@ -153,9 +153,8 @@ def _absentees(session: Session, row: TournamentRow) -> list[EntrantRow]:
     )
 
     def missed_rounds(entrant: EntrantRow) -> list[bool]:
-        own = query.where(
-            (PairingRow.first_id == entrant.id) | (PairingRow.second_id == entrant.id)
-        )
+        seated = or_(PairingRow.first_id == entrant.id, PairingRow.second_id == entrant.id)
+        own = query.where(seated)
         missed: dict[int, bool] = {}
         for p in session.exec(own.order_by(col(PairingRow.round))):
             missed[p.round] = missed.get(p.round, True) and entrant.id in _absent_from(p)
