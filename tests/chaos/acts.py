@@ -24,6 +24,10 @@ class Event(NamedTuple):
 FORMATS = {
     Format.SWISS: Event((3, 4, 5), {"rounds": (1, 2), "boards": (1, 1, 2), "pause_s": (0, 0, 2)}),
     Format.ROUND_ROBIN: Event((2, 3), {"boards": (1, 2)}),
+    Format.ADAPTIVE: Event(
+        (2, 3, 4),
+        {"matches": (12, 24), "min_matches": (2, 4), "boards": (1,), "confidence": (0.6, 1)},
+    ),
 }
 
 

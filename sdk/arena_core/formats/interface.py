@@ -130,6 +130,7 @@ class TournamentFormat(Protocol):
 
     def check_ending(self, before: RoundInput) -> None:
         """If it `stops_early`: raises PairingRuleError unless these results allowed that."""
+        return
 
 
 def mispaired(before: RoundInput, paired: Round, due: Round) -> PairingRuleError:

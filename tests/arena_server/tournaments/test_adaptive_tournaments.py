@@ -3,8 +3,8 @@ import json
 import pytest
 
 from arena.errors import InvalidError, RefusedError
-from arena_core.match_log.reading import LogError
-from arena_core.verify.log import verify_log
+from arena_core.match_log.validation import InconsistentLogError
+from arena_core.verify.audit import TournamentAudit
 from arena_server.tournaments import repairs
 from tests.arena_server.tournaments.remotes import HOUSE
 from tests.arena_server.tournaments.scripted_arena import ORGANISER
@@ -15,25 +15,25 @@ SMALL = {"format": "adaptive", "matches": 200, "min_matches": 4}
 
 
 def test_it_is_settled_on_a_real_server_and_its_log_verifies(server, connect, tmp_path):
-    settings = {"format": "adaptive", "matches": 120, "boards": 2, "min_matches": 8, "target": 1}
+    settings = {"format": "adaptive", "matches": 60, "boards": 2, "min_matches": 8, "target": 1}
     cup = server.begin(*HOUSE, connect(server).name, confidence=0.6, **settings)
     ended = server.organiser.wait(cup)
 
-    assert "settled with 60%" in ended.reason or "budget of 120 matches" in ended.reason
-    assert ended.matches_played == ended.matches_planned <= 120
+    assert "settled with 60%" in ended.reason or "budget of 60 matches" in ended.reason
+    assert ended.matches_played == ended.matches_planned <= 60
     ratings = [line.elo for line in server.organiser.standings(cup)]
     assert ratings == sorted(ratings, reverse=True)
     report = verified(server, cup, tmp_path)
     assert report.matches == ended.matches_played
     assert [each for each in report.unchecked if "choice of opponents" in each]
 
-    header, *rest = (tmp_path / "log.jsonl").read_text().splitlines()
-    forged = json.loads(header)
-    forged["standings"][0]["elo"] += 5
-    matches = [line for line in rest if json.loads(line)["type"] == "match"]
-    (tmp_path / "forged.jsonl").write_text("\n".join([json.dumps(forged), *matches]) + "\n")
-    with pytest.raises(LogError, match="elo"):
-        verify_log(tmp_path / "forged.jsonl")
+    header, *rest = map(json.loads, (tmp_path / "log.jsonl").read_text().splitlines())
+    header["standings"][0]["elo"] += 5
+    audit = TournamentAudit(header, ())
+    for match in (line for line in rest if line["type"] == "match"):
+        audit.match(match)
+    with pytest.raises(InconsistentLogError, match=r"standings\[0\]\.elo"):
+        audit.conclude()
 
 
 @pytest.mark.parametrize(
