@@ -8,7 +8,6 @@ from rich.table import Table
 from rich.text import Text
 
 from arena.printable import printable
-from arena.settings import SWITCHES
 from arena.values import (
     Act,
     EntrantStatus,
@@ -22,15 +21,21 @@ from arena.values import (
 )
 from arena_cli.terminal.output import console, narrate, say
 from arena_cli.terminal.summary import status
+from arena_cli.terminal.verdict import DOUBT_HEADINGS, doubt_cells, print_verdict
+from arena_core.base.flags import rule_flags
 from arena_core.base.phrases import command
-from scopone import RULE_SETS
 
 _UNBOUNDED = 10_000
 _RATING_HEADINGS = ["Bot", ">Elo", ">95% interval", ">Matches"]
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that starts with ">" makes a column of numbers, which never wraps."""
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], optional: Sequence[str] = ()
+) -> None:
+    """A heading that starts with ">" makes a column of numbers, which never wraps.
+
+    On a terminal that is too narrow, the `optional` columns are left out, in that order.
+    """
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
         if heading.startswith(">"):
@@ -39,11 +44,14 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
             table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
+    unbounded = console.options.update_width(_UNBOUNDED)
     if console.is_terminal:
+        for heading in optional:
+            if console.measure(table, options=unbounded).maximum > console.width:
+                table.columns = [column for column in table.columns if column.header != heading]
         console.print(table)
     else:
         # A pipe has no width, and grep needs each name on one line.
-        unbounded = console.options.update_width(_UNBOUNDED)
         for line in console.render_lines(table, unbounded, pad=False):
             say("".join(segment.text for segment in line).rstrip())
 
@@ -69,10 +77,13 @@ def print_standings(details: TournamentDetails, standings: Sequence[Standing]) -
                 ">W-D-L",
                 ">Byes",
                 ">Faults",
+                *DOUBT_HEADINGS,
             ],
             map(_standing_row, standings),
+            optional=["Byes", "W-D-L", "Diff"],
         )
         say("\nTies go by Buchholz, then matches won, then points difference.", "dim")
+        print_verdict(details.tournament, standings)
     print_acts(details.acts, details.tournament.settings.timezone)
 
 
@@ -87,6 +98,7 @@ def _standing_row(s: Standing) -> list[object]:
         f"{s.won}-{s.drawn}-{s.lost}",
         s.byes,
         s.faults,
+        *doubt_cells(s),
     ]
 
 
@@ -152,20 +164,8 @@ def print_ratings(listing: RatingList) -> None:
 
 
 def _pool_flags(pool: Pool) -> list[str]:
-    def flags(name: str) -> list[str]:
-        words, base = ["--rules", name], RULE_SETS[name]
-        for switch in SWITCHES:
-            value, flag = getattr(pool.rules, switch), switch.replace("_", "-")
-            if value == getattr(base, switch):
-                continue
-            if isinstance(value, bool):
-                words.append(f"--{flag}" if value else f"--no-{flag}")
-            else:
-                words += [f"--{flag}", str(value)]
-        return words
-
     partner = ["--partner", pool.partner] if pool.partner else []
-    return min(map(flags, RULE_SETS), key=len) + partner
+    return rule_flags(pool.rules) + partner
 
 
 def print_history(points: Sequence[RatingPoint]) -> None:

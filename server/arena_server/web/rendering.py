@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from arena_core.base.phrases import command, count, duration
+from arena_core.formats import verdict
 from arena_server.web import urls, wording
 
 
@@ -22,7 +23,9 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(urls=urls, wording=wording, command=command, with_query=_with_query)
+_templates.globals.update(
+    urls=urls, wording=wording, verdict=verdict, command=command, with_query=_with_query
+)
 _templates.filters.update(
     number="{:,}".format,
     elo="{:.0f}".format,

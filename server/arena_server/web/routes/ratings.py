@@ -21,12 +21,15 @@ _TREND_POINTS = 120
 @routes.get("/ratings")
 async def ratings_page(site: Site, request: Request) -> Response:
     listing = await site.ratings(request)
-    page = cut(listing.ratings, urls.paging(request, _RATINGS))
+    current = await site.read(bots.current_names)
+    current_first = sorted(listing.ratings, key=lambda rating: rating.bot not in current)
+    page = cut(current_first, urls.paging(request, _RATINGS))
     return await site.page(
         request,
         "ratings.html",
         listing=listing,
         page=page,
+        current=current,
         scale=ChartScale.around(page.items) if page.items else None,
         apart=any(rating.group for rating in listing.ratings),
     )

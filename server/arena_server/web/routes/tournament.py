@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.values import Tournament
+from arena_core.formats.verdict import prize_verdict
 from arena_core.match_log.signing import fingerprint
 from arena_server.results import browsing
 from arena_server.store import results
@@ -94,7 +95,9 @@ async def _standings(
 ) -> dict[str, Any]:
     top = PageRequest(1, _PAIRINGS_BESIDE_STANDINGS)
     pairings = await site.read(browsing.pairings, row, t.round, top)
-    return {"t": t, "page": cut(await site.standings(row), paging), "pairings": pairings}
+    lines = await site.standings(row)
+    prizes = prize_verdict(t, lines)
+    return {"t": t, "page": cut(lines, paging), "pairings": pairings, "prizes": prizes}
 
 
 async def _round(
