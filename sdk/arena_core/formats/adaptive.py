@@ -95,7 +95,8 @@ class Adaptive(TournamentFormat):
             adaptive_minimum.check(before, paired, plan.minimum)
 
     def audit(self, rounds: Iterable[tuple[RoundInput, Round]]) -> Iterable[str]:
-        return ["the choice of opponents, which is sampled, and whether it could have ended sooner"]
+        if any(rounds):
+            yield "the choice of opponents, which is sampled, and that it stopped on time"
 
     def rank(
         self, entrants: Mapping[str, EntrantStatus], results: Sequence[PairingResult]

@@ -13,7 +13,7 @@ from fuzz.outcomes import lost_on_faults, played_out
 from tests.arena_server.tournaments.scripted_arena import ORGANISER, first_by_name_wins
 
 BOTS = ("a/x", "house/greedy", "house/random", "b/x", "c/x")
-NEEDED_SETTINGS = {}
+NEEDED_SETTINGS = {"adaptive": {"matches": 16, "min_matches": 2, "confidence": 0.8}}
 """By format, the settings that it can't be created without."""
 
 
