@@ -66,33 +66,26 @@ def print_standings(details: TournamentDetails, standings: Sequence[Standing]) -
     narrate(status(details.tournament), "bold")
     if standings:
         say()
+        by_elo = any(line.elo is not None for line in standings)
+        score = [">Elo"] if by_elo else [">Points", ">Buchholz"]
+        record = [">Matches", ">Diff", ">W-D-L", ">Byes", ">Faults"]
         print_table(
-            [
-                ">#",
-                "Bot",
-                ">Points",
-                ">Buchholz",
-                ">Matches",
-                ">Diff",
-                ">W-D-L",
-                ">Byes",
-                ">Faults",
-                *DOUBT_HEADINGS,
-            ],
-            map(_standing_row, standings),
+            [">#", "Bot", *score, *record, *DOUBT_HEADINGS],
+            (_standing_row(line, by_elo) for line in standings),
             optional=["Byes", "W-D-L", "Diff"],
         )
-        say("\nTies go by Buchholz, then matches won, then points difference.", "dim")
+        ties = "Ties go by Buchholz, then matches won, then points difference."
+        say(f"\n{'Elo is fitted to the matches of this tournament.' if by_elo else ties}", "dim")
         print_verdict(details.tournament, standings)
     print_acts(details.acts, details.tournament.settings.timezone)
 
 
-def _standing_row(s: Standing) -> list[object]:
+def _standing_row(s: Standing, by_elo: bool) -> list[object]:
+    elo = "" if s.elo is None else f"{s.elo:.0f}"
     return [
         s.rank,
         s.bot if s.status is EntrantStatus.ACTIVE else f"{s.bot} ({s.status})",
-        f"{s.points:.1f}",
-        f"{s.buchholz:.1f}",
+        *([elo] if by_elo else [f"{s.points:.1f}", f"{s.buchholz:.1f}"]),
         f"{s.matches_won}/{s.matches}",
         f"{s.difference:+}",
         f"{s.won}-{s.drawn}-{s.lost}",

@@ -6,12 +6,14 @@ from typing import Annotated
 
 import typer
 
+from arena.values import Format
 from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, say
 from arena_core.base.phrases import command, count
 from arena_server.commands.settings import WebPort
 
 
 def demo(
+    format: Annotated[str, typer.Option(metavar="NAME", help=f"{', '.join(Format)}.")] = "swiss",
     data: Annotated[
         Path, typer.Option(metavar="DIR", help="Where the demo keeps its data and its log.")
     ] = Path("arena-demo"),
@@ -22,10 +24,12 @@ def demo(
     as_json: JsonFlag = False,
 ) -> None:
     """Play a whole tournament on this machine."""
+    from arena.settings import make_settings
     from arena_cli.terminal.progress import follow
     from arena_cli.terminal.render import print_ratings, print_standings
     from arena_server.demo import DEMO_BOTS, demo_arena
 
+    chosen = make_settings(format=format).format
     screen, log = errors if as_json else console, data / "demo.jsonl"
     tell = partial(narrate, screen=screen)
     tell("Starting an arena…")
@@ -41,7 +45,7 @@ def demo(
             tell(f"  {entry.bot:20}{entry.about}")
         arena.connect_bots()
         tell("")
-        name = follow(client, arena.start_tournament().name, screen).name
+        name = follow(client, arena.start_tournament(chosen).name, screen).name
         details, standings = client.details(name), client.standings(name)
         listing = client.rating_list()
         matches = client.download_log(log, name)
@@ -56,6 +60,7 @@ def demo(
             say(f"  {command('verify', str(log))}")
             if not serve:
                 say("  arena demo --serve    # the same, with a site to watch it on")
+            say(f"  arena demo --format … # {', '.join(each for each in Format if each != chosen)}")
             say("  arena serve           # an arena of your own; it says how to enter a bot")
         if serve:
             tell(f"\nThe site stays open at {arena.site} until you press Ctrl-C.")

@@ -10,13 +10,16 @@ from pathlib import Path
 from arena.client import Client
 from arena.endpoint import Endpoint, local_endpoint
 from arena.errors import RefusedError
-from arena.values import Tournament
+from arena.settings import make_settings
+from arena.values import Format, Settings, Tournament
 from arena_core.base.shipped import shipped
+from arena_core.formats.registry import FORMATS
 from arena_server.base.data_folder import lock
 from arena_server.demo.processes import ChildProcesses, children
 
 _ROUNDS = 4
 _BOARDS = 3
+_MATCHES = 240
 _OUTPUT = "demo.log"
 
 
@@ -67,7 +70,7 @@ class DemoArena:
             "a bot", lambda: wanted <= {bot.bot for bot in self.client.bots() if bot.online}
         )
 
-    def start_tournament(self) -> Tournament:
+    def start_tournament(self, format: Format) -> Tournament:
         """Starts "demo", or "demo-2" and so on in a folder that has seen one before."""
         earlier = {tournament.name: tournament for tournament in self.client.tournaments()}
         for name in _names():
@@ -75,7 +78,7 @@ class DemoArena:
                 break
             if not earlier[name].state.over:
                 self.client.cancel(name, "The demo was interrupted.")
-        self.client.create_tournament(name, rounds=_ROUNDS, boards=_BOARDS)
+        self.client.create_tournament(name, _settings(format))
         self.client.enter(name, *(entry.bot for entry in DEMO_BOTS))
         return self.client.start(name)
 
@@ -108,6 +111,15 @@ def _start_server(data: Path, processes: ChildProcesses, web_port: int | None) -
     return processes.wait_for(
         "the server", lambda: local_endpoint(data) if written_at() != stale else None
     )
+
+
+def _settings(format: Format) -> Settings:
+    """Short enough to watch. Each format takes those of the choices that are its own."""
+    rules = FORMATS[format]
+    choices = {"matches": _MATCHES}
+    own = {name: value for name, value in choices.items() if name in rules.own_settings}
+    rounds = None if "rounds" in rules.refused_settings else _ROUNDS
+    return make_settings(format=format, rounds=rounds, boards=_BOARDS, **own)
 
 
 def _names() -> Iterator[str]:
