@@ -62,7 +62,9 @@ def print_facts(facts: Sequence[tuple[str, str]]) -> None:
         say(f"  {label:{width}}  {text}")
 
 
-def print_standings(details: TournamentDetails, standings: Sequence[Standing]) -> None:
+def print_standings(
+    details: TournamentDetails, standings: Sequence[Standing], *, suggest_play_off: bool = True
+) -> None:
     narrate(status(details.tournament), "bold")
     if standings:
         say()
@@ -76,7 +78,7 @@ def print_standings(details: TournamentDetails, standings: Sequence[Standing]) -
         )
         ties = "Ties go by Buchholz, then matches won, then points difference."
         say(f"\n{'Elo is fitted to the matches of this tournament.' if by_elo else ties}", "dim")
-        print_verdict(details.tournament, standings)
+        print_verdict(details.tournament, standings, suggest_play_off)
     print_acts(details.acts, details.tournament.settings.timezone)
 
 

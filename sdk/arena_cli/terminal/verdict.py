@@ -16,7 +16,7 @@ def doubt_cells(line: Standing) -> list[str]:
     return ["" if line.chance_best is None else percent(line.chance_best), rank_range(line, "-")]
 
 
-def print_verdict(t: Tournament, standings: Sequence[Standing]) -> None:
+def print_verdict(t: Tournament, standings: Sequence[Standing], suggest_play_off: bool) -> None:
     if (verdict := prize_verdict(t, standings)) is None:
         return
     narrate("Best: the chance of being the strongest. Range: its true rank, 9 times in 10.", "dim")
@@ -28,7 +28,7 @@ def print_verdict(t: Tournament, standings: Sequence[Standing]) -> None:
         bar = (full * round(chance * _BAR_CELLS)).ljust(_BAR_CELLS, empty)
         name = line.bot + " " * (width - cell_len(line.bot))
         say(f"  {name}  {bar} {percent(chance):>4} to be the best")
-    if verdict.play_off:
+    if verdict.play_off and suggest_play_off:
         say("\nTo settle it, the organiser can run a play-off:")
         for each in verdict.play_off:
             say(f"  {each}")

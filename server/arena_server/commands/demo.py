@@ -53,7 +53,7 @@ def demo(
             results = {"standings": standings, "ratings": listing.ratings, "log": str(log)}
             print_json({"tournament": details.tournament, **results})
         else:
-            print_standings(details, standings)
+            print_standings(details, standings, suggest_play_off=False)  # its arena is ending
             say()
             print_ratings(listing)
             say(f"\nEvery card of the {count(matches, 'match')} is in {log}. Try next:")

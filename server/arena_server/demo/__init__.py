@@ -116,7 +116,7 @@ def _start_server(data: Path, processes: ChildProcesses, web_port: int | None) -
 def _settings(format: Format) -> Settings:
     """Short enough to watch. Each format takes those of the choices that are its own."""
     rules = FORMATS[format]
-    choices = {"matches": _MATCHES}
+    choices = {"matches": _MATCHES, "places": 3}
     own = {name: value for name, value in choices.items() if name in rules.own_settings}
     rounds = None if "rounds" in rules.refused_settings else _ROUNDS
     return make_settings(format=format, rounds=rounds, boards=_BOARDS, **own)
