@@ -137,6 +137,10 @@ class Client(BotCalls):
         """Stops a tournament for good, keeping what was played."""
         return self._tournament_call("CancelTournament", tournament=name, reason=reason)
 
+    def finish(self, name: str, reason: str = "") -> Tournament:
+        """Ends a ladder now. `wait` returns once its last ratings are fitted."""
+        return self._tournament_call("FinishTournament", tournament=name, reason=reason)
+
     def disqualify(self, name: str, bot: str, reason: str = "") -> Tournament:
         """Ranks an entrant last, and forfeits its unplayed matches of this round."""
         return self._tournament_call("DisqualifyBot", tournament=name, bot=bot, reason=reason)
@@ -240,14 +244,21 @@ class Client(BotCalls):
         return each(RatingPoint, answer.points)
 
     def log(
-        self, tournament: str | None = None, *, bot: str | None = None, match_id: str | None = None
+        self,
+        tournament: str | None = None,
+        *,
+        bot: str | None = None,
+        match_id: str | None = None,
+        round: int | None = None,
     ) -> Iterator[dict[str, Any]]:
         """The lines of the match log that meet every condition given, one at a time.
 
         They are its tournaments and matches, unsigned. `download_log` keeps the signature.
         """
         rest = b""
-        for chunk in self._log_chunks(tournament=tournament, bot=bot, match_id=match_id):
+        for chunk in self._log_chunks(
+            tournament=tournament, bot=bot, match_id=match_id, round=round
+        ):
             *lines, rest = (rest + chunk.data).split(b"\n")
             for line in map(json.loads, lines):
                 line.pop("signed_by", None)
@@ -265,6 +276,7 @@ class Client(BotCalls):
         *,
         bot: str | None = None,
         match_id: str | None = None,
+        round: int | None = None,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> int:
         """Saves the log, in gzip if the name ends in .gz, and returns its number of matches.
@@ -278,7 +290,7 @@ class Client(BotCalls):
             gzip.GzipFile(path.name, "wb", 6, file) if packed else nullcontext(file) as sink,
         ):
             return self.write_log(
-                sink, tournament, bot=bot, match_id=match_id, on_progress=on_progress
+                sink, tournament, bot=bot, match_id=match_id, round=round, on_progress=on_progress
             )
 
     def write_log(
@@ -288,11 +300,14 @@ class Client(BotCalls):
         *,
         bot: str | None = None,
         match_id: str | None = None,
+        round: int | None = None,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> int:
         """Like `download_log`, into a file that is already open."""
         matches = 0
-        for chunk in self._log_chunks(tournament=tournament, bot=bot, match_id=match_id):
+        for chunk in self._log_chunks(
+            tournament=tournament, bot=bot, match_id=match_id, round=round
+        ):
             sink.write(chunk.data)
             matches = chunk.matches_sent
             if on_progress:

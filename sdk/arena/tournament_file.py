@@ -68,7 +68,7 @@ def make_plan(name: str = "", invite: list[str] | None = None, **fields: Any) ->
     if not name:
         raise InvalidError("the tournament needs a name: give NAME, or `name` in its file.")
     zone = find_zone(fields["timezone"]) if "timezone" in fields else local_zone()
-    if zone is None and fields.keys() & {"starts_at", "closes_at", "cron"}:
+    if zone is None and fields.keys() & {"starts_at", "closes_at", "ends_at", "cron"}:
         raise InvalidError("this machine's time zone has no name. Add --timezone, as Europe/Rome.")
     zone = zone or ZoneInfo("UTC")
     fields["timezone"] = zone.key
@@ -81,6 +81,8 @@ def make_plan(name: str = "", invite: list[str] | None = None, **fields: Any) ->
         start_day = fields["starts_at"].astimezone(zone).date()
     if "closes_at" in fields:
         fields["closes_at"] = parse_time(str(fields["closes_at"]), zone, now, on=start_day)
+    if "ends_at" in fields:
+        fields["ends_at"] = parse_time(str(fields["ends_at"]), zone, now)
     return Plan(name, make_settings(**fields), tuple(invite or ()))
 
 

@@ -162,6 +162,7 @@ class Format(StrEnum):
     SWISS = "swiss"
     ROUND_ROBIN = "round-robin"
     ADAPTIVE = "adaptive"
+    LADDER = "ladder"
 
 
 class ClockKind(StrEnum):
@@ -201,6 +202,7 @@ class Settings:
     places: int | None = None
     confidence: float | None = None
     min_matches: int | None = None
+    ends_at: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -256,6 +258,7 @@ class EntrantStatus(StrEnum):
     ACTIVE = "active"
     WITHDRAWN = "withdrawn"
     DISQUALIFIED = "disqualified"
+    REPLACED = "replaced"
 
 
 @dataclass(frozen=True)
@@ -310,6 +313,8 @@ class Standing:
     rank_low: int | None = None
     rank_high: int | None = None
     elo: float | None = None
+    elo_margin: float | None = None
+    provisional: bool = False
 
 
 class PairingState(StrEnum):

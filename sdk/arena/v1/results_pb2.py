@@ -17,49 +17,49 @@ from arena.v1 import tournaments_pb2 as arena_dot_v1_dot_tournaments__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/results.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\x1a\x1a\x61rena/v1/tournaments.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x03\n\x08Standing\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x01\x12\x10\n\x08\x62uchholz\x18\x04 \x01(\x01\x12\x13\n\x0bmatches_won\x18\x05 \x01(\r\x12\x12\n\ndifference\x18\x06 \x01(\x11\x12\x0f\n\x07matches\x18\x07 \x01(\r\x12\x0b\n\x03won\x18\x08 \x01(\r\x12\r\n\x05\x64rawn\x18\t \x01(\r\x12\x0c\n\x04lost\x18\n \x01(\r\x12\x0c\n\x04\x62yes\x18\x0b \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x0c \x01(\r\x12\'\n\x06status\x18\r \x01(\x0e\x32\x17.arena.v1.EntrantStatus\x12\x18\n\x0b\x63hance_best\x18\x14 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08rank_low\x18\x15 \x01(\rH\x01\x88\x01\x01\x12\x16\n\trank_high\x18\x16 \x01(\rH\x02\x88\x01\x01\x12\x10\n\x03\x65lo\x18\x1e \x01(\x01H\x03\x88\x01\x01\x42\x0e\n\x0c_chance_bestB\x0b\n\t_rank_lowB\x0c\n\n_rank_highB\x06\n\x04_elo\"\xab\x01\n\x07Pairing\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0f\n\x07pairing\x18\x02 \x01(\r\x12\x10\n\x08\x65ntrants\x18\x03 \x03(\t\x12%\n\x05state\x18\x04 \x01(\x0e\x32\x16.arena.v1.PairingState\x12\x0c\n\x04wins\x18\x05 \x03(\r\x12\x11\n\tduplicate\x18\x06 \x01(\x08\x12\x11\n\ton_honour\x18\x07 \x01(\x08\x12\x13\n\x0bshared_cpus\x18\x08 \x01(\x08\"H\n\x04Pool\x12\x1e\n\x05rules\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Rules\x12\x14\n\x07partner\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_partner\"]\n\x06Rating\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0b\n\x03\x65lo\x18\x02 \x01(\x01\x12\x0b\n\x03low\x18\x03 \x01(\x01\x12\x0c\n\x04high\x18\x04 \x01(\x01\x12\x0f\n\x07matches\x18\x05 \x01(\r\x12\r\n\x05group\x18\x06 \x01(\r\"\x98\x01\n\x0bRatingPoint\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\r\x12&\n\x02\x61t\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1c\n\x04pool\x18\x04 \x01(\x0b\x32\x0e.arena.v1.Pool\x12 \n\x06rating\x18\x05 \x01(\x0b\x32\x10.arena.v1.Rating\")\n\x13GetStandingsRequest\x12\x12\n\ntournament\x18\x01 \x01(\t\"=\n\x14GetStandingsResponse\x12%\n\tstandings\x18\x01 \x03(\x0b\x32\x12.arena.v1.Standing\"G\n\x13ListPairingsRequest\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\x12\n\x05round\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_round\";\n\x14ListPairingsResponse\x12#\n\x08pairings\x18\x01 \x03(\x0b\x32\x11.arena.v1.Pairing\"c\n\x12ListRatingsRequest\x12\x1c\n\x04pool\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Pool\x12\x13\n\x06\x61nchor\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x0f\n\x07\x63urrent\x18\x03 \x01(\x08\x42\t\n\x07_anchor\"\x95\x01\n\x13ListRatingsResponse\x12!\n\x07ratings\x18\x01 \x03(\x0b\x32\x10.arena.v1.Rating\x12\x1c\n\x04pool\x18\x02 \x01(\x0b\x32\x0e.arena.v1.Pool\x12\x1d\n\x05pools\x18\x03 \x03(\x0b\x32\x0e.arena.v1.Pool\x12\x13\n\x06\x61nchor\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\t\n\x07_anchor\"&\n\x17GetRatingHistoryRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"A\n\x18GetRatingHistoryResponse\x12%\n\x06points\x18\x01 \x03(\x0b\x32\x15.arena.v1.RatingPoint\"z\n\x12\x44ownloadLogRequest\x12\x17\n\ntournament\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03\x62ot\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08match_id\x18\x03 \x01(\tH\x02\x88\x01\x01\x42\r\n\x0b_tournamentB\x06\n\x04_botB\x0b\n\t_match_id\"P\n\x13\x44ownloadLogResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x14\n\x0cmatches_sent\x18\x02 \x01(\r\x12\x15\n\rmatches_total\x18\x03 \x01(\r\"\x16\n\x14GetSigningKeyRequest\"$\n\x15GetSigningKeyResponse\x12\x0b\n\x03key\x18\x01 \x01(\t*\x99\x01\n\x0cPairingState\x12\x1d\n\x19PAIRING_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15PAIRING_STATE_RUNNING\x10\x01\x12\x16\n\x12PAIRING_STATE_HELD\x10\x02\x12\x1a\n\x16PAIRING_STATE_FINISHED\x10\x03\x12\x1b\n\x17PAIRING_STATE_ABANDONED\x10\x04\x32\xf4\x03\n\rResultService\x12M\n\x0cGetStandings\x12\x1d.arena.v1.GetStandingsRequest\x1a\x1e.arena.v1.GetStandingsResponse\x12M\n\x0cListPairings\x12\x1d.arena.v1.ListPairingsRequest\x1a\x1e.arena.v1.ListPairingsResponse\x12J\n\x0bListRatings\x12\x1c.arena.v1.ListRatingsRequest\x1a\x1d.arena.v1.ListRatingsResponse\x12Y\n\x10GetRatingHistory\x12!.arena.v1.GetRatingHistoryRequest\x1a\".arena.v1.GetRatingHistoryResponse\x12L\n\x0b\x44ownloadLog\x12\x1c.arena.v1.DownloadLogRequest\x1a\x1d.arena.v1.DownloadLogResponse0\x01\x12P\n\rGetSigningKey\x12\x1e.arena.v1.GetSigningKeyRequest\x1a\x1f.arena.v1.GetSigningKeyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rena/v1/results.proto\x12\x08\x61rena.v1\x1a\x13\x61rena/v1/game.proto\x1a\x1a\x61rena/v1/tournaments.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbd\x03\n\x08Standing\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x01\x12\x10\n\x08\x62uchholz\x18\x04 \x01(\x01\x12\x13\n\x0bmatches_won\x18\x05 \x01(\r\x12\x12\n\ndifference\x18\x06 \x01(\x11\x12\x0f\n\x07matches\x18\x07 \x01(\r\x12\x0b\n\x03won\x18\x08 \x01(\r\x12\r\n\x05\x64rawn\x18\t \x01(\r\x12\x0c\n\x04lost\x18\n \x01(\r\x12\x0c\n\x04\x62yes\x18\x0b \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x0c \x01(\r\x12\'\n\x06status\x18\r \x01(\x0e\x32\x17.arena.v1.EntrantStatus\x12\x18\n\x0b\x63hance_best\x18\x14 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08rank_low\x18\x15 \x01(\rH\x01\x88\x01\x01\x12\x16\n\trank_high\x18\x16 \x01(\rH\x02\x88\x01\x01\x12\x10\n\x03\x65lo\x18\x1e \x01(\x01H\x03\x88\x01\x01\x12\x17\n\nelo_margin\x18\x1a \x01(\x01H\x04\x88\x01\x01\x12\x13\n\x0bprovisional\x18\x1b \x01(\x08\x42\x0e\n\x0c_chance_bestB\x0b\n\t_rank_lowB\x0c\n\n_rank_highB\x06\n\x04_eloB\r\n\x0b_elo_margin\"\xab\x01\n\x07Pairing\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0f\n\x07pairing\x18\x02 \x01(\r\x12\x10\n\x08\x65ntrants\x18\x03 \x03(\t\x12%\n\x05state\x18\x04 \x01(\x0e\x32\x16.arena.v1.PairingState\x12\x0c\n\x04wins\x18\x05 \x03(\r\x12\x11\n\tduplicate\x18\x06 \x01(\x08\x12\x11\n\ton_honour\x18\x07 \x01(\x08\x12\x13\n\x0bshared_cpus\x18\x08 \x01(\x08\"H\n\x04Pool\x12\x1e\n\x05rules\x18\x01 \x01(\x0b\x32\x0f.arena.v1.Rules\x12\x14\n\x07partner\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_partner\"]\n\x06Rating\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0b\n\x03\x65lo\x18\x02 \x01(\x01\x12\x0b\n\x03low\x18\x03 \x01(\x01\x12\x0c\n\x04high\x18\x04 \x01(\x01\x12\x0f\n\x07matches\x18\x05 \x01(\r\x12\r\n\x05group\x18\x06 \x01(\r\"\x98\x01\n\x0bRatingPoint\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\r\x12&\n\x02\x61t\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1c\n\x04pool\x18\x04 \x01(\x0b\x32\x0e.arena.v1.Pool\x12 \n\x06rating\x18\x05 \x01(\x0b\x32\x10.arena.v1.Rating\")\n\x13GetStandingsRequest\x12\x12\n\ntournament\x18\x01 \x01(\t\"=\n\x14GetStandingsResponse\x12%\n\tstandings\x18\x01 \x03(\x0b\x32\x12.arena.v1.Standing\"G\n\x13ListPairingsRequest\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\x12\n\x05round\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_round\";\n\x14ListPairingsResponse\x12#\n\x08pairings\x18\x01 \x03(\x0b\x32\x11.arena.v1.Pairing\"c\n\x12ListRatingsRequest\x12\x1c\n\x04pool\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Pool\x12\x13\n\x06\x61nchor\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x0f\n\x07\x63urrent\x18\x03 \x01(\x08\x42\t\n\x07_anchor\"\x95\x01\n\x13ListRatingsResponse\x12!\n\x07ratings\x18\x01 \x03(\x0b\x32\x10.arena.v1.Rating\x12\x1c\n\x04pool\x18\x02 \x01(\x0b\x32\x0e.arena.v1.Pool\x12\x1d\n\x05pools\x18\x03 \x03(\x0b\x32\x0e.arena.v1.Pool\x12\x13\n\x06\x61nchor\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\t\n\x07_anchor\"&\n\x17GetRatingHistoryRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"A\n\x18GetRatingHistoryResponse\x12%\n\x06points\x18\x01 \x03(\x0b\x32\x15.arena.v1.RatingPoint\"\x98\x01\n\x12\x44ownloadLogRequest\x12\x17\n\ntournament\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03\x62ot\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08match_id\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x12\n\x05round\x18\x04 \x01(\rH\x03\x88\x01\x01\x42\r\n\x0b_tournamentB\x06\n\x04_botB\x0b\n\t_match_idB\x08\n\x06_round\"P\n\x13\x44ownloadLogResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x14\n\x0cmatches_sent\x18\x02 \x01(\r\x12\x15\n\rmatches_total\x18\x03 \x01(\r\"\x16\n\x14GetSigningKeyRequest\"$\n\x15GetSigningKeyResponse\x12\x0b\n\x03key\x18\x01 \x01(\t*\x99\x01\n\x0cPairingState\x12\x1d\n\x19PAIRING_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15PAIRING_STATE_RUNNING\x10\x01\x12\x16\n\x12PAIRING_STATE_HELD\x10\x02\x12\x1a\n\x16PAIRING_STATE_FINISHED\x10\x03\x12\x1b\n\x17PAIRING_STATE_ABANDONED\x10\x04\x32\xf4\x03\n\rResultService\x12M\n\x0cGetStandings\x12\x1d.arena.v1.GetStandingsRequest\x1a\x1e.arena.v1.GetStandingsResponse\x12M\n\x0cListPairings\x12\x1d.arena.v1.ListPairingsRequest\x1a\x1e.arena.v1.ListPairingsResponse\x12J\n\x0bListRatings\x12\x1c.arena.v1.ListRatingsRequest\x1a\x1d.arena.v1.ListRatingsResponse\x12Y\n\x10GetRatingHistory\x12!.arena.v1.GetRatingHistoryRequest\x1a\".arena.v1.GetRatingHistoryResponse\x12L\n\x0b\x44ownloadLog\x12\x1c.arena.v1.DownloadLogRequest\x1a\x1d.arena.v1.DownloadLogResponse0\x01\x12P\n\rGetSigningKey\x12\x1e.arena.v1.GetSigningKeyRequest\x1a\x1f.arena.v1.GetSigningKeyResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.results_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PAIRINGSTATE']._serialized_start=1872
-  _globals['_PAIRINGSTATE']._serialized_end=2025
+  _globals['_PAIRINGSTATE']._serialized_start=1964
+  _globals['_PAIRINGSTATE']._serialized_end=2117
   _globals['_STANDING']._serialized_start=119
-  _globals['_STANDING']._serialized_end=503
-  _globals['_PAIRING']._serialized_start=506
-  _globals['_PAIRING']._serialized_end=677
-  _globals['_POOL']._serialized_start=679
-  _globals['_POOL']._serialized_end=751
-  _globals['_RATING']._serialized_start=753
-  _globals['_RATING']._serialized_end=846
-  _globals['_RATINGPOINT']._serialized_start=849
-  _globals['_RATINGPOINT']._serialized_end=1001
-  _globals['_GETSTANDINGSREQUEST']._serialized_start=1003
-  _globals['_GETSTANDINGSREQUEST']._serialized_end=1044
-  _globals['_GETSTANDINGSRESPONSE']._serialized_start=1046
-  _globals['_GETSTANDINGSRESPONSE']._serialized_end=1107
-  _globals['_LISTPAIRINGSREQUEST']._serialized_start=1109
-  _globals['_LISTPAIRINGSREQUEST']._serialized_end=1180
-  _globals['_LISTPAIRINGSRESPONSE']._serialized_start=1182
-  _globals['_LISTPAIRINGSRESPONSE']._serialized_end=1241
-  _globals['_LISTRATINGSREQUEST']._serialized_start=1243
-  _globals['_LISTRATINGSREQUEST']._serialized_end=1342
-  _globals['_LISTRATINGSRESPONSE']._serialized_start=1345
-  _globals['_LISTRATINGSRESPONSE']._serialized_end=1494
-  _globals['_GETRATINGHISTORYREQUEST']._serialized_start=1496
-  _globals['_GETRATINGHISTORYREQUEST']._serialized_end=1534
-  _globals['_GETRATINGHISTORYRESPONSE']._serialized_start=1536
-  _globals['_GETRATINGHISTORYRESPONSE']._serialized_end=1601
-  _globals['_DOWNLOADLOGREQUEST']._serialized_start=1603
-  _globals['_DOWNLOADLOGREQUEST']._serialized_end=1725
-  _globals['_DOWNLOADLOGRESPONSE']._serialized_start=1727
-  _globals['_DOWNLOADLOGRESPONSE']._serialized_end=1807
-  _globals['_GETSIGNINGKEYREQUEST']._serialized_start=1809
-  _globals['_GETSIGNINGKEYREQUEST']._serialized_end=1831
-  _globals['_GETSIGNINGKEYRESPONSE']._serialized_start=1833
-  _globals['_GETSIGNINGKEYRESPONSE']._serialized_end=1869
-  _globals['_RESULTSERVICE']._serialized_start=2028
-  _globals['_RESULTSERVICE']._serialized_end=2528
+  _globals['_STANDING']._serialized_end=564
+  _globals['_PAIRING']._serialized_start=567
+  _globals['_PAIRING']._serialized_end=738
+  _globals['_POOL']._serialized_start=740
+  _globals['_POOL']._serialized_end=812
+  _globals['_RATING']._serialized_start=814
+  _globals['_RATING']._serialized_end=907
+  _globals['_RATINGPOINT']._serialized_start=910
+  _globals['_RATINGPOINT']._serialized_end=1062
+  _globals['_GETSTANDINGSREQUEST']._serialized_start=1064
+  _globals['_GETSTANDINGSREQUEST']._serialized_end=1105
+  _globals['_GETSTANDINGSRESPONSE']._serialized_start=1107
+  _globals['_GETSTANDINGSRESPONSE']._serialized_end=1168
+  _globals['_LISTPAIRINGSREQUEST']._serialized_start=1170
+  _globals['_LISTPAIRINGSREQUEST']._serialized_end=1241
+  _globals['_LISTPAIRINGSRESPONSE']._serialized_start=1243
+  _globals['_LISTPAIRINGSRESPONSE']._serialized_end=1302
+  _globals['_LISTRATINGSREQUEST']._serialized_start=1304
+  _globals['_LISTRATINGSREQUEST']._serialized_end=1403
+  _globals['_LISTRATINGSRESPONSE']._serialized_start=1406
+  _globals['_LISTRATINGSRESPONSE']._serialized_end=1555
+  _globals['_GETRATINGHISTORYREQUEST']._serialized_start=1557
+  _globals['_GETRATINGHISTORYREQUEST']._serialized_end=1595
+  _globals['_GETRATINGHISTORYRESPONSE']._serialized_start=1597
+  _globals['_GETRATINGHISTORYRESPONSE']._serialized_end=1662
+  _globals['_DOWNLOADLOGREQUEST']._serialized_start=1665
+  _globals['_DOWNLOADLOGREQUEST']._serialized_end=1817
+  _globals['_DOWNLOADLOGRESPONSE']._serialized_start=1819
+  _globals['_DOWNLOADLOGRESPONSE']._serialized_end=1899
+  _globals['_GETSIGNINGKEYREQUEST']._serialized_start=1901
+  _globals['_GETSIGNINGKEYREQUEST']._serialized_end=1923
+  _globals['_GETSIGNINGKEYRESPONSE']._serialized_start=1925
+  _globals['_GETSIGNINGKEYRESPONSE']._serialized_end=1961
+  _globals['_RESULTSERVICE']._serialized_start=2120
+  _globals['_RESULTSERVICE']._serialized_end=2620
 # @@protoc_insertion_point(module_scope)

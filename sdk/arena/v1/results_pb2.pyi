@@ -75,6 +75,8 @@ class Standing(_message.Message):
     RANK_LOW_FIELD_NUMBER: _builtins.int
     RANK_HIGH_FIELD_NUMBER: _builtins.int
     ELO_FIELD_NUMBER: _builtins.int
+    ELO_MARGIN_FIELD_NUMBER: _builtins.int
+    PROVISIONAL_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """From 1; entrants level on everything share a rank."""
     bot: _builtins.str
@@ -111,7 +113,13 @@ class Standing(_message.Message):
     rank_high: _builtins.int
     """The worse end."""
     elo: _builtins.float
-    """Its Elo in this tournament alone, in a format that ranks by that. Unset with no rated match."""
+    """Its Elo in this tournament alone, in a format that ranks by that. Unset with no rated match,
+    except on a ladder.
+    """
+    elo_margin: _builtins.float
+    """On a ladder, where house/greedy is 1,500, half the width of that Elo's 95% interval."""
+    provisional: _builtins.bool
+    """On a ladder, it has yet to play enough for a settled rating."""
     def __init__(
         self,
         *,
@@ -132,15 +140,19 @@ class Standing(_message.Message):
         rank_low: _builtins.int | None = ...,
         rank_high: _builtins.int | None = ...,
         elo: _builtins.float | None = ...,
+        elo_margin: _builtins.float | None = ...,
+        provisional: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_elo", b"_elo", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "chance_best", b"chance_best", "elo", b"elo", "rank_high", b"rank_high", "rank_low", b"rank_low"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_elo", b"_elo", "_elo_margin", b"_elo_margin", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "chance_best", b"chance_best", "elo", b"elo", "elo_margin", b"elo_margin", "rank_high", b"rank_high", "rank_low", b"rank_low"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_elo", b"_elo", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "bot", b"bot", "buchholz", b"buchholz", "byes", b"byes", "chance_best", b"chance_best", "difference", b"difference", "drawn", b"drawn", "elo", b"elo", "faults", b"faults", "lost", b"lost", "matches", b"matches", "matches_won", b"matches_won", "points", b"points", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "status", b"status", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best", "_elo", b"_elo", "_elo_margin", b"_elo_margin", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "bot", b"bot", "buchholz", b"buchholz", "byes", b"byes", "chance_best", b"chance_best", "difference", b"difference", "drawn", b"drawn", "elo", b"elo", "elo_margin", b"elo_margin", "faults", b"faults", "lost", b"lost", "matches", b"matches", "matches_won", b"matches_won", "points", b"points", "provisional", b"provisional", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "status", b"status", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__chance_best: _TypeAlias = _typing.Literal["chance_best"]  # noqa: Y015
     _WhichOneofArgType__chance_best: _TypeAlias = _typing.Literal["_chance_best", b"_chance_best"]  # noqa: Y015
     _WhichOneofReturnType__elo: _TypeAlias = _typing.Literal["elo"]  # noqa: Y015
     _WhichOneofArgType__elo: _TypeAlias = _typing.Literal["_elo", b"_elo"]  # noqa: Y015
+    _WhichOneofReturnType__elo_margin: _TypeAlias = _typing.Literal["elo_margin"]  # noqa: Y015
+    _WhichOneofArgType__elo_margin: _TypeAlias = _typing.Literal["_elo_margin", b"_elo_margin"]  # noqa: Y015
     _WhichOneofReturnType__rank_high: _TypeAlias = _typing.Literal["rank_high"]  # noqa: Y015
     _WhichOneofArgType__rank_high: _TypeAlias = _typing.Literal["_rank_high", b"_rank_high"]  # noqa: Y015
     _WhichOneofReturnType__rank_low: _TypeAlias = _typing.Literal["rank_low"]  # noqa: Y015
@@ -149,6 +161,8 @@ class Standing(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__chance_best) -> _WhichOneofReturnType__chance_best | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__elo) -> _WhichOneofReturnType__elo | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__elo_margin) -> _WhichOneofReturnType__elo_margin | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rank_high) -> _WhichOneofReturnType__rank_high | None: ...
     @_typing.overload
@@ -541,33 +555,41 @@ class DownloadLogRequest(_message.Message):
     TOURNAMENT_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
     tournament: _builtins.str
     """Matches of this tournament."""
     bot: _builtins.str
     """Matches of this bot; all its versions unless one is named."""
     match_id: _builtins.str
     """The match with this id."""
+    round: _builtins.int
+    """Matches of this round of the tournament, which must be named."""
     def __init__(
         self,
         *,
         tournament: _builtins.str | None = ...,
         bot: _builtins.str | None = ...,
         match_id: _builtins.str | None = ...,
+        round: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_match_id", b"_match_id", "_tournament", b"_tournament", "bot", b"bot", "match_id", b"match_id", "tournament", b"tournament"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_match_id", b"_match_id", "_round", b"_round", "_tournament", b"_tournament", "bot", b"bot", "match_id", b"match_id", "round", b"round", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_match_id", b"_match_id", "_tournament", b"_tournament", "bot", b"bot", "match_id", b"match_id", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_match_id", b"_match_id", "_round", b"_round", "_tournament", b"_tournament", "bot", b"bot", "match_id", b"match_id", "round", b"round", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
     _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
     _WhichOneofReturnType__match_id: _TypeAlias = _typing.Literal["match_id"]  # noqa: Y015
     _WhichOneofArgType__match_id: _TypeAlias = _typing.Literal["_match_id", b"_match_id"]  # noqa: Y015
+    _WhichOneofReturnType__round: _TypeAlias = _typing.Literal["round"]  # noqa: Y015
+    _WhichOneofArgType__round: _TypeAlias = _typing.Literal["_round", b"_round"]  # noqa: Y015
     _WhichOneofReturnType__tournament: _TypeAlias = _typing.Literal["tournament"]  # noqa: Y015
     _WhichOneofArgType__tournament: _TypeAlias = _typing.Literal["_tournament", b"_tournament"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bot) -> _WhichOneofReturnType__bot | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__match_id) -> _WhichOneofReturnType__match_id | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__round) -> _WhichOneofReturnType__round | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__tournament) -> _WhichOneofReturnType__tournament | None: ...
 

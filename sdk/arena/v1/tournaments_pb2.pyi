@@ -38,6 +38,10 @@ class _FormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Format.ValueTy
     """Everyone meets everyone once."""
     FORMAT_ADAPTIVE: _Format.ValueType  # 3
     """A budget of matches goes where the top places are in doubt. It is ranked by fitted rating."""
+    FORMAT_LADDER: _Format.ValueType  # 4
+    """Plays each bot's current version on spare tables until its rating is settled, for as long as it
+    is open. Its rounds overlap, and `rounds` is the number so far.
+    """
 
 class Format(_Format, metaclass=_FormatEnumTypeWrapper):
     """How entrants are paired."""
@@ -49,6 +53,10 @@ FORMAT_ROUND_ROBIN: Format.ValueType  # 2
 """Everyone meets everyone once."""
 FORMAT_ADAPTIVE: Format.ValueType  # 3
 """A budget of matches goes where the top places are in doubt. It is ranked by fitted rating."""
+FORMAT_LADDER: Format.ValueType  # 4
+"""Plays each bot's current version on spare tables until its rating is settled, for as long as it
+is open. Its rounds overlap, and `rounds` is the number so far.
+"""
 Global___Format: _TypeAlias = Format  # noqa: Y015
 
 class _ClockKind:
@@ -120,6 +128,8 @@ class _EntrantStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Entrant
     """Left, or was absent for two rounds running. It keeps its results."""
     ENTRANT_STATUS_DISQUALIFIED: _EntrantStatus.ValueType  # 3
     """Put out by the organiser, and ranked last."""
+    ENTRANT_STATUS_REPLACED: _EntrantStatus.ValueType  # 4
+    """On a ladder, a version whose place a later upload has taken. Only logs list it."""
 
 class EntrantStatus(_EntrantStatus, metaclass=_EntrantStatusEnumTypeWrapper):
     """Whether an entrant is still paired."""
@@ -131,6 +141,8 @@ ENTRANT_STATUS_WITHDRAWN: EntrantStatus.ValueType  # 2
 """Left, or was absent for two rounds running. It keeps its results."""
 ENTRANT_STATUS_DISQUALIFIED: EntrantStatus.ValueType  # 3
 """Put out by the organiser, and ranked last."""
+ENTRANT_STATUS_REPLACED: EntrantStatus.ValueType  # 4
+"""On a ladder, a version whose place a later upload has taken. Only logs list it."""
 Global___EntrantStatus: _TypeAlias = EntrantStatus  # noqa: Y015
 
 @_typing.final
@@ -162,6 +174,7 @@ class Settings(_message.Message):
     MARGIN_MS_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
     STARTUP_MS_FIELD_NUMBER: _builtins.int
+    ENDS_AT_FIELD_NUMBER: _builtins.int
     KEEP_VERSIONS_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
     PLACES_FIELD_NUMBER: _builtins.int
@@ -237,6 +250,10 @@ class Settings(_message.Message):
     def closes_at(self) -> _timestamp_pb2.Timestamp:
         """When entries close. Default: at the start."""
 
+    @_builtins.property
+    def ends_at(self) -> _timestamp_pb2.Timestamp:
+        """Ladder only: when it finishes by itself. Unset: when the organiser finishes it."""
+
     def __init__(
         self,
         *,
@@ -263,15 +280,16 @@ class Settings(_message.Message):
         margin_ms: _builtins.int | None = ...,
         clock: Global___ClockKind.ValueType = ...,
         startup_ms: _builtins.int | None = ...,
+        ends_at: _timestamp_pb2.Timestamp | None = ...,
         keep_versions: _builtins.bool = ...,
         matches: _builtins.int | None = ...,
         places: _builtins.int | None = ...,
         confidence: _builtins.float | None = ...,
         min_matches: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
@@ -461,7 +479,7 @@ class Tournament(_message.Message):
     matches_played: _builtins.int
     """Matches stored."""
     matches_planned: _builtins.int
-    """Matches in all, if the field stays as it is."""
+    """Matches in all, if the field stays as it is; 0 for a ladder."""
     worst_round_s: _builtins.float
     """Seconds that one round takes at worst: a table a pairing, every clock run down, long matches."""
     @_builtins.property
@@ -583,7 +601,7 @@ class Act(_message.Message):
     """"organiser", "arena" or a team's name."""
     kind: _builtins.str
     """"invite", "late-entry", "withdraw", "disqualify", "pause", "resume", "cancel", "replay",
-    "hold", "rotate-token", "disable-team" or "enable-team".
+    "finish", "hold", "rotate-token", "disable-team" or "enable-team".
     """
     subject: _builtins.str
     """The bot, team or pairing concerned, if any."""
@@ -1144,6 +1162,52 @@ class CancelTournamentResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CancelTournamentResponse: _TypeAlias = CancelTournamentResponse  # noqa: Y015
+
+@_typing.final
+class FinishTournamentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    tournament: _builtins.str
+    """The tournament's name."""
+    reason: _builtins.str
+    """Why; shown with the results."""
+    def __init__(
+        self,
+        *,
+        tournament: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FinishTournamentRequest: _TypeAlias = FinishTournamentRequest  # noqa: Y015
+
+@_typing.final
+class FinishTournamentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tournament(self) -> Global___Tournament:
+        """The tournament as it now is."""
+
+    def __init__(
+        self,
+        *,
+        tournament: Global___Tournament | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FinishTournamentResponse: _TypeAlias = FinishTournamentResponse  # noqa: Y015
 
 @_typing.final
 class DisqualifyBotRequest(_message.Message):

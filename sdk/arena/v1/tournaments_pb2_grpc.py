@@ -96,6 +96,11 @@ class TournamentServiceStub(object):
                 request_serializer=arena_dot_v1_dot_tournaments__pb2.CancelTournamentRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_tournaments__pb2.CancelTournamentResponse.FromString,
                 _registered_method=True)
+        self.FinishTournament = channel.unary_unary(
+                '/arena.v1.TournamentService/FinishTournament',
+                request_serializer=arena_dot_v1_dot_tournaments__pb2.FinishTournamentRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_tournaments__pb2.FinishTournamentResponse.FromString,
+                _registered_method=True)
         self.DisqualifyBot = channel.unary_unary(
                 '/arena.v1.TournamentService/DisqualifyBot',
                 request_serializer=arena_dot_v1_dot_tournaments__pb2.DisqualifyBotRequest.SerializeToString,
@@ -197,6 +202,13 @@ class TournamentServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FinishTournament(self, request, context):
+        """Ends a ladder now, as its ends_at would. The state follows within moments. Organiser only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DisqualifyBot(self, request, context):
         """Ranks an entrant last and forfeits its unplayed matches of this round. Organiser only.
         """
@@ -275,6 +287,11 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     servicer.CancelTournament,
                     request_deserializer=arena_dot_v1_dot_tournaments__pb2.CancelTournamentRequest.FromString,
                     response_serializer=arena_dot_v1_dot_tournaments__pb2.CancelTournamentResponse.SerializeToString,
+            ),
+            'FinishTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.FinishTournament,
+                    request_deserializer=arena_dot_v1_dot_tournaments__pb2.FinishTournamentRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_tournaments__pb2.FinishTournamentResponse.SerializeToString,
             ),
             'DisqualifyBot': grpc.unary_unary_rpc_method_handler(
                     servicer.DisqualifyBot,
@@ -591,6 +608,33 @@ class TournamentService(object):
             '/arena.v1.TournamentService/CancelTournament',
             arena_dot_v1_dot_tournaments__pb2.CancelTournamentRequest.SerializeToString,
             arena_dot_v1_dot_tournaments__pb2.CancelTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FinishTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.TournamentService/FinishTournament',
+            arena_dot_v1_dot_tournaments__pb2.FinishTournamentRequest.SerializeToString,
+            arena_dot_v1_dot_tournaments__pb2.FinishTournamentResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -65,6 +65,8 @@ class TournamentServiceStub:
     """Stops a tournament for good, keeping what was played. Given the name of a recurring event, it
     cancels the coming run and schedules no other. Organiser only.
     """
+    FinishTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.FinishTournamentRequest, _tournaments_pb2.FinishTournamentResponse]
+    """Ends a ladder now, as its ends_at would. The state follows within moments. Organiser only."""
     DisqualifyBot: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.DisqualifyBotRequest, _tournaments_pb2.DisqualifyBotResponse]
     """Ranks an entrant last and forfeits its unplayed matches of this round. Organiser only."""
     ReplayRound: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ReplayRoundRequest, _tournaments_pb2.ReplayRoundResponse]
@@ -105,6 +107,8 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     """Stops a tournament for good, keeping what was played. Given the name of a recurring event, it
     cancels the coming run and schedules no other. Organiser only.
     """
+    FinishTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.FinishTournamentRequest, _tournaments_pb2.FinishTournamentResponse]  # type: ignore[assignment]
+    """Ends a ladder now, as its ends_at would. The state follows within moments. Organiser only."""
     DisqualifyBot: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.DisqualifyBotRequest, _tournaments_pb2.DisqualifyBotResponse]  # type: ignore[assignment]
     """Ranks an entrant last and forfeits its unplayed matches of this round. Organiser only."""
     ReplayRound: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ReplayRoundRequest, _tournaments_pb2.ReplayRoundResponse]  # type: ignore[assignment]
@@ -208,6 +212,14 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         """Stops a tournament for good, keeping what was played. Given the name of a recurring event, it
         cancels the coming run and schedules no other. Organiser only.
         """
+
+    @_abc_1.abstractmethod
+    def FinishTournament(
+        self,
+        request: _tournaments_pb2.FinishTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournaments_pb2.FinishTournamentResponse, _abc.Awaitable[_tournaments_pb2.FinishTournamentResponse]]:
+        """Ends a ladder now, as its ends_at would. The state follows within moments. Organiser only."""
 
     @_abc_1.abstractmethod
     def DisqualifyBot(

@@ -8,7 +8,8 @@ import numpy as np
 from arena.values import EntrantStatus, Standing
 from arena_core.formats.standings import results_by_entrant
 from arena_core.ratings.arrays import Floats
-from arena_core.ratings.posterior import Posterior, placings, rated_boards
+from arena_core.ratings.posterior import DRAWS, Posterior, placings, rated_boards
+from arena_core.ratings.results import Z_95
 from arena_core.referee.totals import PairingResult
 
 
@@ -31,6 +32,8 @@ def possible_ratings(
     Nobody can until a board is rated, nor can an entrant who is disqualified or has never come.
     The seed is fixed, so that the same results give the same figures.
     """
+    if any(line.elo_margin is not None for line in lines):
+        return _within_margins(lines)
     boards = rated_boards(results)
     played = {bot for each in results for bot in (each.first, each.second) if bot is not None}
     never_came = {
@@ -43,3 +46,12 @@ def possible_ratings(
     if not (boards and bots):
         return [], np.empty((0, 0))
     return bots, Posterior.of(boards, bots).sample(np.random.default_rng(0))
+
+
+def _within_margins(lines: Sequence[Standing]) -> tuple[list[str], Floats]:
+    """For lines that carry their own ratings. It takes their errors as independent."""
+    rated = [s for s in lines if s.matches and s.status is not EntrantStatus.DISQUALIFIED]
+    rated.sort(key=lambda line: line.bot)
+    elo, margins = np.array([(s.elo, s.elo_margin) for s in rated], float).reshape(-1, 2).T
+    noise = np.random.default_rng(0).standard_normal((DRAWS // 2, len(rated))) * margins / Z_95
+    return [line.bot for line in rated], np.concatenate([elo + noise, elo - noise])

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from arena.values import EntrantStatus, Settings, Standing
 from arena_core.formats import standings
+from arena_core.formats.continuous import ContinuousPlay
 from arena_core.referee.totals import PairingResult
 
 
@@ -61,6 +62,8 @@ class TournamentFormat(Protocol):
     """Fields of `Settings` that are refused in every format which doesn't list them here."""
     refused_settings: Mapping[str, str] = {}
     """Fields that must keep their default in this format, each with the reason as a clause."""
+    continuous: ContinuousPlay | None = None
+    """If set, it pairs in place of `pair`, and no round waits for the one before."""
     stops_early: bool = False
     """`pair` may give an `ending` before the last round, for a reason that is not exact."""
 

@@ -3,14 +3,26 @@
 from dataclasses import fields
 
 from arena.values import Format, Settings
-from arena_core.formats import adaptive, round_robin, swiss
+from arena_core.formats import adaptive, ladder, round_robin, swiss
+from arena_core.formats.continuous import ContinuousPlay
 from arena_core.formats.interface import TournamentFormat
 
 FORMATS: dict[Format, TournamentFormat] = {
     Format.SWISS: swiss.Swiss(),
     Format.ROUND_ROBIN: round_robin.RoundRobin(),
     Format.ADAPTIVE: adaptive.Adaptive(),
+    Format.LADDER: ladder.Ladder(),
 }
+
+
+def is_continuous(settings: Settings) -> bool:
+    return FORMATS[settings.format].continuous is not None
+
+
+def continuous_play(settings: Settings) -> ContinuousPlay:
+    play = FORMATS[settings.format].continuous
+    assert play is not None
+    return play
 
 
 def settings_refusal(settings: Settings) -> str | None:

@@ -51,6 +51,7 @@ class LogSelection:
 
     bot: str | None = None
     match_id: str | None = None
+    round: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,10 @@
 """A tournament's list of committed secrets, and which of them deals each board."""
 
+import hmac
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+ROUND_CAUSE = "round"
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class CommittedSecret:
     secret: str | None
     """In hex; None while it is withheld."""
     cause: str
-    """The kind of the act that announced it, or `create` for the first."""
+    """The kind of the act that announced it, `create` for the first, or `ROUND_CAUSE`."""
     from_round: int | None
     boards: tuple[PairingBoards, ...] = ()
 
@@ -41,3 +44,8 @@ def secret_of(
 ) -> CommittedSecret | None:
     """The latest that deals a board."""
     return next((each for each in reversed(secrets) if each.deals(round, pairing, board)), None)
+
+
+def round_secret(secret: bytes, round: int) -> bytes:
+    """One that can be revealed early: it gives away neither `secret` nor another round's."""
+    return hmac.digest(secret, f"round:{round}".encode(), "sha256")

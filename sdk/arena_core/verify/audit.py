@@ -20,13 +20,15 @@ from arena_core.match_log.validation import (
 )
 from arena_core.referee.plan import MatchPlan, PairingPlan, Timing
 from arena_core.referee.record import MatchRecord
-from arena_core.referee.secrets import secret_of
+from arena_core.referee.secrets import ROUND_CAUSE, secret_of
 from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_core.verify.commitments import checked_secrets, unconfirmed
 from arena_core.verify.consistency import check_consistency, check_seeding
 from arena_core.verify.rounds import logged_rounds
 from arena_core.verify.stated_doubt import check_doubt, without_doubt
 from arena_core.verify.times import check_times
+
+_UNREVEALED = "the seeds from secrets that are not revealed yet"
 
 
 class TournamentAudit:
@@ -141,7 +143,7 @@ class TournamentAudit:
 
     def _check_selected_results(self, selection: LogSelection) -> None:
         if selection.match_id is None:
-            for pairing in filter(self._has_selected_bot, self._finished()):
+            for pairing in filter(self._is_selected_pairing, self._finished()):
                 self._result(pairing)
         elif not self._seen:
             raise InconsistentLogError(f"a match is missing: {selection.match_id}")
@@ -152,10 +154,12 @@ class TournamentAudit:
             numbers = (part.lstrip("0") or "0" for part in selection.match_id.strip().split("-"))
             if "-".join(numbers) != plan.id:
                 return False
-        return self._has_selected_bot(pairing)
+        return self._is_selected_pairing(pairing)
 
-    def _has_selected_bot(self, pairing: Pairing) -> bool:
-        if (selection := self.header.selection) is None or selection.bot is None:
+    def _is_selected_pairing(self, pairing: Pairing) -> bool:
+        if (selection := self.header.selection) and selection.round not in (None, pairing.round):
+            return False
+        if selection is None or selection.bot is None:
             return True
         names = (name for bot in pairing.entrants for name in (bot, bot.partition("@")[0]))
         return name_key(selection.bot) in map(name_key, names)
@@ -190,6 +194,8 @@ class TournamentAudit:
             rules=header.settings.rules,
             secret=bytes.fromhex(secret or ""),
         ).match(logged.board, logged.half, logged.attempt)
+        if not secret and self._format.continuous and _UNREVEALED not in self.unchecked:
+            self.unchecked.append(_UNREVEALED)
         return plan if secret else replace(plan, seed=logged.seed)
 
     def _check_attempt(self, plan: MatchPlan) -> None:
@@ -209,7 +215,10 @@ class TournamentAudit:
             self.checked.append("the commitment is the published one")
         if all(each.secret for each in self._secrets):
             self.checked.append("the secret fits the commitment, and gives every seed")
+        elif any(each.secret and each.cause == ROUND_CAUSE for each in self._secrets):
+            self.checked.append("each round that has ended fits its own commitment and secret")
+            self.unchecked.append("that those secrets follow from the tournament's, still hidden")
         elif any(each.secret for each in self._secrets):
-            self.unchecked.append("the seeds from secrets that are not revealed yet")
+            self.unchecked.append(_UNREVEALED)
         else:
             self.unchecked.append("the seeds: the secret is revealed when the tournament is over")

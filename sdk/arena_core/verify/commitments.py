@@ -4,11 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from arena.plain import to_plain
+from arena_core.formats.registry import is_continuous
 from arena_core.match_log.lines import LogHeader, reseeding_among
 from arena_core.match_log.replay import expect
 from arena_core.match_log.validation import InconsistentLogError
 from arena_core.referee.plan import commitment_to
-from arena_core.referee.secrets import CommittedSecret, first_secret
+from arena_core.referee.secrets import (
+    ROUND_CAUSE,
+    CommittedSecret,
+    first_secret,
+    round_secret,
+    secret_of,
+)
 
 
 def checked_secrets(header: LogHeader) -> tuple[CommittedSecret, ...]:
@@ -26,8 +33,11 @@ def checked_secrets(header: LogHeader) -> tuple[CommittedSecret, ...]:
     if header.secrets:
         reseeding = reseeding_among(secrets, header.rounds)
         expect(to_plain(reseeding), to_plain(header.reseeding), "reseeding")
-    for each in secrets[1:]:
+    drawn = [each for each in secrets if each.cause != ROUND_CAUSE]
+    for each in drawn[1:]:
         _check_announced(header, each)
+    if len(drawn) < len(secrets):
+        _check_derived(header, secrets)
     return secrets
 
 
@@ -43,7 +53,7 @@ def unconfirmed(secrets: Sequence[CommittedSecret], published: Sequence[str]) ->
         f"that the commitment {each.commitment} was published at the {each.cause}: "
         "give it as a further --commitment"
         for each in later
-        if each.commitment not in published
+        if each.commitment not in published and each.cause != ROUND_CAUSE
     ]
 
 
@@ -54,13 +64,33 @@ def _reseeded(header: LogHeader) -> Iterator[CommittedSecret]:
         )
 
 
+def _check_derived(header: LogHeader, secrets: Sequence[CommittedSecret]) -> None:
+    """A round's own secret follows from the latest drawn one that would have dealt the round."""
+    drawn: list[CommittedSecret] = []
+    for each in secrets:
+        if each.cause != ROUND_CAUSE:
+            drawn.append(each)
+            continue
+        round = each.from_round or 0
+        if not is_continuous(header.settings) or each.boards or not 1 <= round <= header.rounds:
+            raise InconsistentLogError(f"round {round} can't have a secret of its own")
+        source = secret_of(drawn, round, -1, -1)
+        if source and source.secret:
+            due = commitment_to(round_secret(bytes.fromhex(source.secret), round))
+            if each.commitment != due:
+                raise InconsistentLogError(
+                    f"the secret of round {round} doesn't follow from the tournament's"
+                )
+
+
 def _check_announced(header: LogHeader, secret: CommittedSecret) -> None:
-    """An act can deal anew only its own round and later ones."""
+    """An act can deal anew only the rounds in play and later ones."""
     for act in header.acts:
         if act.kind == secret.cause and act.subject.endswith(f" {secret.commitment}"):
             earliest = act.round + bool(secret.boards)
             rounds_fit = secret.from_round in (None, earliest, act.round + 1)
-            if rounds_fit and all(each.round == act.round for each in secret.boards):
+            earliest_in_play = 1 if is_continuous(header.settings) else act.round
+            if rounds_fit and all(earliest_in_play <= b.round <= act.round for b in secret.boards):
                 return
     raise InconsistentLogError(
         f"no {secret.cause} act announces the commitment {secret.commitment} for its rounds"

@@ -2,6 +2,7 @@
 
 from arena.values import BotKind, EntrantStatus, Pairing, TournamentState
 from arena_core.base.names import kind_of
+from arena_core.formats.registry import is_continuous
 from arena_core.match_log.lines import LogHeader
 from arena_core.match_log.validation import InconsistentLogError
 
@@ -37,15 +38,21 @@ def _check_state(header: LogHeader) -> None:
 def _check_entrants(header: LogHeader) -> None:
     if len({each.bot for each in header.entrants}) != len(header.entrants):
         raise InconsistentLogError("an entrant is listed twice")
-    paired = bool(header.pairings)
+    paired, continuous = bool(header.pairings), is_continuous(header.settings)
     # Round 1 drops whoever had left. Until then, a team comes and goes with no act.
     acts = [a for a in header.acts if (a.round > 0 if paired else a.kind == "disqualify")]
+    if continuous:  # which drops nobody
+        acts, paired = [a for a in header.acts if a.round > 0 or a.kind == "disqualify"], False
     # An act from before entries closed names a hosted bot without its version.
     left = {
         a.subject.partition("@")[0]: STATUS_AFTER[a.kind] for a in acts if a.kind in STATUS_AFTER
     }
     for entrant in header.entrants:
         bot, status = entrant.bot, entrant.status
+        if status is EntrantStatus.REPLACED:
+            if not continuous:
+                raise InconsistentLogError(f"{bot} is replaced, which only a ladder allows")
+            continue
         recorded = left.get(bot.partition("@")[0])
         if recorded not in (None, status):
             raise InconsistentLogError(f"{bot} is {status}, but the acts leave it {recorded}")
@@ -65,5 +72,9 @@ def _check_conditions(header: LogHeader, pairing: Pairing) -> None:
 
 def check_seeding(header: LogHeader) -> None:
     seeds = [each.seed for each in header.entrants]
-    if header.pairings and seeds != list(range(1, len(seeds) + 1)):
+    if (
+        header.pairings
+        and not is_continuous(header.settings)
+        and seeds != list(range(1, len(seeds) + 1))
+    ):
         raise InconsistentLogError("the entrants are not seeded 1, 2, 3…")

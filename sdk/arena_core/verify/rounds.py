@@ -13,10 +13,14 @@ from arena_core.match_log.validation import (
 )
 from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_core.verify.consistency import STATUS_AFTER
+from arena_core.verify.open_rounds import check_open_rounds
 
 
 def logged_rounds(header: LogHeader) -> Iterator[tuple[RoundInput, Round]]:
     """Each round, with what it was paired from. Raises if a result could be hidden or added."""
+    if FORMATS[header.settings.format].continuous:
+        check_open_rounds(header)  # which were not paired as wholes
+        return
     pairings: defaultdict[int, list[Pairing]] = defaultdict(list)
     byes: defaultdict[int, list[str]] = defaultdict(list)
     for pairing in sorted(header.pairings, key=lambda each: each.pairing):

@@ -50,6 +50,7 @@ async def submit_bot(call: Call) -> None:
         raise InvalidError("an upload's first message must say what is coming.")
     upload = from_message(UploadHeader, first)
     version, left_out = await call.services.uploads.receive(upload, chunks(first), call.caller)
+    call.services.directors.bots_changed()  # files that passed before need no trial
     await call.write(to_message(pb.SubmitBotResponse, version=version, left_out=left_out))
 
 
@@ -82,6 +83,7 @@ async def download_version(
 @service.open_to(TEAMS)
 async def use_version(call: Call, request: pb.UseVersionRequest) -> pb.UseVersionResponse:
     version = await call.services.store.write(versions.use, request.version, call.caller)
+    call.services.directors.bots_changed()
     return to_message(pb.UseVersionResponse, version=version)
 
 

@@ -55,6 +55,7 @@ async def play(call: Call) -> None:
     connection.send(framed(pb.ArenaMessage(welcome=welcome)))
     sent_before = bot.turn_queue.turns_sent
     bot.connect(connection, capacity)
+    services.directors.bots_changed()
     logger.info("%s has connected, with capacity %d.", bot.name, capacity, extra={"bot": bot.name})
     # gRPC allows one read and one write at a time, so each has a task of its own.
     writer = asyncio.create_task(_write(context, connection, bot.turn_queue))

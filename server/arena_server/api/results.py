@@ -57,7 +57,7 @@ async def download_log(
     call: Call, request: pb.DownloadLogRequest
 ) -> AsyncGenerator[pb.DownloadLogResponse]:
     bot = bots.in_full(request.bot, call.caller) if request.HasField("bot") else None
-    selection = LogSelection(bot, optional(request, "match_id"))
+    selection = LogSelection(bot, optional(request, "match_id"), optional(request, "round"))
     log = export(call.reader, call.services.signing_key, optional(request, "tournament"), selection)
     async with aclosing(log) as chunks:
         async for chunk in chunks:

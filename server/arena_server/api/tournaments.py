@@ -124,6 +124,16 @@ async def cancel_tournament(
 
 
 @service.open_to(ORGANISER)
+async def finish_tournament(
+    call: Call, request: pb.FinishTournamentRequest
+) -> pb.FinishTournamentResponse:
+    tournament = await call.services.change_tournament(
+        repairs.finish, request.tournament, request.reason
+    )
+    return to_message(pb.FinishTournamentResponse, tournament=tournament)
+
+
+@service.open_to(ORGANISER)
 async def disqualify_bot(call: Call, request: pb.DisqualifyBotRequest) -> pb.DisqualifyBotResponse:
     services, caller = call.services, call.caller
     tournament = await services.change_tournament(

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from arena_server.cluster.leases import JobLeases
 from arena_server.cluster.relay import LiveMatchRelay
+from arena_server.cluster.spare_tables import SpareTables
 from arena_server.cluster.temporal import TemporalAddress
 from arena_server.cluster.worker_registry import WorkerRegistry
+from arena_server.execution.host import CPUS_A_TABLE
 from arena_server.execution.live_matches import LiveMatches
 from arena_server.execution.table_pool import Priority
 from arena_server.execution.trial_throttle import TrialThrottle
@@ -26,6 +28,7 @@ class Cluster:
         self.relay = LiveMatchRelay(live_matches)
         self.leases = JobLeases()
         self.trial_throttle = TrialThrottle()
+        self.spare = SpareTables(lambda: self.workers.tables() * CPUS_A_TABLE)
         self._open_tasks = 0
         self._dispatcher: TaskDispatcher | None = None
         if temporal is not None:
@@ -51,7 +54,10 @@ class Cluster:
         waiting = (
             self.trial_throttle.job(job_id) if priority is Priority.TOURNAMENT else nullcontext()
         )
-        with waiting, self._task() as dispatcher:
+        counted = nullcontext() if priority is Priority.LADDER else self.spare.taking(cpus)
+        with waiting, counted, self._task() as dispatcher:
+            if priority is Priority.TOURNAMENT:
+                self.spare.recall(None)
             await dispatcher.play(job_id, priority, cpus)
 
     async def run_trial(
@@ -59,7 +65,8 @@ class Cluster:
     ) -> None:
         """Returns when a worker has reported its verdict. Raises HostError."""
         async with self.trial_throttle.trial(team):
-            with self._task() as dispatcher:
+            with self.spare.taking(CPUS_A_TABLE), self._task() as dispatcher:
+                self.spare.recall(team)
                 await dispatcher.run_trial(version_id, sha256, trial)
 
     @contextmanager

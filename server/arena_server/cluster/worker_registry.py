@@ -29,6 +29,9 @@ class WorkerRegistry:
         self._seen = {name: seen for name, seen in self._seen.items() if seen[0] > cutoff}
         return [worker for _, (_, worker) in sorted(self._seen.items())]
 
+    def tables(self) -> int:
+        return sum(worker.tables for worker in self.workers() if not worker.trouble)
+
     def unavailable(self) -> str | None:
         """Why no worker can take a job, if none can."""
         workers = self.workers()

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from arena.values import ClockKind
 from arena_core.referee.plan import Job
 from arena_core.referee.record import MatchRecord
+from arena_server.execution.table_pool import Priority
+
+_ATTEMPTS_FOR_TRIALS = 2
 
 
 @dataclass(frozen=True)
@@ -16,9 +19,17 @@ class WaitingJob:
     tournament_id: int
     pairing_id: int
     bots: tuple[str, ...]
-    practice: bool
+    priority: Priority
     fixed_pace: bool
     clock: ClockKind
+    teams: tuple[int, int]
+    attempts: int
+
+    def gives_way(self, trial_team: int | None) -> bool:
+        """A ladder's job is rated, so uploading must neither deal it anew at will nor starve it."""
+        if trial_team is None or self.priority is not Priority.LADDER:
+            return True
+        return trial_team not in self.teams and self.attempts < _ATTEMPTS_FOR_TRIALS
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from arena_core.processes.interface import Program
 from arena_core.referee.clock import RefereeClock
 from arena_core.referee.seat import HostError
 from arena_core.seats.stdio import StartFailure, StdioSeat
-from arena_server.execution.table_pool import Priority, TablePool
+from arena_server.execution.table_pool import GivesWay, Priority, TablePool
 from arena_server.sandbox.interface import Sandbox
 
 CPUS_A_TABLE = 2
@@ -85,13 +85,18 @@ class BotHost:
 
     @asynccontextmanager
     async def table(
-        self, priority: Priority, team: int | None = None, *, cpus: int = CPUS_A_TABLE
+        self,
+        priority: Priority,
+        team: int | None = None,
+        *,
+        cpus: int = CPUS_A_TABLE,
+        gives_way: GivesWay | None = None,
     ) -> AsyncIterator[int]:
         """Waits for a table, and for the sandbox to work."""
         if self._tables is None:
             await self._wait_for_sandbox()  # only then are its CPUs known
             self._tables = self._tables or TablePool(self.tables * CPUS_A_TABLE)
-        async with self._tables.take(priority, team, width=cpus) as number:
+        async with self._tables.take(priority, team, width=cpus, gives_way=gives_way) as number:
             await self._wait_for_sandbox()
             yield self._index * self.tables * CPUS_A_TABLE + number
 

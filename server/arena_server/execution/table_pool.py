@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -16,16 +16,23 @@ class Priority(IntEnum):
     TRIAL = 0
     TOURNAMENT = 1
     PRACTICE = 2
+    LADDER = 3
+
+
+GivesWay = Callable[[int | None], bool]
+"""Whether a job may be interrupted: for this team's trial, or with None for a tournament."""
 
 
 class _Request(NamedTuple):
     given: asyncio.Future[int]
     task: asyncio.Task[Any]
     width: int
+    priority: Priority
+    gives_way: GivesWay
 
 
 class TablePool:
-    """First come, first served within a priority. Practice gives up its table to the others.
+    """First come, first served within a priority. Practice and ladders give way.
 
     A team's trial passes the `TrialThrottle` first, so that uploading can't stop a tournament.
 
@@ -38,7 +45,7 @@ class TablePool:
         self._free = set(range(count))
         self._queues = {priority: deque[_Request]() for priority in Priority}
         self._throttle = TrialThrottle()
-        self._practising: list[_Request] = []
+        self._interruptible: list[_Request] = []
 
     @property
     def busy(self) -> int:
@@ -46,12 +53,17 @@ class TablePool:
 
     @asynccontextmanager
     async def take(
-        self, priority: Priority, team: int | None = None, *, width: int = 1
+        self,
+        priority: Priority,
+        team: int | None = None,
+        *,
+        width: int = 1,
+        gives_way: GivesWay | None = None,
     ) -> AsyncIterator[int]:
-        """Holds a table, by number. Practice is cancelled when its table is needed."""
+        """Holds a table, by number. The task is cancelled if it is interrupted."""
         given, task = asyncio.get_running_loop().create_future(), asyncio.current_task()
         assert task is not None
-        request = _Request(given, task, width)
+        request = _Request(given, task, width, priority, gives_way or (lambda _: True))
         try:
             async with AsyncExitStack() as waiting:
                 if priority is Priority.TOURNAMENT:
@@ -60,22 +72,25 @@ class TablePool:
                     await waiting.enter_async_context(self._throttle.trial(team))
                 self._queues[priority].append(request)
                 self._give_out()
-                if not given.done() and priority is not Priority.PRACTICE:
-                    self._interrupt_practice(width)
+                if not given.done() and priority < Priority.PRACTICE:
+                    self._interrupt(width, team)
                 number = await given
             yield number
         finally:
-            if request in self._practising:
-                self._practising.remove(request)
+            if request in self._interruptible:
+                self._interruptible.remove(request)
             if given.done() and not given.cancelled():
                 self._free.update(range(given.result(), given.result() + width))
                 self._give_out()
 
-    def _interrupt_practice(self, width: int) -> None:
-        while width > 0 and self._practising:
-            practice = self._practising.pop()
-            practice.task.cancel()
-            width -= practice.width
+    def _interrupt(self, width: int, team: int | None) -> None:
+        """The lowest priority first, and within it the latest to start."""
+        latest_first = self._interruptible[::-1]
+        for holder in sorted(latest_first, key=lambda each: -each.priority):
+            if width > 0 and holder.gives_way(team):
+                self._interruptible.remove(holder)
+                holder.task.cancel()
+                width -= holder.width
 
     def _place(self, width: int) -> int | None:
         """A single table comes from a pair that is already broken, if there is one."""
@@ -95,6 +110,6 @@ class TablePool:
                 request = queue.popleft()
                 self._free.difference_update(range(number, number + request.width))
                 request.given.set_result(number)
-                if priority is Priority.PRACTICE:
+                if priority >= Priority.PRACTICE:
                     # Noted here, as the table may be needed before its holder next runs.
-                    self._practising.append(request)
+                    self._interruptible.append(request)

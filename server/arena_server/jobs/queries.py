@@ -2,20 +2,25 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import bindparam, delete, insert
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, func, select
 
 from arena.errors import NotFoundError
 from arena.values import EntrantStatus, PairingState, TournamentState
 from arena_core.base.phrases import command
-from arena_core.formats.registry import FORMATS
+from arena_core.formats.registry import FORMATS, is_continuous
 from arena_core.referee.plan import Timing
 from arena_core.referee.record import MatchRecord
 from arena_core.referee.totals import PairingTotals
 from arena_server.execution.claim import CapturedOutput, JobClaim, JobResult, WaitingJob
+from arena_server.execution.table_pool import Priority
+from arena_server.jobs import scoring
 from arena_server.store import results, summaries, tournaments
 from arena_server.store.models import (
+    BotRow,
     DiscardRow,
     EntrantRow,
     JobRow,
@@ -27,6 +32,7 @@ from arena_server.store.models import (
 from arena_server.store.packing import pack
 
 FAILURES_TO_HOLD = 3
+_INTERRUPTED = "it was interrupted: its server or worker stopped, or gave way"
 
 # Every job runs these, and building a query costs more than running it.
 _WITH_PARENTS = (
@@ -40,30 +46,39 @@ _ENTRANTS = select(EntrantRow).where(col(EntrantRow.id).in_(bindparam("ids", exp
 
 
 def waiting(session: Session, row: TournamentRow, most: int) -> list[WaitingJob]:
-    """Unstored jobs of the latest round, the first boards of every pairing first."""
+    """Unstored jobs of the running pairings, the first boards of every pairing first."""
+    first, second = aliased(EntrantRow), aliased(EntrantRow)
+    first_bot, second_bot = aliased(BotRow), aliased(BotRow)
+    columns: list[Any] = [JobRow.id, JobRow.attempt, PairingRow.id, first.name, second.name]
+    columns += [first_bot.team_id, second_bot.team_id]
     query = (
-        select(JobRow.id, PairingRow.id, PairingRow.first_id, col(PairingRow.second_id))
-        .join(PairingRow)
-        .where(PairingRow.tournament_id == row.id, PairingRow.round == row.round)
+        select(*columns)
+        .join(PairingRow, col(PairingRow.id) == JobRow.pairing_id)
+        .join(first, col(first.id) == PairingRow.first_id)
+        .join(second, col(second.id) == PairingRow.second_id)
+        .join(first_bot, col(first_bot.id) == first.bot_id)
+        .join(second_bot, col(second_bot.id) == second.bot_id)
+        .where(PairingRow.tournament_id == row.id)
         .where(PairingRow.state == PairingState.RUNNING, ~col(JobRow.stored))
         .order_by(col(JobRow.first_board), col(JobRow.id))
         .limit(most)
     )
-    names, settings = results.entrant_names(session, row), row.settings
+    settings = row.settings
     partner = (settings.partner,) if settings.partner else ()
-    practice = row.challenger_id is not None
+    priority = Priority.LADDER if is_continuous(settings) else Priority.TOURNAMENT
     return [
         WaitingJob(
             job,
             row.id,
             pairing,
-            (names[a], names[b], *partner),
-            practice,
+            (a, b, *partner),
+            priority if row.challenger_id is None else Priority.PRACTICE,
             settings.fixed_pace,
             settings.clock,
+            tuple(teams),
+            attempts,
         )
-        for job, pairing, a, b in session.exec(query)
-        if b is not None
+        for job, attempts, pairing, a, b, *teams in session.exec(query)
     ]
 
 
@@ -73,7 +88,7 @@ def claim(session: Session, job_id: int) -> JobClaim | None:
     if job.stored or pairing.state != PairingState.RUNNING or row.state != TournamentState.RUNNING:
         return None
     if job.claimed:
-        discard(session, job, "it was interrupted: its server or worker stopped, or gave way")
+        discard(session, job, _INTERRUPTED)
     job.attempt += 1
     job.claimed = True
     return _claim(session, job, pairing, row)
@@ -108,7 +123,7 @@ def counts(session: Session) -> tuple[int, int]:
         .join(PairingRow)
         .join(TournamentRow)
         .where(col(TournamentRow.state).in_(tournaments.LIVE), ~col(JobRow.stored))
-        .where(PairingRow.round == TournamentRow.round)
+        .where(results.UNENDED)
         .group_by(col(JobRow.claimed))
     )
     by_claimed = dict(session.exec(query).all())
@@ -132,6 +147,8 @@ def store(session: Session, job_id: int, attempt: int, played: JobResult) -> boo
     if totals.matches == 2 * FORMATS[settings.format].boards(settings, pairing.round, row.rounds):
         pairing.state = PairingState.FINISHED
         pairing.rated = totals.rated
+        if play := FORMATS[settings.format].continuous:
+            scoring.count(session, play, pairing)
     return True
 
 
@@ -154,6 +171,20 @@ def fail(session: Session, job_id: int, attempt: int, cause: str) -> int | None:
             f"Mend that, then run: {command('tournament', 'resume', row.name)}"
         )
     return job.attempt
+
+
+def interrupt(session: Session, job_id: int) -> None:
+    """Ends the open attempt, if there is one, which tells its worker to stop."""
+    if (job := session.get_one(JobRow, job_id)).claimed:
+        discard(session, job, _INTERRUPTED)
+
+
+def abandon(session: Session, row: TournamentRow, cause: str) -> None:
+    for pairing in results.unended(session, row):
+        pairing.state = PairingState.ABANDONED
+        for job in of_pairing(session, pairing):
+            if job.claimed:
+                discard(session, job, cause)
 
 
 def discard(session: Session, job: JobRow, cause: str) -> None:

@@ -1,7 +1,8 @@
 """Runs jobs: on a worker if it can, or else here, from taking a table to storing the matches."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from functools import partial
@@ -66,13 +67,14 @@ class JobRunner:
         """
         pairings = self._pairings.setdefault(job.tournament_id, defaultdict(_PairingState))
         pairing = pairings[job.pairing_id]
-        priority = Priority.PRACTICE if job.practice else Priority.TOURNAMENT
         with self.attempts.sharing(job.job_id, pairing.start_failures):
             # A remote bot is connected to this process, so its jobs can't go to a worker.
             if self._cluster.in_use and BotKind.REMOTE not in map(kind_of, job.bots):
-                return await self._run_on_a_worker(job, priority)
+                if job.priority is Priority.LADDER:
+                    return await self._run_on_a_spare_table(job)
+                return await self._run_on_a_worker(job)
             remote_seat = partial(self._remote_seat, job, pairing, resumed)
-            async with self._table_for(job, priority) as table:
+            async with self._table_for(job) as table:
                 await self._host.clock.admission.room_for_table()
                 if (claim := await self.attempts.claim(job.job_id)) is None:
                     return False
@@ -90,18 +92,36 @@ class JobRunner:
         """How many pairings of these bots it takes to keep every table busy."""
         if BotKind.HOSTED not in map(kind_of, bots):
             return 1  # a pairing that is cheap to start is split among the tables
-        workers = self._cluster.workers.workers() if self._cluster.in_use else []
-        tables = sum(each.tables for each in workers if not each.trouble) or self._host.tables
+        return self.hosted_tables(clock)
+
+    def hosted_tables(self, clock: ClockKind) -> int:
+        """How many jobs with a hosted bot can be played at once."""
+        tables = self._cluster.workers.tables() or self._host.tables
         return tables * CPUS_A_TABLE // cpus_for(clock)
 
-    def forget(self, tournament_id: int) -> None:
-        """Drops what was kept for the pairings of a round that is over."""
-        self._pairings.pop(tournament_id, None)
+    def forget(self, tournament_id: int, but: Collection[int] = ()) -> None:
+        """Drops what was kept for a tournament's pairings, but for those with these ids."""
+        kept = self._pairings.pop(tournament_id, dict[int, _PairingState]())
+        if still := {each: kept[each] for each in but if each in kept}:
+            self._pairings[tournament_id] = defaultdict(_PairingState, still)
 
-    async def _run_on_a_worker(self, job: WaitingJob, priority: Priority) -> bool:
+    async def _run_on_a_spare_table(self, job: WaitingJob) -> bool:
+        async with self._cluster.spare.borrowed(cpus_for(job.clock), job.gives_way) as recalled:
+            playing = asyncio.create_task(self._run_on_a_worker(job))
+            playing.add_done_callback(lambda _: recalled.set())
+            try:
+                await recalled.wait()
+                if playing.done():
+                    return playing.result()
+            finally:
+                playing.cancel()
+            await self._store.write_retrying(queries.interrupt, job.job_id)
+            return False
+
+    async def _run_on_a_worker(self, job: WaitingJob) -> bool:
         job_id, leases = job.job_id, self._cluster.leases
         try:
-            await self._cluster.play(job_id, priority, cpus_for(job.clock))
+            await self._cluster.play(job_id, job.priority, cpus_for(job.clock))
             # After an outage, Temporal is done with a job that its worker may still be playing.
             if attempt := await self._store.read(queries.open_attempt, job_id):
                 await leases.ended(job_id, attempt).wait()
@@ -112,13 +132,13 @@ class JobRunner:
         finally:
             leases.release(job_id)
 
-    def _table_for(self, job: WaitingJob, priority: Priority) -> AbstractAsyncContextManager[int]:
+    def _table_for(self, job: WaitingJob) -> AbstractAsyncContextManager[int]:
         kinds = set(map(kind_of, job.bots))
         if BotKind.HOSTED in kinds:
-            return self._host.table(priority, cpus=cpus_for(job.clock))
+            return self._host.table(job.priority, cpus=cpus_for(job.clock), gives_way=job.gives_way)
         on_the_loop = kinds == {BotKind.HOUSE} and SEARCH not in job.bots
         never_waits = on_the_loop and not job.fixed_pace
-        return (self._house_tables if never_waits else self._open_tables).take(priority)
+        return (self._house_tables if never_waits else self._open_tables).take(job.priority)
 
     def _remote_seat(
         self, job: WaitingJob, pairing: _PairingState, resumed: bool, bot: str, number: int
@@ -127,4 +147,5 @@ class JobRunner:
             grace_s = self._remote_bots.restart_grace_s() if resumed else 0.0
             remote, clock = self._remote_bots.bot(bot), self._host.clock
             pairing.allowances[bot] = AbsenceAllowance(remote, clock, self._limits.away_s, grace_s)
-        return RemoteSeat(pairing.allowances[bot], number, practice=job.practice)
+        waits = job.priority is not Priority.TOURNAMENT  # behind the bot's turns in tournaments
+        return RemoteSeat(pairing.allowances[bot], number, practice=waits)

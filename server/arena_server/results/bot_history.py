@@ -9,7 +9,6 @@ from sqlmodel import Session, col, func, select
 
 from arena.values import Pairing, PairingState
 from arena_core.referee.seat import FaultKind
-from arena_server.results import browsing
 from arena_server.store import results
 from arena_server.store.models import BotRow, EntrantRow, PairingRow, SummaryRow, TournamentRow
 from arena_server.store.paging import Page, PageRequest, fetch
@@ -101,7 +100,7 @@ def appearances(session: Session, bot: BotRow, paging: PageRequest) -> Page[Tour
         .order_by(col(PairingRow.id).desc())
     )
     rows = fetch(session, query, paging)
-    names = browsing.names_in(session, (pairing for pairing, _ in rows.items))
+    names = results.names_in(session, (pairing for pairing, _ in rows.items))
     return rows.map(lambda row: TournamentAppearance(row[1], results.describe(row[0], names)))
 
 

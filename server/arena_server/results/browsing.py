@@ -1,15 +1,16 @@
 """A tournament's parts, a page at a time. Nothing here reads a card or a seed."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, func, select
 
 from arena.errors import NotFoundError
 from arena.values import Act, Pairing, PairingState, Tournament, TournamentState
+from arena_core.formats.registry import FORMATS
 from arena_core.referee.seat import FinalScore
 from arena_server.results import overview
-from arena_server.store import results
+from arena_server.store import results, scores
 from arena_server.store.models import (
     ActRow,
     DiscardRow,
@@ -60,6 +61,8 @@ def tournaments_in(
 
 def standings_cache_key(session: Session, row: TournamentRow) -> Hashable:
     """A value that changes whenever a started tournament's standings do."""
+    if play := FORMATS[row.settings.format].continuous:
+        return tuple(scores.current(session, row, play.unplayed).values())
     finished = select(func.count()).where(
         PairingRow.tournament_id == row.id, PairingRow.state == PairingState.FINISHED
     )
@@ -90,13 +93,23 @@ def pairings(
 ) -> Page[Pairing]:
     query = select(PairingRow).where(PairingRow.tournament_id == row.id, PairingRow.round == round)
     rows = fetch(session, query.order_by(col(PairingRow.number)), paging)
-    names = names_in(session, rows.items)
+    names = results.names_in(session, rows.items)
     return rows.map(lambda each: results.describe(each, names))
+
+
+def latest_pairings(session: Session, row: TournamentRow, most: int) -> list[Pairing]:
+    """Of any round: those that have not ended, and then the others, the newest first."""
+    query = select(PairingRow).where(PairingRow.tournament_id == row.id)
+    query = query.order_by(col(PairingRow.round).desc(), col(PairingRow.number).desc()).limit(most)
+    found = {each.id: each for each in (*results.unended(session, row), *session.exec(query))}
+    rows = list(found.values())[:most]
+    names = results.names_in(session, rows)
+    return [results.describe(each, names) for each in rows]
 
 
 def pairing(session: Session, row: TournamentRow, round: int, number: int) -> Pairing:
     found = _find_pairing(session, row, round, number)
-    return results.describe(found, names_in(session, [found]))
+    return results.describe(found, results.names_in(session, [found]))
 
 
 def pairings_of(
@@ -112,7 +125,7 @@ def pairings_of(
         col(PairingRow.round).in_(rounds),
     )
     rows = session.exec(query.order_by(col(PairingRow.round))).all()
-    names = names_in(session, rows)
+    names = results.names_in(session, rows)
     return [results.describe(each, names) for each in rows]
 
 
@@ -123,7 +136,7 @@ def matches(
     found = _find_pairing(session, row, round, number)
     if not (PairingState(found.state).ended and found.matches):
         return Page([], paging, 0)
-    first, second = results.describe(found, names_in(session, [found])).entrants
+    first, second = results.describe(found, results.names_in(session, [found])).entrants
     plan = results.plan_of(session, row, found, (first, second))
 
     def result(match: MatchRow) -> MatchSummary:
@@ -134,12 +147,6 @@ def matches(
     query = select(MatchRow).where(MatchRow.pairing_id == found.id)
     ordered = query.order_by(col(MatchRow.board), col(MatchRow.half))
     return fetch(session, ordered, paging).map(result)
-
-
-def names_in(session: Session, rows: Iterable[PairingRow]) -> dict[int, str]:
-    ids = {each for row in rows for each in (row.first_id, row.second_id) if each is not None}
-    query = select(EntrantRow.id, EntrantRow.name).where(col(EntrantRow.id).in_(ids))
-    return dict(session.exec(query).all())
 
 
 def _find_pairing(session: Session, row: TournamentRow, round: int, number: int) -> PairingRow:

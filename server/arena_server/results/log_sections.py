@@ -1,7 +1,7 @@
 """What goes into a log. Only here do stored hands and seeds leave the database."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, literal, tuple_
@@ -10,6 +10,7 @@ from sqlmodel import Session, col, func, select
 from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena.values import PairingState
 from arena_core.base.names import name_key, quoted
+from arena_core.formats.registry import is_continuous
 from arena_core.match_log.lines import (
     Bye,
     DiscardedAttempt,
@@ -19,7 +20,7 @@ from arena_core.match_log.lines import (
 )
 from arena_core.referee.plan import MatchPlan, PairingPlan
 from arena_core.referee.totals import PairingResult
-from arena_server.results import browsing, overview
+from arena_server.results import overview
 from arena_server.results.packed import match_lines
 from arena_server.store import bots, results, secrets, tournaments
 from arena_server.store.models import (
@@ -52,6 +53,10 @@ def contents(
 ) -> tuple[list[int], int]:
     """The tournaments that a log covers, and how many matches it will hold."""
     named = None if tournament is None else tournaments.find(session, tournament).id
+    if selection.round is not None:
+        if named is None:
+            raise InvalidError("say which tournament the round is of.")
+        results.check_round(tournaments.get(session, named), selection.round)
     selected = _selected(session, selection)
     if selection.match_id is not None:
         row, pairing, _ = _find_match(session, selection.match_id)
@@ -80,16 +85,26 @@ def section(
         PairingRow.tournament_id == row.id, _selected(session, selection, row.id)
     )
     selected = session.exec(query.order_by(col(PairingRow.round), col(PairingRow.number))).all()
-    evidence = overview.ranked(session, row).results if selection == LogSelection() else ()
+    evidence = results.finished(session, row) if selection == LogSelection() else ()
     following = LogSection(row.id, row.replays, tuple(selected))
     return header(session, row, selection), evidence, following
 
 
 def header(session: Session, row: TournamentRow, selection: LogSelection) -> LogHeader:
-    details, names = overview.details(session, row), results.entrant_names(session, row)
-    tournament = details.tournament
-    pairings = [results.describe(each, names) for each in results.pairing_rows(session, row)]
-    committed = secrets.published(session, row)
+    """A continuous tournament has no bound, so its narrowed log lists only what is selected."""
+    details, narrowed = overview.details(session, row), selection != LogSelection()
+    tournament, entrants = details.tournament, tournaments.entrants(session, row, replaced=True)
+    standings, rounds = tuple(overview.standings(session, row)), None
+    if narrowed and is_continuous(tournament.settings):
+        rows = _selected_rows(session, row, selection)
+        seated = {each for pairing in rows for each in (pairing.first_id, pairing.second_id)}
+        entrants = [each for each in entrants if each.id in seated]
+        standings, rounds = (), {each.round for each in rows} | {selection.round or row.round}
+    else:
+        rows = results.pairing_rows(session, row)
+    names = {each.id: each.name for each in entrants}
+    pairings = [results.describe(each, names) for each in rows]
+    committed = secrets.published(session, row, rounds)
     return LogHeader(
         id=row.id,
         name=row.name,
@@ -101,13 +116,25 @@ def header(session: Session, row: TournamentRow, selection: LogSelection) -> Log
         reseeding=reseeding_among(committed, tournament.rounds),
         selection=None if selection == LogSelection() else selection,
         rounds=tournament.rounds,
-        entrants=details.entrants,
+        entrants=tuple(map(overview.describe_entrant, entrants)),
         pairings=tuple(each for each in pairings if len(each.entrants) == 2),
         byes=tuple(Bye(p.round, p.entrants[0]) for p in pairings if len(p.entrants) == 1),
-        discarded=_discarded(session, row),
+        discarded=_discarded(session, row, {(each.round, each.number) for each in rows}),
         acts=details.acts,
-        standings=tuple(overview.standings(session, row)),
+        standings=standings,
     )
+
+
+def _selected_rows(
+    session: Session, row: TournamentRow, selection: LogSelection
+) -> Sequence[PairingRow]:
+    if selection.match_id is not None:
+        return [_find_match(session, selection.match_id)[1]]
+    if selection.bot is None:
+        return results.pairing_rows(session, row, selection.round)
+    own = (PairingRow.tournament_id == row.id, _selected(session, selection, row.id))
+    query = select(PairingRow).where(*own).order_by(col(PairingRow.round), col(PairingRow.number))
+    return session.exec(query).all()
 
 
 def matches(
@@ -148,7 +175,7 @@ def one_match_line(session: Session, match_id: str) -> bytes:
 
 
 def _plan(session: Session, row: TournamentRow, pairing: PairingRow) -> PairingPlan:
-    names = browsing.names_in(session, [pairing])
+    names = results.names_in(session, [pairing])
     first, second = results.describe(pairing, names).entrants
     return results.plan_of(session, row, pairing, (first, second))
 
@@ -173,6 +200,8 @@ def _selected(
     """The pairings that have ended, of the selected bot if there is one."""
     states = [state for state in PairingState if state.ended]
     ended = col(PairingRow.state).in_(states) & (col(PairingRow.matches) > 0)
+    if selection.round is not None:
+        ended &= col(PairingRow.round) == selection.round
     if selection.bot is None:
         return ended
     bot_name, at, version = selection.bot.partition("@")
@@ -188,7 +217,9 @@ def _selected(
     return ended & (col(PairingRow.first_id).in_(own) | col(PairingRow.second_id).in_(own))
 
 
-def _discarded(session: Session, row: TournamentRow) -> tuple[DiscardedAttempt, ...]:
+def _discarded(
+    session: Session, row: TournamentRow, places: Collection[tuple[int, int]]
+) -> tuple[DiscardedAttempt, ...]:
     query = (
         select(DiscardRow, JobRow, PairingRow.round, PairingRow.number)
         .select_from(DiscardRow)
@@ -200,4 +231,5 @@ def _discarded(session: Session, row: TournamentRow) -> tuple[DiscardedAttempt, 
     return tuple(
         DiscardedAttempt(round, number, tuple(job.board_numbers), gone.attempt, gone.cause, gone.at)
         for gone, job, round, number in session.exec(query)
+        if (round, number) in places
     )

@@ -20,7 +20,7 @@ from arena_core.formats.length import worst_round_s
 from arena_core.formats.registry import FORMATS
 from arena_core.referee.plan import commitment_to
 from arena_server.results.packed import RankedResults
-from arena_server.store import results, tournaments
+from arena_server.store import results, scores, tournaments
 from arena_server.store.models import ActRow, EntrantRow, PairingRow, TournamentRow
 
 _PAGE_SIZE, _LARGEST_PAGE = 100, 500
@@ -50,6 +50,10 @@ def standings(session: Session, row: TournamentRow) -> Sequence[Standing]:
 
 
 def ranked(session: Session, row: TournamentRow) -> RankedResults:
+    if play := FORMATS[row.settings.format].continuous:
+        field = scores.current(session, row, play.unplayed).items()
+        lines = play.rank_scores({b: e[1] for b, e in field}, {b: e[2] for b, e in field})
+        return RankedResults(lines, ())
     statuses = {e.name: EntrantStatus(e.status) for e in tournaments.entrants(session, row)}
     finished = results.finished(session, row)
     return RankedResults(FORMATS[row.settings.format].rank(statuses, finished), finished)
@@ -63,11 +67,12 @@ def describe(session: Session, row: TournamentRow) -> Tournament:
             EntrantRow.tournament_id == row.id, EntrantRow.status == EntrantStatus.ACTIVE
         )
     ).one()
-    paired, played = session.exec(
-        select(
-            func.count(col(PairingRow.second_id)), func.coalesce(func.sum(PairingRow.matches), 0)
-        ).where(PairingRow.tournament_id == row.id)
-    ).one()
+    totals = select(
+        func.count(col(PairingRow.second_id)), func.coalesce(func.sum(PairingRow.matches), 0)
+    ).where(PairingRow.tournament_id == row.id)
+    paired, played = (
+        (0, scores.matches(session, row)) if format.continuous else session.exec(totals).one()
+    )
     rounds = row.rounds if row.round else format.length(settings, field)
     planned = format.planned_matches(
         settings, paired, 0 if state.over else rounds - row.round, field
@@ -88,7 +93,7 @@ def describe(session: Session, row: TournamentRow) -> Tournament:
         matches_planned=min(planned, 2**32 - 1),
         worst_round_s=worst_round_s(settings),
         created_at=row.created_at,
-        closes_at=row.closes_at or row.starts_at,
+        closes_at=None if format.continuous else row.closes_at or row.starts_at,
         starts_at=row.started_at or row.starts_at,
         next_round_at=None if state.over else row.next_round_at,
         ended_at=row.ended_at,
@@ -105,12 +110,13 @@ def details(session: Session, row: TournamentRow) -> TournamentDetails:
     )
     return TournamentDetails(
         describe(session, row),
-        tuple(
-            Entrant(e.name, EntrantStatus(e.status), e.seed, e.sha256)
-            for e in tournaments.entrants(session, row)
-        ),
+        tuple(map(describe_entrant, tournaments.entrants(session, row))),
         tuple(map(describe_act, acts)),
     )
+
+
+def describe_entrant(entrant: EntrantRow) -> Entrant:
+    return Entrant(entrant.name, EntrantStatus(entrant.status), entrant.seed, entrant.sha256)
 
 
 def describe_act(act: ActRow) -> Act:

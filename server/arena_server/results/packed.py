@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from arena.messages import to_message
 from arena.v1 import results_pb2
 from arena.values import Rating, Standing
+from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogHeader, header_line, match_data, match_line
 from arena_core.match_log.replay import replayed
 from arena_core.ratings.results import BoardResults
@@ -39,8 +40,11 @@ def standings_response(ranked: RankedResults) -> bytes:
 def tournament_line(draft: tuple[LogHeader, Sequence[PairingResult], T]) -> tuple[bytes, T]:
     """The header's line, with the doubt that these results leave. The third part is passed on."""
     header, results, rest = draft
-    lines = standings(RankedResults(header.standings, results))
-    return header_line(replace(header, standings=tuple(lines))), rest
+    lines, format = header.standings, FORMATS[header.settings.format]
+    if format.continuous and results:  # its running ratings may have moved since their last fit
+        lines = tuple(format.rank({each.bot: each.status for each in header.entrants}, results))
+    lines = tuple(standings(RankedResults(lines, results)))
+    return header_line(replace(header, standings=lines)), rest
 
 
 def match_lines(page: Sequence[tuple[MatchPlan, bytes]]) -> bytes:

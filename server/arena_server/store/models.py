@@ -1,9 +1,10 @@
 """The tables. A change here needs a migration: see docs/contributor/contributing.md."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Column, MetaData, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Column, Index, MetaData, UniqueConstraint
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Field, SQLModel
 
@@ -29,7 +30,7 @@ class Model(SQLModel):
     )
 
 
-def set_all(row: Model, values: dict[str, int]) -> None:
+def set_all(row: Model, values: Mapping[str, float]) -> None:
     """Writes the unchanged ones too, or each mix of columns would be compiled and cached apart."""
     for column, value in values.items():
         setattr(row, column, value)
@@ -106,13 +107,16 @@ class TournamentRow(Row, table=True):
     round: int = 0
     rounds: int = 0
     round_closed: bool = True
-    """Absentees and ratings have been dealt with for the latest round."""
+    """Absentees and ratings have been dealt with for the latest round. Or, in a continuous format,
+    it takes no more pairings."""
     plan: list[Any] = Field(default_factory=list, sa_type=JSON)
     """The format's plan for the remaining rounds: see `TournamentFormat.pair`."""
     created_at: datetime = Field(default_factory=utc_now)
     closes_at: datetime | None = None
     starts_at: datetime | None = None
     started_at: datetime | None = None
+    round_opened_at: datetime | None = None
+    """In a continuous format, when the latest round began to take pairings."""
     next_round_at: datetime | None = None
     ended_at: datetime | None = None
 
@@ -125,6 +129,7 @@ class SecretRow(Row, table=True):
     """A secret that was drawn after the tournament's own: see `CommittedSecret`."""
 
     __tablename__ = "secret"
+    __table_args__ = (Index(None, "tournament_id", "revealed"),)
 
     tournament_id: int = Field(foreign_key="tournament.id", index=True)
     secret: bytes
@@ -144,7 +149,10 @@ class InvitationRow(Model, table=True):
 
 class EntrantRow(Row, table=True):
     __tablename__ = "entrant"
-    __table_args__ = (UniqueConstraint("tournament_id", "bot_id"),)
+    __table_args__ = (
+        UniqueConstraint("tournament_id", "name"),
+        Index(None, "tournament_id", "status"),
+    )
 
     tournament_id: int = Field(foreign_key="tournament.id")
     bot_id: int = Field(foreign_key="bot.id", index=True)
@@ -166,7 +174,11 @@ class PairingRow(Row, table=True):
     """The columns from `matches` on are the `PairingTotals` of its stored matches."""
 
     __tablename__ = "pairing"
-    __table_args__ = (UniqueConstraint("tournament_id", "round", "number"),)
+    __table_args__ = (
+        UniqueConstraint("tournament_id", "round", "number"),
+        Index(None, "tournament_id", "state"),
+        Index(None, "tournament_id", "rated"),
+    )
 
     tournament_id: int = Field(foreign_key="tournament.id")
     round: int
@@ -220,6 +232,35 @@ class SummaryRow(Model, table=True):
     illegal: int = 0
     crash: int = 0
     absent: int = 0
+
+
+class ScoreRow(Model, table=True):
+    """An entrant's `RunningScore`, in a continuous format."""
+
+    __tablename__ = "score"
+
+    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
+    elo: float
+    variance: float
+    matches: int = 0
+    matches_won: int = 0
+    difference: int = 0
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
+    faults: int = 0
+    thinking_s: float = 0
+
+
+class TableTimeRow(Model, table=True):
+    """A team's use of a continuous tournament's tables, as it stood `at`. It fades from then."""
+
+    __tablename__ = "table_time"
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    team: str = Field(primary_key=True)
+    seconds: float
+    at: datetime
 
 
 class JobRow(Row, table=True):

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from arena.values import Caller, PairingState, SeatOutput
 from arena_server.store import bots, tournaments
-from arena_server.store.models import JobRow, OutputRow, PairingRow
+from arena_server.store.models import EntrantRow, JobRow, OutputRow, PairingRow
 
 Key = tuple[int, int, int]
 
@@ -23,6 +23,10 @@ def keys(
 ) -> list[Key]:
     bots.find_own(session, bot.partition("@")[0], caller)
     entrant = tournaments.find_entrant(session, tournaments.find(session, tournament), bot, caller)
+    # A ladder has an entrant for each version: the current one, unless the name holds another.
+    version = f"{entrant.name.partition('@')[0]}@{bot.partition('@')[2]}"
+    named = select(EntrantRow).filter_by(tournament_id=entrant.tournament_id, name=version)
+    entrant = session.exec(named).first() or entrant
     key = (col(OutputRow.job_id), col(OutputRow.half), col(OutputRow.seat))
     query = select(*key).where(OutputRow.entrant_id == entrant.id).order_by(*key)
     if round is not None:

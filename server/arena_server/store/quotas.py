@@ -14,6 +14,7 @@ from arena_server.store.models import (
     BotRow,
     EntrantRow,
     OutputRow,
+    ScoreRow,
     TournamentRow,
     VersionRow,
     utc_now,
@@ -49,12 +50,12 @@ def check_upload(session: Session, name: str, size: int, caller: Caller, limits:
 
 
 def surplus_output(session: Session, job_id: int, limits: Limits) -> list[Key]:
-    """The oldest practice output that must go, to make room for this job's.
+    """The oldest practice or ladder output that must go, to make room for this job's.
 
     A team's own challenges have a share apart, so that no rival's can push them out.
     """
     team = col(BotRow.team_id)
-    asked_for = (col(TournamentRow.challenger_id) == team).label("asked_for")
+    asked_for = (func.coalesce(TournamentRow.challenger_id, 0) == team).label("asked_for")
     shares = _of_practice(select(team, asked_for)).where(OutputRow.job_id == job_id).distinct()
     key = (col(OutputRow.job_id), col(OutputRow.half), col(OutputRow.seat))
     surplus = []
@@ -75,5 +76,8 @@ def _of_practice(query: Q) -> Q:
         .join(EntrantRow)
         .join(BotRow)
         .join(TournamentRow, col(TournamentRow.id) == EntrantRow.tournament_id)
-        .where(col(TournamentRow.challenger_id).is_not(None))
+        .outerjoin(ScoreRow, col(ScoreRow.entrant_id) == EntrantRow.id)
+        .where(
+            col(TournamentRow.challenger_id).is_not(None) | col(ScoreRow.entrant_id).is_not(None)
+        )
     )

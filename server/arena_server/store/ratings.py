@@ -33,9 +33,10 @@ def pools(session: Session) -> list[Pool]:
 def cache_key(session: Session, pool: str) -> int:
     """A number that changes whenever the pool's rated results do; 0 if there never were any."""
     in_pool = TournamentRow.pool == pool
-    rated = select(func.count()).select_from(PairingRow).join(TournamentRow)
+    # Not their count: a ladder takes a replaced version's pairings out as others come in.
+    rated = select(func.sum(PairingRow.id)).join(TournamentRow)
     replays = session.exec(select(func.sum(TournamentRow.replays)).where(in_pool)).one()
-    return (replays or 0) << 32 | session.exec(rated.where(in_pool, PairingRow.rated)).one()
+    return (replays or 0) << 64 | (session.exec(rated.where(in_pool, PairingRow.rated)).one() or 0)
 
 
 def boards(session: Session, pool: str) -> list[BoardResults]:

@@ -1,5 +1,6 @@
 """Pairings and their totals."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 
 from sqlmodel import Session, col, select
@@ -11,6 +12,7 @@ from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_server.store import secrets
 from arena_server.store.models import EntrantRow, PairingRow, TournamentRow, set_all
 
+UNENDED = col(PairingRow.state).in_([state for state in PairingState if not state.ended])
 _TOTALS = [field.name for field in fields(PairingTotals)]
 
 
@@ -21,6 +23,18 @@ def pairing_rows(
     if round is not None:
         query = query.where(PairingRow.round == round)
     return list(session.exec(query.order_by(col(PairingRow.round), col(PairingRow.number))))
+
+
+def unended(session: Session, row: TournamentRow) -> list[PairingRow]:
+    """Those that are running or held. Only a continuous format has any before its latest round."""
+    query = select(PairingRow).where(PairingRow.tournament_id == row.id, UNENDED)
+    return sorted(session.exec(query), key=lambda each: each.id)
+
+
+def names_in(session: Session, rows: Iterable[PairingRow]) -> dict[int, str]:
+    ids = {each for row in rows for each in (row.first_id, row.second_id) if each is not None}
+    query = select(EntrantRow.id, EntrantRow.name).where(col(EntrantRow.id).in_(ids))
+    return dict(session.exec(query).all())
 
 
 def entrant_names(session: Session, row: TournamentRow) -> dict[int, str]:

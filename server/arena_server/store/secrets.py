@@ -1,6 +1,6 @@
 """A tournament's secrets: the one that it was created with, and those drawn later."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from secrets import token_bytes
 
 from sqlmodel import Session, col, select
@@ -8,7 +8,13 @@ from sqlmodel import Session, col, select
 from arena.plain import from_plain, to_plain
 from arena.values import TournamentState
 from arena_core.referee.plan import commitment_to
-from arena_core.referee.secrets import CommittedSecret, PairingBoards, first_secret
+from arena_core.referee.secrets import (
+    ROUND_CAUSE,
+    CommittedSecret,
+    PairingBoards,
+    first_secret,
+    round_secret,
+)
 from arena_server.store.models import SecretRow, TournamentRow
 
 
@@ -34,10 +40,43 @@ def draw(
     return f"under the new commitment {commitment_to(drawn.secret)}"
 
 
-def published(session: Session, row: TournamentRow) -> tuple[CommittedSecret, ...]:
-    """All of them, oldest first, with what anyone may know of each."""
+def derive(session: Session, row: TournamentRow) -> None:
+    """Gives the latest round a secret of its own, from the one that would have dealt it."""
+    drawn = select(SecretRow.secret).where(
+        SecretRow.tournament_id == row.id, ~col(SecretRow.revealed)
+    )
+    drawn = drawn.where(SecretRow.cause != ROUND_CAUSE, col(SecretRow.from_round) <= row.round)
+    source = session.exec(drawn.order_by(col(SecretRow.id).desc()).limit(1)).first() or row.secret
+    session.add(
+        SecretRow(
+            tournament_id=row.id,
+            secret=round_secret(source, row.round),
+            cause=ROUND_CAUSE,
+            from_round=row.round,
+            boards_json=[],
+        )
+    )
+
+
+def reveal_rounds(session: Session, row: TournamentRow, but: Collection[int]) -> None:
+    """Publishes each round's own secret, except for the rounds that may still deal."""
+    query = select(SecretRow).where(SecretRow.tournament_id == row.id, ~col(SecretRow.revealed))
+    for each in session.exec(query.where(SecretRow.cause == ROUND_CAUSE)).all():
+        each.revealed = each.from_round not in but
+
+
+def published(
+    session: Session, row: TournamentRow, rounds: Collection[int] | None = None
+) -> tuple[CommittedSecret, ...]:
+    """All of them, oldest first, with what anyone may know of each.
+
+    With `rounds`, the other rounds' own secrets are left out.
+    """
     over = TournamentState(row.state).over
     query = select(SecretRow).where(SecretRow.tournament_id == row.id).order_by(col(SecretRow.id))
+    if rounds is not None:
+        wanted = col(SecretRow.from_round).in_(rounds)
+        query = query.where(wanted | (col(SecretRow.cause) != ROUND_CAUSE))
     later = (_described(each, shown=over or each.revealed) for each in session.exec(query))
     return first_secret(commitment_to(row.secret), row.secret.hex() if over else None), *later
 
@@ -48,6 +87,9 @@ def of_round(session: Session, row: TournamentRow, round: int) -> tuple[Committe
     whole = later.where(col(SecretRow.from_round) <= round).order_by(col(SecretRow.id).desc())
     if base := session.exec(whole.limit(1)).first():
         later = later.where(SecretRow.id >= base.id)
+    later = later.where(
+        (col(SecretRow.cause) != ROUND_CAUSE) | (col(SecretRow.from_round) == round)
+    )
     found = session.exec(later.order_by(col(SecretRow.id)))
     return tuple(_described(each, shown=True) for each in found)
 

@@ -13,6 +13,10 @@ from arena_server.store import bots
 from arena_server.store.models import ActRow, EntrantRow, TournamentRow
 
 LIVE = [state for state in TournamentState if not state.over]
+# As a list, which the index on the status can serve.
+IS_CURRENT = col(EntrantRow.status).in_(
+    [s for s in EntrantStatus if s is not EntrantStatus.REPLACED]
+)
 
 
 def find(session: Session, name: str, *, coming: bool = False) -> TournamentRow:
@@ -49,9 +53,10 @@ def live_ids(session: Session) -> list[int]:
     return list(session.exec(select(TournamentRow.id).where(col(TournamentRow.state).in_(LIVE))))
 
 
-def entrants(session: Session, row: TournamentRow) -> list[EntrantRow]:
-    """By seed, then in order of entry."""
+def entrants(session: Session, row: TournamentRow, *, replaced: bool = False) -> list[EntrantRow]:
+    """By seed, then in order of entry; with the versions that were `replaced`, if asked."""
     query = select(EntrantRow).where(EntrantRow.tournament_id == row.id)
+    query = query if replaced else query.where(IS_CURRENT)
     return sorted(session.exec(query), key=lambda e: (e.seed is None, e.seed, e.id))
 
 
@@ -62,7 +67,7 @@ def active(session: Session, row: TournamentRow) -> list[EntrantRow]:
 def find_entrant(session: Session, row: TournamentRow, name: str, caller: Caller) -> EntrantRow:
     bot = bots.find(session, name.partition("@")[0], caller)
     query = select(EntrantRow).where(EntrantRow.tournament_id == row.id)
-    if entrant := session.exec(query.where(EntrantRow.bot_id == bot.id)).first():
+    if entrant := session.exec(query.where(EntrantRow.bot_id == bot.id, IS_CURRENT)).first():
         return entrant
     raise NotFoundError(f'{bot.name} has not entered "{row.name}".')
 

@@ -89,6 +89,14 @@ def current(session: Session, bot: BotRow, as_of: datetime | None = None) -> Ver
     return session.exec(query.order_by(*latest_first).limit(1)).first()
 
 
+def chosen_times(session: Session) -> dict[int, datetime]:
+    """By bot id, when its current version was uploaded or gone back to."""
+    is_current = (col(VersionRow.bot_id) == BotRow.id) & (col(VersionRow.number) == BotRow.version)
+    return dict(
+        session.exec(select(BotRow.id, VersionRow.chosen_at).join(VersionRow, is_current)).all()
+    )
+
+
 def find(session: Session, name: str, caller: Caller) -> tuple[BotRow, VersionRow]:
     """One of the caller's own versions: "name@3", or "name" for the latest."""
     bot_name, at, number = name.strip().partition("@")

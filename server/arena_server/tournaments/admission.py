@@ -9,8 +9,8 @@ from arena.errors import LimitError
 from arena.values import BotKind, ClockKind, EntrantStatus
 from arena_core.base.limits import Limits
 from arena_core.base.phrases import command
-from arena_core.formats.registry import FORMATS
-from arena_server.store import versions
+from arena_core.formats.registry import FORMATS, is_continuous
+from arena_server.store import tournaments, versions
 from arena_server.store.models import BotRow, EntrantRow, TeamRow, TournamentRow
 from arena_server.tournaments import entrant_versions
 
@@ -26,7 +26,9 @@ class EntrantList:
         self._settings = row.settings
         self._limits = limits
         query = select(EntrantRow, BotRow.team_id).join(BotRow)
-        found = session.exec(query.where(EntrantRow.tournament_id == row.id)).all()
+        found = session.exec(
+            query.where(EntrantRow.tournament_id == row.id, tournaments.IS_CURRENT)
+        ).all()
         self.entrants = {entrant.bot_id: entrant for entrant, _ in found}
         self._by_team = Counter(t for e, t in found if e.status == EntrantStatus.ACTIVE)
 
@@ -49,6 +51,8 @@ class EntrantList:
                 f"a team may enter {settings.per_team} (per_team), and {team.name} has. "
                 f"To swap, first run: {command('tournament', 'withdraw', self._row.name)} BOT."
             )
+        if is_continuous(settings):
+            return None
         if self._row.round and self._row.round >= self._row.rounds:
             return "its last round has been paired."
         if self._row.round and not entrant:
@@ -65,7 +69,13 @@ class EntrantList:
         return self._row.entries_closed or not versions.has_pending(self._session, bot)
 
     def admit(self, bot: BotRow, *, asked_for: bool) -> EntrantRow:
+        if is_continuous(self._settings) and bot.id not in self.entrants:
+            # Another of its team's bots may have taken its place.
+            earlier = select(EntrantRow).filter_by(tournament_id=self._row.id, bot_id=bot.id)
+            if replaced := self._session.exec(earlier.limit(1)).first():
+                self.entrants[bot.id] = replaced
         if not (returning := bot.id in self.entrants):
+            is_seeded = self._row.round and not is_continuous(self._settings)
             if len(self.entrants) >= self._limits.entrants:
                 raise LimitError(
                     f'"{self._row.name}" is full at {len(self.entrants):,}, the limit entrants.'
@@ -75,7 +85,7 @@ class EntrantList:
                 bot_id=bot.id,
                 name=bot.name,
                 status=EntrantStatus.ACTIVE,
-                seed=len(self.entrants) + 1 if self._row.round else None,
+                seed=len(self.entrants) + 1 if is_seeded else None,
             )
         entrant = self.entrants[bot.id]
         entrant.status, entrant.standing_entry = EntrantStatus.ACTIVE, asked_for

@@ -6,7 +6,8 @@ stands and takes the next step, so a restart, an organiser's act and a finished 
 
 import asyncio
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -16,7 +17,7 @@ from arena.values import Rating, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.tasks import is_set_within
 from arena_core.formats.interface import Round
-from arena_core.formats.registry import FORMATS
+from arena_core.formats.registry import FORMATS, is_continuous
 from arena_server.base.compute import ComputePool
 from arena_server.base.supervision import Supervisor
 from arena_server.execution.claim import WaitingJob
@@ -25,10 +26,11 @@ from arena_server.jobs.runner import JobRunner
 from arena_server.remote.registry import RemoteBotRegistry
 from arena_server.results.rating_cache import RatingCache
 from arena_server.store import tournaments
-from arena_server.store.database import Store, StoreError
+from arena_server.store.database import Store, StoreError, read_only
 from arena_server.store.models import TournamentRow, utc_now
-from arena_server.tournaments import lifecycle, rounds
+from arena_server.tournaments import lifecycle, open_rounds, rounds
 from arena_server.tournaments.arrivals import Arrivals
+from arena_server.tournaments.refits import Refitter
 from arena_server.tournaments.updates import TournamentUpdates
 
 _JOBS_AT_ONCE = 2048
@@ -64,9 +66,17 @@ class Director:
         self._jobs_are_of: tuple[int, int] | None = None
         """The round, and the count of replays, that the running jobs belong to."""
         self._refill_at = 0
+        self._field_due_s = 0.0
+        """When a continuous tournament's field is next compared with the arena's bots."""
+        self._refitter: Refitter | None = None
 
     def wake(self) -> None:
+        self._field_due_s = 0.0
         self._woken.set()
+
+    def bots_changed(self) -> None:
+        if self._refitter:  # only a continuous tournament follows them
+            self.wake()
 
     async def run(self) -> None:
         """Returns when the tournament is over."""
@@ -89,11 +99,14 @@ class Director:
 
     async def _step(self, row: TournamentRow) -> float:
         """Does what is due, and returns the seconds until something else may be."""
-        if self._jobs_are_of != (row.round, row.replays):
+        continuous = is_continuous(row.settings)
+        if self._jobs_are_of != (now_of := (0 if continuous else row.round, row.replays)):
             await self._stop_jobs()
-            self._jobs_are_of = (row.round, row.replays)
+            self._jobs_are_of = now_of
         if row.state == TournamentState.OPEN:
             return await self._follow_schedule(row)
+        if continuous:
+            return await self._play_continuously(row)
         if row.state == TournamentState.PAUSED:
             return _LONGEST_SLEEP_S
         if not row.round_closed:
@@ -163,22 +176,56 @@ class Director:
             deps.updates.changed(self._id)
             return 0
         self._refill_at = most // 2 if len(waiting_jobs) == most else 0
-        # Not `started_at`: a run that was missed starts before its bots have found this server.
-        resumed = row.created_at < deps.remote_bots.opened_at
-        for waiting_job in waiting_jobs:
-            if waiting_job.job_id not in running:
-                self._start_job(waiting_job, resumed)
+        self._start_jobs(row, (job for job in waiting_jobs if job.job_id not in running))
         return _LONGEST_SLEEP_S
+
+    async def _play_continuously(self, row: TournamentRow) -> float:
+        """Pairs for each table that is free, and waits for no round to end."""
+        deps, ends_at = self._deps, row.settings.ends_at
+        online, tables = deps.remote_bots.online(), deps.runner.hosted_tables(row.settings.clock)
+        if self._refitter is None:
+            self._refitter = Refitter(
+                self._id, deps.store, deps.compute, deps.supervisor, self._woken.set
+            )
+        if ends_at and _seconds_until(ends_at) <= 0:
+            await self._stop_jobs()
+            await self._refitter.fit()
+            await deps.store.write_retrying(open_rounds.end, self._id, deps.limits)
+            deps.updates.changed(self._id)
+            return 0
+        self._refitter.start()
+        if time.monotonic() >= self._field_due_s:
+            self._field_due_s = time.monotonic() + _LONGEST_SLEEP_S
+            await deps.store.write_retrying(open_rounds.update_field, self._id, online, deps.limits)
+        if row.state == TournamentState.RUNNING:
+            pairs = await deps.compute.run(
+                read_only, deps.store.url, open_rounds.choose, self._id, online, tables
+            )
+            await deps.store.write_retrying(open_rounds.advance, self._id, pairs)
+            running, self._refill_at = set(self._jobs), _JOBS_AT_ONCE
+            waiting_jobs = await deps.store.read(queries.waiting, row, _JOBS_AT_ONCE)
+            deps.runner.forget(self._id, but=[job.pairing_id for job in waiting_jobs])
+            self._start_jobs(row, (job for job in waiting_jobs if job.job_id not in running))
+        deps.updates.changed(self._id)
+        return _seconds_until(ends_at) if ends_at else _LONGEST_SLEEP_S
+
+    def _start_jobs(self, row: TournamentRow, waiting_jobs: Iterable[WaitingJob]) -> None:
+        # Not `started_at`: a run that was missed starts before its bots have found this server.
+        resumed = row.created_at < self._deps.remote_bots.opened_at
+        for waiting_job in waiting_jobs:
+            self._start_job(waiting_job, resumed)
 
     def _start_job(self, waiting_job: WaitingJob, resumed: bool) -> None:
         def ended(task: asyncio.Task[bool]) -> None:
             del self._jobs[waiting_job.job_id]
             self._deps.updates.changed(self._id)
+            if self._refitter:
+                self._refitter.results_changed()
             if not task.cancelled() and (error := task.exception()):
                 self._deps.supervisor.report(f"a job of tournament {self._id}", error)
                 asyncio.get_running_loop().call_later(_RETRY_S, self.wake)
             elif task.cancelled() or not task.result() or len(self._jobs) <= self._refill_at:
-                self.wake()
+                self._woken.set()
 
         task = asyncio.create_task(self._deps.runner.run(waiting_job, resumed=resumed))
         self._jobs[waiting_job.job_id] = task
@@ -190,6 +237,8 @@ class Director:
             task.cancel()
         await asyncio.gather(*running, return_exceptions=True)
         self._deps.runner.forget(self._id)
+        if self._refitter:
+            await self._refitter.stop()
 
     async def _ratings(self, row: TournamentRow) -> Sequence[Rating]:
         return await self._deps.ratings.fitted(row.pool) if row.pool else ()

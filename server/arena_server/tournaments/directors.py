@@ -25,6 +25,11 @@ class Directors:
                 director.wake()
         self._woken.set()
 
+    def bots_changed(self) -> None:
+        """A bot has connected, or has another current version."""
+        for director in self._directors.values():
+            director.bots_changed()
+
     async def run(self) -> None:
         """Until cancelled. Polling finds the runs that directors have scheduled."""
         self._directors.clear()  # of an earlier run that failed

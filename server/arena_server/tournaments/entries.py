@@ -9,6 +9,7 @@ from arena.values import BotKind, Caller, EntrantStatus, Role, TournamentState, 
 from arena_core.base.limits import Limits
 from arena_core.base.names import ARENA, actor_name
 from arena_core.base.phrases import command
+from arena_core.formats.registry import FORMATS, is_continuous
 from arena_server.results import overview
 from arena_server.store import bots, teams, tournaments, versions
 from arena_server.store.models import (
@@ -33,9 +34,14 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
         refusal = f'{bot.name} can\'t enter "{row.name}"'
         if TournamentState(row.state).over:
             raise RefusedError(f"{refusal}: it is {row.state}.")
+        if number and is_continuous(row.settings):
+            fix = command("bot", "use", bots.versioned(bot.name, number))
+            raise RefusedError(
+                f"{refusal} by number: the current version plays. Change that with: {fix}"
+            )
         entrant = field.entrants.get(bot.id)
         # An entry by qualifying is for one run, and is removed if the qualifier's result changes.
-        lasting = caller.role is Role.ORGANISER or _is_open_to(session, row, bot)
+        lasting = caller.role is Role.ORGANISER or is_open_to(session, row, bot)
         has_played = entrant is not None and row.round > 0
         if entrant and has_played and number and entrant.name != bots.versioned(bot.name, number):
             raise RefusedError(f"{refusal} as version {number}: it has played as {entrant.name}.")
@@ -57,8 +63,9 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
         entrant = field.admit(bot, asked_for=lasting)
         if caller.role is Role.ORGANISER and not has_played:
             _name_version(session, row, entrant, number)
-        if _closed(row):
-            tournaments.record_act(session, row, "organiser", "late-entry", entrant.name)
+        if _closed(row) or has_played:
+            by = actor_name(caller.team or "")
+            tournaments.record_act(session, row, by, "late-entry", entrant.name)
     return row.id
 
 
@@ -94,7 +101,7 @@ def _team_refusal(session: Session, row: TournamentRow, bot: BotRow) -> str | No
     if _closed(row):
         when = local_time(row.closes_at or row.starts_at or utc_now(), settings.timezone)
         return f"entries closed at {when}."
-    if _is_open_to(session, row, bot):
+    if is_open_to(session, row, bot):
         return None
     if settings.qualify_from is None:
         return "it is by invitation."
@@ -110,8 +117,16 @@ def withdraw(session: Session, name: str, bot_name: str, reason: str, caller: Ca
     bots.check_owner(caller, entrant.name)
     if TournamentState(row.state).over:
         raise RefusedError(f'"{row.name}" is {row.state}, so nobody can withdraw.')
+    check_not_anchor(row, entrant)
     withdraw_entrant(session, row, entrant, actor_name(caller.team or ""), reason)
     return row.id
+
+
+def check_not_anchor(row: TournamentRow, entrant: EntrantRow) -> None:
+    if (play := FORMATS[row.settings.format].continuous) and entrant.name == play.anchor:
+        raise RefusedError(
+            f'{entrant.name} stays in "{row.name}": every rating is measured from it.'
+        )
 
 
 def withdraw_entrant(
@@ -120,7 +135,7 @@ def withdraw_entrant(
     if entrant.status == EntrantStatus.ACTIVE:
         # The row stays, so that neither qualifying nor auto_enter brings the bot back.
         entrant.status = EntrantStatus.WITHDRAWN
-        if _closed(row) or by != actor_name(entrant.name.partition("/")[0]):
+        if _closed(row) or row.round or by != actor_name(entrant.name.partition("/")[0]):
             tournaments.record_act(session, row, by, "withdraw", entrant.name, why)
 
 
@@ -150,7 +165,7 @@ def admit_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> No
     qualifiers = _qualifiers(session, row)
     for entrant in tournaments.active(session, row):
         bot = session.get_one(BotRow, entrant.bot_id)
-        invited = entrant.standing_entry or _is_open_to(session, row, bot)
+        invited = entrant.standing_entry or is_open_to(session, row, bot)
         if not (invited or _has_qualified(row, bot, qualifiers)):
             session.delete(entrant)
         else:
@@ -189,7 +204,7 @@ def close(session: Session, row: TournamentRow, online: Mapping[str, int], limit
         EntrantList(session, row, limits).admit_eligible(
             bot
             for bot in newest_first
-            if bots.can_play(bot, online) and _is_open_to(session, row, bot)
+            if bots.can_play(bot, online) and is_open_to(session, row, bot)
         )
     row.entries_closed = True
     for entrant in tournaments.entrants(session, row):
@@ -200,7 +215,7 @@ def auto_enter_after_closing(
     session: Session, row: TournamentRow, bot: BotRow, limits: Limits
 ) -> None:
     """Makes the entry that `close` would have made, had the bot's first upload passed by then."""
-    if not (row.settings.auto_enter and _is_open_to(session, row, bot)):
+    if not (row.settings.auto_enter and is_open_to(session, row, bot)):
         return
     query = select(EntrantRow).join(BotRow).where(EntrantRow.tournament_id == row.id)
     of_team = session.exec(query.where(BotRow.team_id == bot.team_id)).all()
@@ -231,11 +246,13 @@ def carry_over(session: Session, old: TournamentRow, new: TournamentRow, limits:
 
 
 def _closed(row: TournamentRow) -> bool:
+    if is_continuous(row.settings):
+        return False
     closes_at = row.closes_at or row.starts_at
     return row.entries_closed or (closes_at is not None and closes_at <= utc_now())
 
 
-def _is_open_to(session: Session, row: TournamentRow, bot: BotRow) -> bool:
+def is_open_to(session: Session, row: TournamentRow, bot: BotRow) -> bool:
     settings = row.settings
     is_open = not settings.invite_only and settings.qualify_from is None
     return is_open or session.get(InvitationRow, (row.id, bot.team_id)) is not None

@@ -14,11 +14,12 @@ from arena.values import Pool, Settings, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import checked_name, name_key
 from arena_core.base.phrases import command
-from arena_core.formats.registry import FORMATS
+from arena_core.formats.registry import FORMATS, is_continuous
 from arena_server.store import bots, tournaments
 from arena_server.store.models import TournamentRow, utc_now
 from arena_server.store.ratings import pool_key
 from arena_server.tournaments import entrant_versions, entries, schedule
+from arena_server.tournaments.admission import EntrantList
 from arena_server.tournaments.settings import checked
 
 _RUN_SUFFIX_CHARS = 16
@@ -41,6 +42,8 @@ def create(
         row = add(session, name, settings, settings.starts_at)
     else:
         row = _add_run(session, name, settings, after=now)
+    if play := FORMATS[settings.format].continuous:
+        EntrantList(session, row, limits).admit(bots.find(session, play.anchor), asked_for=True)
     if invite:
         entries.invite(session, row.name, invite)
     if settings.cron is None:
@@ -159,7 +162,7 @@ def _begin(
     """Starts the tournament, or returns why it can't be started."""
     entries.admit_qualifiers(session, row, limits)
     entries.close(session, row, online, limits)
-    if (field := len(tournaments.active(session, row))) < 2:
+    if (field := len(tournaments.active(session, row))) < 2 and not is_continuous(row.settings):
         return f"too few entrants: it takes two, and it has {field}"
     if why := FORMATS[row.settings.format].start_refusal(row.settings, field):
         return why

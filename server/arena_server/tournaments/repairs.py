@@ -1,17 +1,22 @@
 """The organiser's acts. Each public function runs in one transaction, and leaves a record."""
 
+from dataclasses import replace
+
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.errors import RefusedError
+from arena.plain import to_plain
 from arena.values import Caller, EntrantStatus, PairingState, Team, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import name_key, one_line
+from arena_core.base.phrases import command
+from arena_core.formats.registry import FORMATS, is_continuous
 from arena_core.referee.secrets import PairingBoards
 from arena_core.referee.totals import PairingTotals
-from arena_server.jobs import queries
+from arena_server.jobs import queries, scoring
 from arena_server.store import ratings, results, secrets, summaries, teams, tournaments
-from arena_server.store.models import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow
+from arena_server.store.models import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import entries, lifecycle
 
 _BY = "organiser"
@@ -43,12 +48,23 @@ def cancel(session: Session, name: str, reason: str, limits: Limits) -> int:
         lifecycle.schedule_next(session, row, limits)  # one run is cancelled, not its event
     lifecycle.end(row, TournamentState.CANCELLED, _because("cancelled", reason))
     tournaments.record_act(session, row, _BY, "cancel", reason=reason)
-    for pairing in results.pairing_rows(session, row, row.round):
-        if pairing.state != PairingState.FINISHED:
-            pairing.state = PairingState.ABANDONED
-            for job in queries.of_pairing(session, pairing):
-                if job.claimed:
-                    queries.discard(session, job, "the tournament was cancelled")
+    queries.abandon(session, row, "the tournament was cancelled")
+    return row.id
+
+
+def finish(session: Session, name: str, reason: str) -> int:
+    """Brings the end forward to now. The director then fits the last ratings, and ends it."""
+    if (row := tournaments.find(session, name)).state == TournamentState.FINISHED:
+        return row.id
+    settings, now = _under_way(session, name, "finished").settings, utc_now()
+    if not is_continuous(settings):
+        raise RefusedError(
+            f'"{row.name}" finishes by itself, after its last round. '
+            f"To stop it sooner, run: {command('tournament', 'cancel', row.name)}"
+        )
+    if settings.ends_at is None or settings.ends_at > now:
+        row.settings_json = to_plain(replace(settings, ends_at=now))
+        tournaments.record_act(session, row, _BY, "finish", reason=reason)
     return row.id
 
 
@@ -58,6 +74,7 @@ def disqualify(
     """Also after the end: cheating is often found in the logs."""
     row = tournaments.find(session, name)
     entrant = tournaments.find_entrant(session, row, bot, caller)
+    entries.check_not_anchor(row, entrant)
     if entrant.status != EntrantStatus.DISQUALIFIED:
         entrant.status = EntrantStatus.DISQUALIFIED
         tournaments.record_act(session, row, _BY, "disqualify", entrant.name, reason)
@@ -71,9 +88,14 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
     if row.round == 0 or row.state == TournamentState.CANCELLED:
         why = "it was cancelled" if row.round else "no round has been paired"
         raise RefusedError(f'"{row.name}" has no round to replay: {why}.')
+    play = FORMATS[row.settings.format].continuous
+    if play and row.state == TournamentState.FINISHED:
+        raise RefusedError(f'"{row.name}" has passed its end, so nothing more can be played in it.')
     for pairing in results.pairing_rows(session, row, row.round):
         if pairing.second_id is None:
             continue
+        if play and pairing.state == PairingState.FINISHED:
+            scoring.uncount(session, play, pairing)
         stood = f"{pairing.first_wins}-{pairing.second_wins}"
         for job in queries.of_pairing(session, pairing):
             job.failures = 0
@@ -91,6 +113,8 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
     if row.state == TournamentState.FINISHED or len(secrets.published(session, row)) > 1:
         # A secret of this round may be out, and anyone could work out the next attempt's cards.
         subject += f", {secrets.draw(session, row, 'replay', row.round)}"
+    if play:
+        secrets.derive(session, row)
     if row.state != TournamentState.PAUSED:
         row.state, row.reason = TournamentState.RUNNING, ""
     row.round_closed, row.next_round_at, row.ended_at = False, None, None
@@ -105,13 +129,14 @@ def deal_anew_after_restore(session: Session) -> None:
     why = "the arena was restored from a backup"
     for tournament_id in tournaments.live_ids(session):
         row, unplayed = tournaments.get(session, tournament_id), []
-        for pairing in results.pairing_rows(session, row, row.round):
+        for pairing in results.unended(session, row):
             jobs = [job for job in queries.of_pairing(session, pairing) if not job.stored]
             for job in jobs:
                 if job.claimed:
                     queries.discard(session, job, why)
             if boards := tuple(board for job in jobs for board in job.board_numbers):
-                unplayed.append(PairingBoards(row.round, pairing.number, boards))
+                unplayed.append(PairingBoards(pairing.round, pairing.number, boards))
+        row.round_closed |= is_continuous(row.settings)  # its own secret must deal no more
         under = secrets.draw(session, row, "restore", row.round + 1, unplayed)
         tournaments.record_act(session, row, "arena", "restore", f"unplayed boards, {under}", why)
 
@@ -146,7 +171,7 @@ def _live_entries(session: Session, team: TeamRow) -> list[tuple[EntrantRow, Tou
 
 
 def _release_held(session: Session, row: TournamentRow) -> bool:
-    pairings = results.pairing_rows(session, row, row.round)
+    pairings = results.unended(session, row)
     held = [pairing for pairing in pairings if pairing.state == PairingState.HELD]
     for pairing in held:
         pairing.state = PairingState.RUNNING

@@ -112,6 +112,16 @@ def open_round(
     return True
 
 
+def add_whole_pairing(
+    session: Session, row: TournamentRow, number: int, first: EntrantRow, second: EntrantRow
+) -> None:
+    """Adds a pairing to the latest round, to be played at one table."""
+    settings = row.settings
+    session.add(pairing := _pairing(row, settings, number, first, second))
+    session.flush()
+    _add_jobs(session, pairing, settings.boards, tables=1)
+
+
 def is_round_complete(session: Session, row: TournamentRow) -> bool:
     query = select(PairingRow.id).where(
         PairingRow.tournament_id == row.id,

@@ -64,7 +64,11 @@ def _check_times(settings: Settings, now: datetime) -> None:
         next_run(settings.cron, settings.timezone, now)
     if settings.close_before_s is not None and (closes_at or not (starts_at or settings.cron)):
         raise InvalidError("close_before_s needs starts_at or cron, and excludes closes_at.")
-    for name, moment in (("starts_at", starts_at), ("closes_at", closes_at)):
+    for name, moment in (
+        ("starts_at", starts_at),
+        ("closes_at", closes_at),
+        ("ends_at", settings.ends_at),
+    ):
         if moment and not now.year - 100 < moment.year < _LAST_YEAR:
             raise InvalidError(f"{name} is in the year {moment.year}. Check the date.")
         if moment and moment < now - _JUST_PAST:
@@ -73,5 +77,7 @@ def _check_times(settings: Settings, now: datetime) -> None:
     if starts_at and starts_at - before < now - _JUST_PAST:
         when = local_time(starts_at - before, settings.timezone)
         raise InvalidError(f"entries would have closed at {when}. Make close_before_s shorter.")
+    if starts_at and settings.ends_at and settings.ends_at <= starts_at:
+        raise InvalidError("it can't end before it has started. Make ends_at later.")
     if starts_at and closes_at and closes_at > starts_at:
         raise InvalidError("entries can't close after the start. Make closes_at earlier.")
