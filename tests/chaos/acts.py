@@ -1,6 +1,7 @@
 """What organisers and teams do during the season, and the tournaments that they hold."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from arena.values import Format, TournamentState
@@ -19,6 +20,8 @@ class Event(NamedTuple):
 
     entrants: tuple[int, ...]
     choices: dict
+    lasts_s: int | None = None
+    """For a format that has no end of its own."""
 
 
 FORMATS = {
@@ -28,6 +31,7 @@ FORMATS = {
         (2, 3, 4),
         {"matches": (12, 24), "min_matches": (2, 4), "boards": (1,), "confidence": (0.6, 1)},
     ),
+    Format.LADDER: Event((2, 3), {"boards": (1, 2)}, lasts_s=20),
 }
 
 
@@ -35,6 +39,8 @@ def create(client, rng, format):
     """Each field has a hosted and a house bot, which meet on a worker."""
     event, name = FORMATS[format], unique("cup")
     chosen = {setting: rng.choice(values) for setting, values in event.choices.items()}
+    if event.lasts_s:
+        chosen["ends_at"] = datetime.now(UTC) + timedelta(seconds=event.lasts_s)
     field = [rng.choice(HOSTED), rng.choice(HOUSE), *rng.sample(REMOTE, len(REMOTE))]
     client.create_tournament(name, format=format, **SETTINGS | chosen)
     client.enter(name, *field[: rng.choice(event.entrants)])

@@ -57,6 +57,7 @@ def create(
     starts_at: Annotated[
         str | None, option("TIME", '"2030-01-31 18:00", "tomorrow 9am", "in 30m".')
     ] = None,
+    ends_at: Annotated[str | None, option("TIME", "Ladder: when it finishes.")] = None,
     cron: Annotated[str | None, option("EXPR", 'Repeat: "30 2 * * *" is daily at 02:30.')] = None,
     timezone: Annotated[str | None, option("ZONE", "Default: this machine's zone.")] = None,
     closes_at: Annotated[str | None, option("TIME", "When entries close.")] = None,
@@ -85,8 +86,9 @@ def create(
     plan = read_plan(file, **given) if file else make_plan(**given)
     client = open_client(ctx)
     created = client.create_tournament(plan.name, plan.settings, invite=plan.invite)
-    estimate = estimate_duration(client, created, len(plan.invite))
-    if why := FORMATS[created.settings.format].start_refusal(created.settings, estimate.entrants):
+    chosen = FORMATS[created.settings.format]
+    estimate = None if chosen.continuous else estimate_duration(client, created, len(plan.invite))
+    if estimate and (why := chosen.start_refusal(created.settings, estimate.entrants)):
         warn(f"It can't start if every team enters: {why}.")
     key = signing_key(client)
     if as_json:
@@ -102,4 +104,6 @@ def create(
     if created.starts_at:
         say(f"  {command('tournament', 'watch', created.name)}")
     else:
-        say(f"  {command('tournament', 'start', name, flags=['--wait'])}")
+        say(
+            f"  {command('tournament', 'start', name, flags=[] if chosen.continuous else ['--wait'])}"
+        )

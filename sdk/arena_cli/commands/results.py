@@ -102,6 +102,7 @@ def logs(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A tournament.")] = None,
     bot: Annotated[str | None, option("BOT", "Only this bot's matches.")] = None,
     match: Annotated[str | None, option("ID", "Only this match.")] = None,
+    round: Annotated[int | None, option("N", "Only this round of NAME.", min=1)] = None,
     output: Annotated[
         Path | None, option("FILE", "Gzip if .gz. Default: stdout.", "-o", "--output")
     ] = None,
@@ -116,7 +117,7 @@ def logs(
     if output is None or str(output) == "-":
         if sys.stdout.isatty() and not (match or output):
             raise InvalidError("a log is too long for a terminal. Add -o FILE.jsonl, or pipe it.")
-        client.write_log(sys.stdout.buffer, name, bot=bot, match_id=match)
+        client.write_log(sys.stdout.buffer, name, bot=bot, match_id=match, round=round)
         sys.stdout.buffer.flush()
         return
     with match_bar(errors) as bar:
@@ -125,7 +126,9 @@ def logs(
         def advance(done: int, total: int) -> None:
             bar.update(task, completed=done, total=total, visible=True)
 
-        matches = client.download_log(output, name, bot=bot, match_id=match, on_progress=advance)
+        matches = client.download_log(
+            output, name, bot=bot, match_id=match, round=round, on_progress=advance
+        )
     if as_json:
         print_json({"file": str(output), "matches": matches})
     else:

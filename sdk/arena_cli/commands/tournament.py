@@ -157,6 +157,16 @@ def cancel(
 
 
 @app.command()
+def finish(
+    ctx: typer.Context, name: TournamentName, reason: Reason = "", as_json: JsonFlag = False
+) -> None:
+    """End a ladder now, with its standings as the result."""
+    client = open_client(ctx)
+    finished = client.wait(client.finish(name, reason).name)
+    _report(finished, as_json, then=command("standings", finished.name))
+
+
+@app.command()
 def disqualify(
     ctx: typer.Context,
     name: TournamentName,

@@ -62,9 +62,9 @@ def follow(client: Client, name: str, screen: Console = console) -> Tournament:
                 description=f"Round {t.round} of {t.rounds}{'.' * bool(left)}{left}",
                 completed=t.matches_played,
                 total=t.matches_planned,
-                visible=bool(t.round),
+                visible=bool(t.matches_planned and t.round),
             )
-            playing = t.state is TournamentState.RUNNING and not notice(t)
+            playing = t.state is TournamentState.RUNNING and t.matches_planned and not notice(t)
             if _progress_key(t) != printed and not t.state.over and (bar.disable or not playing):
                 narrate(status(t) + left, screen=screen)
             printed = _progress_key(t)
@@ -73,5 +73,6 @@ def follow(client: Client, name: str, screen: Console = console) -> Tournament:
 
 def _progress_key(t: Tournament) -> tuple[object, ...]:
     """A new line is printed whenever this changes."""
-    tenths = 10 * t.matches_played // max(t.matches_planned, 1)
+    # With no planned end, a line for each hundred matches.
+    tenths = 10 * t.matches_played // (t.matches_planned or 1000)
     return (t.state, notice(t), t.round, t.entrants, tenths)

@@ -24,6 +24,8 @@ from arena_cli.terminal.summary import status
 from arena_cli.terminal.verdict import DOUBT_HEADINGS, doubt_cells, print_verdict
 from arena_core.base.flags import rule_flags
 from arena_core.base.phrases import command
+from arena_core.formats.ladder_ratings import SCALE_NOTE
+from arena_core.formats.registry import is_continuous
 
 _UNBOUNDED = 10_000
 _RATING_HEADINGS = ["Bot", ">Elo", ">95% interval", ">Matches"]
@@ -70,6 +72,7 @@ def print_standings(
         say()
         by_elo = any(line.elo is not None for line in standings)
         score = [">Elo"] if by_elo else [">Points", ">Buchholz"]
+        on_ladder = is_continuous(details.tournament.settings)
         record = [">Matches", ">Diff", ">W-D-L", ">Byes", ">Faults"]
         print_table(
             [">#", "Bot", *score, *record, *DOUBT_HEADINGS],
@@ -77,16 +80,19 @@ def print_standings(
             optional=["Byes", "W-D-L", "Diff"],
         )
         ties = "Ties go by Buchholz, then matches won, then points difference."
-        say(f"\n{'Elo is fitted to the matches of this tournament.' if by_elo else ties}", "dim")
+        scale = SCALE_NOTE if on_ladder else "Elo is fitted to the matches of this tournament."
+        say(f"\n{scale if by_elo else ties}", "dim")
         print_verdict(details.tournament, standings, suggest_play_off)
     print_acts(details.acts, details.tournament.settings.timezone)
 
 
 def _standing_row(s: Standing, by_elo: bool) -> list[object]:
     elo = "" if s.elo is None else f"{s.elo:.0f}"
+    elo += "" if s.elo_margin is None else f" ±{s.elo_margin:<3.0f}"
+    label = s.status if s.status is not EntrantStatus.ACTIVE else "provisional" * s.provisional
     return [
         s.rank,
-        s.bot if s.status is EntrantStatus.ACTIVE else f"{s.bot} ({s.status})",
+        f"{s.bot} ({label})" if label else s.bot,
         *([elo] if by_elo else [f"{s.points:.1f}", f"{s.buchholz:.1f}"]),
         f"{s.matches_won}/{s.matches}",
         f"{s.difference:+}",

@@ -6,7 +6,7 @@ from arena.values import Settings, Tournament, TournamentState
 from arena_cli.terminal.estimate import DurationEstimate
 from arena_cli.terminal.output import warn
 from arena_core.base.phrases import count, duration, moment
-from arena_core.formats.registry import FORMATS
+from arena_core.formats.registry import FORMATS, is_continuous
 from arena_core.referee.plan import Timing
 
 _QUEUE_NOTE = "longer if hosted bots have to wait for a table"
@@ -21,6 +21,9 @@ def status(t: Tournament) -> str:
     elif t.state is TournamentState.FINISHED:
         played = count(t.matches_played, "match")
         line = f"{t.name} has finished: {count(t.round, 'round')}, {played}"
+    elif t.round and is_continuous(t.settings):
+        played = f"{count(t.entrants, 'entrant')}, {count(t.matches_played, 'match')}"
+        line = f"{t.name} is {t.state}: {played}, round {t.round}"
     elif t.round:
         line = (
             f"{t.name} is {t.state}: round {t.round} of {t.rounds}, "
@@ -44,6 +47,7 @@ def facts(
     t: Tournament, estimate: DurationEstimate | None = None, key: str | None = None
 ) -> list[tuple[str, str]]:
     s = t.settings
+    is_bounded, end = not (t.state.over or is_continuous(s)), t.ended_at or s.ends_at
     lines = [
         ("Format", _format(t)),
         ("Rules", f"{s.rules.name}, to {s.rules.target} points" if s.rules.name else str(s.rules)),
@@ -54,11 +58,12 @@ def facts(
         ("Entries end", t.closes_at and moment(t.closes_at, s.timezone)),
         ("Start", moment(t.starts_at, s.timezone) if t.starts_at else "when the organiser says"),
         ("Pause", f"{duration(s.pause_s)} between rounds" if s.pause_s else None),
-        ("End", t.ended_at and moment(t.ended_at, s.timezone)),
+        ("End", end and moment(end, s.timezone)),
+        ("End", "when the organiser says" if is_continuous(s) and not end else None),
         ("Likely", str(estimate) if estimate else None),
         ("", estimate.assumptions if estimate else None),
-        ("Worst case", None if t.state.over else worst_case(t)),
-        ("", None if t.state.over or t.practice else _QUEUE_NOTE),
+        ("Worst case", worst_case(t) if is_bounded else None),
+        ("", _QUEUE_NOTE if is_bounded and not t.practice else None),
         ("Commitment", t.commitment),
         ("Secret", t.secret),
         ("Signing key", key),
@@ -91,6 +96,8 @@ def worst_case(t: Tournament) -> str:
 
 
 def _rounds(t: Tournament) -> int:
+    if is_continuous(t.settings):
+        return 0
     if _depends_on_field(t):
         return t.rounds if t.entrants > 1 else 0
     return t.rounds if t.round else t.settings.rounds or 0

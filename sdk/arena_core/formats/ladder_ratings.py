@@ -11,6 +11,10 @@ SETTLED_MARGIN_ELO = 50.0
 # A bot that wins or loses everything has no opponent near it, and its margin may never get there.
 MOST_MATCHES = 400
 UNPLAYED = RunningScore(MEAN_ELO, 400.0**2)
+SCALE_NOTE = (
+    f"Elo is measured from {ANCHOR} at {MEAN_ELO:.0f}, with its 95% margin. A version is "
+    f"provisional, and ranks lower, until that is ±{SETTLED_MARGIN_ELO:.0f}."
+)
 
 _BISECTIONS = 24
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from arena.client import Client
@@ -20,6 +21,7 @@ from arena_server.demo.processes import ChildProcesses, children
 _ROUNDS = 4
 _BOARDS = 3
 _MATCHES = 240
+_LADDER_TIME = timedelta(seconds=20)
 _OUTPUT = "demo.log"
 
 
@@ -116,7 +118,7 @@ def _start_server(data: Path, processes: ChildProcesses, web_port: int | None) -
 def _settings(format: Format) -> Settings:
     """Short enough to watch. Each format takes those of the choices that are its own."""
     rules = FORMATS[format]
-    choices = {"matches": _MATCHES, "places": 3}
+    choices = {"ends_at": datetime.now(UTC) + _LADDER_TIME, "matches": _MATCHES, "places": 3}
     own = {name: value for name, value in choices.items() if name in rules.own_settings}
     rounds = None if "rounds" in rules.refused_settings else _ROUNDS
     return make_settings(format=format, rounds=rounds, boards=_BOARDS, **own)

@@ -81,6 +81,12 @@ def published(
     return first_secret(commitment_to(row.secret), row.secret.hex() if over else None), *later
 
 
+def own(session: Session, row: TournamentRow, round: int) -> CommittedSecret | None:
+    """What anyone may know of the secret that this round alone has, if it has one."""
+    found = [each for each in published(session, row, [round]) if each.cause == ROUND_CAUSE]
+    return found[-1] if found else None
+
+
 def of_round(session: Session, row: TournamentRow, round: int) -> tuple[CommittedSecret, ...]:
     """The later ones that may deal a board of this round, oldest first, with none withheld."""
     later = select(SecretRow).where(SecretRow.tournament_id == row.id)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from secrets import randbits
 
 from sqlmodel import Session
 
@@ -199,7 +200,13 @@ class Director:
             await deps.store.write_retrying(open_rounds.update_field, self._id, online, deps.limits)
         if row.state == TournamentState.RUNNING:
             pairs = await deps.compute.run(
-                read_only, deps.store.url, open_rounds.choose, self._id, online, tables
+                read_only,
+                deps.store.url,
+                open_rounds.choose,
+                self._id,
+                online,
+                tables,
+                randbits(64),
             )
             await deps.store.write_retrying(open_rounds.advance, self._id, pairs)
             running, self._refill_at = set(self._jobs), _JOBS_AT_ONCE

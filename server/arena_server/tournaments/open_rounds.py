@@ -3,7 +3,6 @@
 Each public function runs in one transaction.
 """
 
-import secrets as entropy
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
@@ -35,7 +34,7 @@ def update_field(
 
 
 def choose(
-    session: Session, tournament_id: int, online: Mapping[str, int], hosted_tables: int
+    session: Session, tournament_id: int, online: Mapping[str, int], hosted_tables: int, seed: int
 ) -> list[tuple[int, int]]:
     """The next pairings, by entrant id. It only reads, and nothing that grows with the past."""
     row = tournaments.get(session, tournament_id)
@@ -58,7 +57,7 @@ def choose(
         if each.state == PairingState.RUNNING and each.second_id
     ]
     used_s, matches = scores.used_s(session, row), 2 * settings.boards
-    now = OpenTables(available, playing, used_s, hosted_tables, matches, entropy.randbits(64))
+    now = OpenTables(available, playing, used_s, hosted_tables, matches, seed)
     return [(field[first][0], field[second][0]) for first, second in play.choose(now)]
 
 

@@ -2,7 +2,7 @@
 
 from arena.values import Tournament, TournamentState
 from arena_core.base.phrases import count
-from arena_core.formats.registry import FORMATS
+from arena_core.formats.registry import FORMATS, is_continuous
 
 PACES = {
     "under_1_ms": "Under 1 ms",
@@ -19,6 +19,8 @@ def progress(t: Tournament) -> str:
         return f"{count(t.entrants, 'entrant')} so far"
     if t.state is TournamentState.FINISHED:
         return f"{count(t.round, 'round')} played"
+    if t.round and is_continuous(t.settings):
+        return f"Round {t.round:,}"
     if t.round:
         return f"Round {t.round:,} of {t.rounds:,}"
     return "Never started" if t.state.over else "Starting"

@@ -3,12 +3,14 @@
 import json
 import random
 
+from arena_core.formats.registry import is_continuous
 from arena_core.match_log.lines import LogSelection
 from arena_core.referee.record import MatchRecord
 from arena_server.execution.claim import JobResult
 from arena_server.jobs import queries
 from arena_server.results import log_sections, packed
-from arena_server.tournaments import repairs, rounds
+from arena_server.store import scores
+from arena_server.tournaments import open_rounds, repairs, rounds
 from fuzz.outcomes import lost_on_faults, played_out
 from tests.arena_server.tournaments.scripted_arena import ORGANISER, first_by_name_wins
 
@@ -44,6 +46,8 @@ class Season:
         row = self.row
         if row.state == "open":
             self.arena.start(self.name)
+        elif row.state == "running" and is_continuous(row.settings):
+            self._step_ladder(row)
         elif row.state == "running" and row.round_closed:
             self.arena.pair(self.name)
         elif row.state == "running":
@@ -51,6 +55,19 @@ class Season:
                 self.do_claim()
                 self.do_store()
             self.arena(rounds.close_round, row.id, (), self.arena.limits)
+
+    def _step_ladder(self, row):
+        """It ends once it has rested, or played a few matches."""
+        arena, online = self.arena, dict.fromkeys(BOTS, 1)
+        arena(open_rounds.update_field, row.id, online, arena.limits)
+        for _ in arena.waiting(self.name):
+            self.do_claim()
+            self.do_store()
+        arena(open_rounds.advance, row.id, [])
+        pairs = arena(open_rounds.choose, row.id, online, 1, self.random.getrandbits(64))
+        arena(open_rounds.advance, row.id, pairs)
+        if not arena.waiting(self.name) or arena.about(self.name, scores.matches) >= 8:
+            arena(open_rounds.end, row.id, arena.limits)
 
     def do_claim(self):
         for job_id in self.arena.waiting(self.name)[:1]:

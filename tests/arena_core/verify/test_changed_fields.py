@@ -30,7 +30,10 @@ def eventful(scripted, format):
     season = Season(scripted, format, 0, field=3)
     for event in (season.step, season.step, season.do_claim, season.do_restore):
         event()
-    for then in (lambda: season.do_disqualify("a/x"), season.do_replay_round, lambda: None):
+    later = [lambda: season.do_disqualify("a/x"), season.do_replay_round]
+    if FORMATS[format].continuous:  # which can't be replayed after its end
+        later.pop()()
+    for then in (*later, lambda: None):
         while season.row.state == "running":
             season.step()
         then()

@@ -11,10 +11,7 @@ from arena_core.match_log.lines import LogSelection
 from arena_core.verify.log import verify_log
 from tests.arena_core.verify.season import BOTS, Season
 
-pytestmark = [
-    pytest.mark.parametrize("database", ["sqlite"], indirect=True),
-    pytest.mark.parametrize("format", FORMATS),
-]
+pytestmark = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 EVENTS = [name for name in vars(Season) if name.startswith("do_")]
 SEASONS, STEPS = 4, 24
 
@@ -25,6 +22,7 @@ def verify(season, selection=None):
     return verify_log(path, *(each["commitment"] for each in lines[0]["secrets"]))
 
 
+@pytest.mark.parametrize("format", FORMATS)
 def test_every_log_of_a_random_season_verifies(scripted, format):
     matches = 0
     for seed in range(SEASONS):
@@ -39,9 +37,11 @@ def test_every_log_of_a_random_season_verifies(scripted, format):
             season.cancel()
         matches += verify(season).matches
         verify(season, LogSelection(bot=season.random.choice(BOTS).upper()))
+        verify(season, LogSelection(round=season.row.round or None))
     assert matches
 
 
+@pytest.mark.parametrize("format", [name for name, each in FORMATS.items() if not each.continuous])
 def test_a_tournament_that_ended_before_its_first_round_verifies(scripted, format):
     season = Season(scripted, format, 0, field=2)
     season.step()

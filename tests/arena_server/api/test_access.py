@@ -40,6 +40,7 @@ ALLOWED = {
     "PauseTournament": ORGANISER,
     "ResumeTournament": ORGANISER,
     "CancelTournament": ORGANISER,
+    "FinishTournament": ORGANISER,
     "DisqualifyBot": ORGANISER,
     "ReplayRound": ORGANISER,
     "Challenge": TEAMS,

@@ -1,5 +1,9 @@
 import asyncio
 
+import pytest
+
+from arena.values import ClockKind
+from arena_server.execution.claim import WaitingJob
 from arena_server.execution.table_pool import Priority, TablePool
 
 
@@ -47,3 +51,33 @@ def test_single_tables_fill_a_pair_first_and_never_overtake_a_wide_request():
         return seated
 
     assert asyncio.run(seating())[:4] == [("a", 0), ("b", 1), ("wide", 2), ("wider", 0)]
+
+
+@pytest.mark.parametrize(
+    ("priority", "team", "attempts", "interrupted"),
+    [
+        (Priority.TOURNAMENT, None, 9, True),
+        (Priority.TRIAL, 3, 0, True),
+        (Priority.TRIAL, 1, 0, False),  # or a team could undo a pairing that it is losing
+        (Priority.TRIAL, 3, 2, False),
+        (Priority.PRACTICE, None, 0, False),
+    ],
+)
+def test_whom_a_ladder_gives_its_table_to(priority, team, attempts, interrupted):
+    job = WaitingJob(1, 1, 1, (), Priority.LADDER, False, ClockKind.WALL, (1, 2), attempts)
+
+    async def is_interrupted():
+        tables = TablePool(1)
+
+        async def sit(*asking, **options):
+            async with tables.take(*asking, **options):
+                await asyncio.Event().wait()
+
+        ladder = asyncio.create_task(sit(Priority.LADDER, gives_way=job.gives_way))
+        await asyncio.sleep(0)
+        other = asyncio.create_task(sit(priority, team))
+        await asyncio.sleep(0)
+        other.cancel()
+        return bool(ladder.cancelling())
+
+    assert asyncio.run(is_interrupted()) == interrupted

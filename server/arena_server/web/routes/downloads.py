@@ -18,7 +18,7 @@ from arena_core.match_log.lines import LogSelection
 from arena_server.results.export import export
 from arena_server.store import bots
 from arena_server.web import urls
-from arena_server.web.routing import BOT, MATCH, TOURNAMENT, Routes
+from arena_server.web.routing import BOT, MATCH, ROUND, TOURNAMENT, Routes
 from arena_server.web.site import Site
 from arena_server.web.streaming import LimitedStream
 
@@ -31,6 +31,12 @@ PROTOS = {path.name: path for path in sorted(shipped("proto/arena/v1").glob("*.p
 async def tournament_log(site: Site, request: Request) -> Response:
     row = await site.find(request)
     return _log(site, row.name, row.name, LogSelection())
+
+
+@routes.get(urls.API + ROUND + "/log")
+async def round_log(site: Site, request: Request) -> Response:
+    row, number = await site.find(request), urls.path_number(request, "round")
+    return _log(site, f"{row.name}-round-{number}", row.name, LogSelection(round=number))
 
 
 @routes.get(urls.API + BOT + "/log")

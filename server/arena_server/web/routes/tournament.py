@@ -7,10 +7,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.values import Tournament
+from arena_core.formats.registry import is_continuous
 from arena_core.formats.verdict import prize_verdict
 from arena_core.match_log.signing import fingerprint
 from arena_server.results import browsing
-from arena_server.store import results
+from arena_server.store import results, secrets
 from arena_server.store.models import TournamentRow
 from arena_server.store.paging import PageRequest, cut
 from arena_server.web import crosstable, live, urls
@@ -94,7 +95,10 @@ async def _standings(
     site: Site, row: TournamentRow, paging: PageRequest, t: Tournament
 ) -> dict[str, Any]:
     top = PageRequest(1, _PAIRINGS_BESIDE_STANDINGS)
-    pairings = await site.read(browsing.pairings, row, t.round, top)
+    if is_continuous(t.settings):
+        pairings = cut(await site.read(browsing.latest_pairings, row, top.size), top)
+    else:
+        pairings = await site.read(browsing.pairings, row, t.round, top)
     lines = await site.standings(row)
     prizes = prize_verdict(t, lines)
     return {"t": t, "page": cut(lines, paging), "pairings": pairings, "prizes": prizes}
@@ -105,4 +109,5 @@ async def _round(
 ) -> dict[str, Any]:
     results.check_round(row, number)
     page = await site.read(browsing.pairings, row, number, paging)
-    return {"t": t, "round": number, "page": page}
+    own_secret = await site.read(secrets.own, row, number)
+    return {"t": t, "round": number, "page": page, "own_secret": own_secret}
