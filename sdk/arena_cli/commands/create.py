@@ -104,6 +104,5 @@ def create(
     if created.starts_at:
         say(f"  {command('tournament', 'watch', created.name)}")
     else:
-        say(
-            f"  {command('tournament', 'start', name, flags=[] if chosen.continuous else ['--wait'])}"
-        )
+        flags = [] if chosen.continuous else ["--wait"]
+        say(f"  {command('tournament', 'start', name, flags=flags)}")

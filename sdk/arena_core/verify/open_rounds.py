@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from arena.values import Act, EntrantStatus, Pairing
+from arena.values import Act, EntrantStatus, Pairing, PairingState
 from arena_core.formats.registry import continuous_play
 from arena_core.match_log.lines import LogHeader, LogSelection
 from arena_core.match_log.validation import InconsistentLogError
@@ -11,8 +11,8 @@ from arena_core.verify.consistency import STATUS_AFTER
 
 
 def check_open_rounds(header: LogHeader) -> None:
-    if header.byes:
-        raise InconsistentLogError("a ladder has no byes")
+    if header.byes or any(each.seed is not None for each in header.entrants):
+        raise InconsistentLogError("a ladder has no byes and no seeding")
     _check_entrants(header)
     entrants, acts = {each.bot for each in header.entrants}, defaultdict[str, list[Act]](list)
     for act in header.acts:
@@ -28,6 +28,8 @@ def check_open_rounds(header: LogHeader) -> None:
             raise InconsistentLogError(f"round {each.round} has no secret of its own")
         if header.state.over and not each.state.ended:
             raise InconsistentLogError(f"the tournament is over, but {place} is {each.state}")
+        if each.state is not PairingState.FINISHED and any(each.wins):
+            raise InconsistentLogError(f"{place} is {each.state}, so it has no wins")
         for bot in each.entrants:
             if bot not in entrants or not _was_in(acts[_bot(bot)], each):
                 raise InconsistentLogError(

@@ -65,8 +65,9 @@ class Season:
             self.do_store()
         arena(open_rounds.advance, row.id, [])
         pairs = arena(open_rounds.choose, row.id, online, 1, self.random.getrandbits(64))
-        arena(open_rounds.advance, row.id, pairs)
-        if not arena.waiting(self.name) or arena.about(self.name, scores.matches) >= 8:
+        if pairs and arena.about(self.name, scores.matches) < 6:
+            arena(open_rounds.advance, row.id, pairs)
+        else:
             arena(open_rounds.end, row.id, arena.limits)
 
     def do_claim(self):

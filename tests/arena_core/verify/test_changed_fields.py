@@ -28,11 +28,12 @@ def unprovable():
 def eventful(scripted, format):
     """Played to the end through a restore, and then with a disqualification and a replay."""
     season = Season(scripted, format, 0, field=3)
-    for event in (season.step, season.step, season.do_claim, season.do_restore):
-        event()
+    first = [season.step, season.step, season.do_claim, season.do_restore]
     later = [lambda: season.do_disqualify("a/x"), season.do_replay_round]
     if FORMATS[format].continuous:  # which can't be replayed after its end
-        later.pop()()
+        first.insert(2, later.pop())
+    for event in first:
+        event()
     for then in (*later, lambda: None):
         while season.row.state == "running":
             season.step()
