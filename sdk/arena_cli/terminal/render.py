@@ -1,6 +1,7 @@
 """Results as tables for a terminal."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from zoneinfo import ZoneInfo
 
 from rich import box
@@ -38,24 +39,30 @@ def print_table(
 
     On a terminal that is too narrow, the `optional` columns are left out, in that order.
     """
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for heading in headings:
-        if heading.startswith(">"):
-            table.add_column(heading[1:], justify="right", no_wrap=True)
-        else:
-            table.add_column(heading, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    unbounded = console.options.update_width(_UNBOUNDED)
+    cells = [[Text(printable(str(cell))) for cell in row] for row in rows]
+    table, unbounded = _table(headings, cells, ()), console.options.update_width(_UNBOUNDED)
     if console.is_terminal:
-        for heading in optional:
+        for count in range(len(optional)):
             if console.measure(table, options=unbounded).maximum > console.width:
-                table.columns = [column for column in table.columns if column.header != heading]
+                table = _table(headings, cells, optional[: count + 1])
         console.print(table)
     else:
         # A pipe has no width, and grep needs each name on one line.
         for line in console.render_lines(table, unbounded, pad=False):
             say("".join(segment.text for segment in line).rstrip())
+
+
+def _table(headings: Sequence[str], rows: Iterable[list[Text]], left_out: Sequence[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    shown = [heading.removeprefix(">") not in left_out for heading in headings]
+    for heading in compress(headings, shown):
+        if heading.startswith(">"):
+            table.add_column(heading[1:], justify="right", no_wrap=True)
+        else:
+            table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*compress(row, shown))
+    return table
 
 
 def print_facts(facts: Sequence[tuple[str, str]]) -> None:

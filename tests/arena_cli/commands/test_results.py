@@ -4,7 +4,10 @@ import io
 import json
 from pathlib import Path
 
+from rich.console import Console
+
 from arena import Pool, Rating, RatingList
+from arena_cli.terminal import render
 from arena_cli.terminal.render import print_ratings
 from arena_core.base.spreadsheet import to_csv
 from scopone import Rules
@@ -15,6 +18,15 @@ def test_standings_export_as_csv(cli, finished):
     assert list(csv.DictReader(io.StringIO(cli("standings", finished, "--csv")))) == expected
     cli("standings", finished, "--csv", "-o", "table.csv")
     assert list(csv.DictReader(Path("table.csv").read_text("utf-8-sig").splitlines())) == expected
+
+
+def test_a_narrow_terminal_loses_optional_columns_before_a_name_is_folded(monkeypatch):
+    screen = Console(file=io.StringIO(), width=30, force_terminal=True, color_system=None)
+    monkeypatch.setattr(render, "console", screen)
+    headings = ["Bot", ">Byes", ">Faults", ">Best"]
+    render.print_table(headings, [["napoli/counter", 1, 2, 3]], optional=["Byes", "Faults"])
+    head, _, row = map(str.split, screen.file.getvalue().splitlines())
+    assert (head, row) == (["Bot", "Faults", "Best"], ["napoli/counter", "2", "3"])
 
 
 def test_no_name_becomes_a_formula_and_numbers_stay_numbers():
