@@ -27,7 +27,7 @@ else:
         "values": """Act Bot BotKind Caller ClockChoice ClockKind Entrant EntrantStatus Format
             Hosting Pairing PairingState Pool Rating RatingList RatingPoint RefereeLoad Role Runtime
             SeatOutput Settings Standing Status Team Tournament TournamentDetails TournamentState
-            Version VersionState Worker""",
+            Version VersionState Worker Bracket Tie TieSide""",
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = sorted(_HOMES)

@@ -17,6 +17,7 @@ from arena.messages import from_message
 from arena.settings import make_clock, make_rules, make_settings
 from arena.v1 import results_pb2, status_pb2, teams_pb2, tournaments_pb2
 from arena.values import (
+    Bracket,
     Caller,
     Pairing,
     Pool,
@@ -208,6 +209,13 @@ class Client(BotCalls):
         request = results_pb2.ListPairingsRequest
         answer = self._call(self._results.ListPairings, request, tournament=name, round=round)
         return each(Pairing, answer.pairings)
+
+    def bracket(self, name: str) -> Bracket:
+        """A knockout's ties, played and to come. There are none until it has started."""
+        answer = self._call(
+            self._results.GetBracket, results_pb2.GetBracketRequest, tournament=name
+        )
+        return from_message(Bracket, answer)
 
     def ratings(
         self,

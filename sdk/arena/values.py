@@ -163,6 +163,7 @@ class Format(StrEnum):
     ROUND_ROBIN = "round-robin"
     ADAPTIVE = "adaptive"
     LADDER = "ladder"
+    KNOCKOUT = "knockout"
 
 
 class ClockKind(StrEnum):
@@ -203,6 +204,9 @@ class Settings:
     confidence: float | None = None
     min_matches: int | None = None
     ends_at: datetime | None = None
+    third_place: bool = False
+    more_boards: int = 0
+    extra_boards: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -341,6 +345,38 @@ class Pairing:
     duplicate: bool
     on_honour: bool
     shared_cpus: bool = False
+
+
+@dataclass(frozen=True)
+class TieSide:
+    """An entrant in a tie, and the matches that it has won there."""
+
+    bot: str
+    seed: int
+    wins: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tie:
+    """A place in a knockout's bracket. With a winner and no pairing, it is a bye or a walkover."""
+
+    round: int
+    third_place: bool
+    top: TieSide | None
+    bottom: TieSide | None
+    pairing: int | None
+    state: PairingState | None
+    boards: int
+    extra_boards: int
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """A knockout's ties: by round, then from the top, with the final last."""
+
+    rounds: int
+    ties: tuple[Tie, ...]
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ FORMATS = {
         {"matches": (12, 24), "min_matches": (2, 4), "boards": (1,), "confidence": (0.6, 1)},
     ),
     Format.LADDER: Event((2, 3), {"boards": (1, 2)}, lasts_s=20),
+    Format.KNOCKOUT: Event((3, 4, 5), {"boards": (1, 2), "third_place": (False, True)}),
 }
 
 

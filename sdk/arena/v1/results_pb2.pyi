@@ -657,3 +657,144 @@ class GetSigningKeyResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetSigningKeyResponse: _TypeAlias = GetSigningKeyResponse  # noqa: Y015
+
+@_typing.final
+class TieSide(_message.Message):
+    """An entrant in a tie."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    WINS_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """The entrant."""
+    seed: _builtins.int
+    """Its seed, from 1."""
+    wins: _builtins.int
+    """Matches that it has won in this tie."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        seed: _builtins.int = ...,
+        wins: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "seed", b"seed", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TieSide: _TypeAlias = TieSide  # noqa: Y015
+
+@_typing.final
+class Tie(_message.Message):
+    """A place in a knockout's bracket. With a winner and no pairing, it is a bye or a walkover."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUND_FIELD_NUMBER: _builtins.int
+    THIRD_PLACE_FIELD_NUMBER: _builtins.int
+    TOP_FIELD_NUMBER: _builtins.int
+    BOTTOM_FIELD_NUMBER: _builtins.int
+    PAIRING_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    BOARDS_FIELD_NUMBER: _builtins.int
+    EXTRA_BOARDS_FIELD_NUMBER: _builtins.int
+    WINNER_FIELD_NUMBER: _builtins.int
+    round: _builtins.int
+    """From 1."""
+    third_place: _builtins.bool
+    """It is between the losing semi-finalists."""
+    pairing: _builtins.int
+    """The number of its pairing within the round, once it has one."""
+    state: Global___PairingState.ValueType
+    """That pairing's state."""
+    boards: _builtins.int
+    """Its boards, without any extra ones."""
+    extra_boards: _builtins.int
+    """The boards that were added because it was level."""
+    winner: _builtins.str
+    """Who goes through, once that is decided."""
+    @_builtins.property
+    def top(self) -> Global___TieSide:
+        """Who comes from the upper of the two ties before it. Unset until that is known, or if nobody does."""
+
+    @_builtins.property
+    def bottom(self) -> Global___TieSide:
+        """Likewise from the lower one."""
+
+    def __init__(
+        self,
+        *,
+        round: _builtins.int = ...,
+        third_place: _builtins.bool = ...,
+        top: Global___TieSide | None = ...,
+        bottom: Global___TieSide | None = ...,
+        pairing: _builtins.int | None = ...,
+        state: Global___PairingState.ValueType = ...,
+        boards: _builtins.int = ...,
+        extra_boards: _builtins.int = ...,
+        winner: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_pairing", b"_pairing", "_winner", b"_winner", "bottom", b"bottom", "pairing", b"pairing", "top", b"top", "winner", b"winner"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pairing", b"_pairing", "_winner", b"_winner", "boards", b"boards", "bottom", b"bottom", "extra_boards", b"extra_boards", "pairing", b"pairing", "round", b"round", "state", b"state", "third_place", b"third_place", "top", b"top", "winner", b"winner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__pairing: _TypeAlias = _typing.Literal["pairing"]  # noqa: Y015
+    _WhichOneofArgType__pairing: _TypeAlias = _typing.Literal["_pairing", b"_pairing"]  # noqa: Y015
+    _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
+    _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pairing) -> _WhichOneofReturnType__pairing | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__winner) -> _WhichOneofReturnType__winner | None: ...
+
+Global___Tie: _TypeAlias = Tie  # noqa: Y015
+
+@_typing.final
+class GetBracketRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    tournament: _builtins.str
+    """The tournament's name."""
+    def __init__(
+        self,
+        *,
+        tournament: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetBracketRequest: _TypeAlias = GetBracketRequest  # noqa: Y015
+
+@_typing.final
+class GetBracketResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    TIES_FIELD_NUMBER: _builtins.int
+    rounds: _builtins.int
+    """Rounds in the bracket; 0 until the first is paired."""
+    @_builtins.property
+    def ties(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tie]:
+        """By round, then from the top, with the final last. Each two neighbours feed one later tie."""
+
+    def __init__(
+        self,
+        *,
+        rounds: _builtins.int = ...,
+        ties: _abc.Iterable[Global___Tie] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rounds", b"rounds", "ties", b"ties"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetBracketResponse: _TypeAlias = GetBracketResponse  # noqa: Y015

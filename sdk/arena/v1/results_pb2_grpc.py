@@ -50,6 +50,11 @@ class ResultServiceStub(object):
                 request_serializer=arena_dot_v1_dot_results__pb2.ListPairingsRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_results__pb2.ListPairingsResponse.FromString,
                 _registered_method=True)
+        self.GetBracket = channel.unary_unary(
+                '/arena.v1.ResultService/GetBracket',
+                request_serializer=arena_dot_v1_dot_results__pb2.GetBracketRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_results__pb2.GetBracketResponse.FromString,
+                _registered_method=True)
         self.ListRatings = channel.unary_unary(
                 '/arena.v1.ResultService/ListRatings',
                 request_serializer=arena_dot_v1_dot_results__pb2.ListRatingsRequest.SerializeToString,
@@ -85,6 +90,13 @@ class ResultServiceServicer(object):
 
     def ListPairings(self, request, context):
         """Who meets whom, and how it went.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetBracket(self, request, context):
+        """A knockout's ties, played and to come. FAILED_PRECONDITION for any other format.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -130,6 +142,11 @@ def add_ResultServiceServicer_to_server(servicer, server):
                     servicer.ListPairings,
                     request_deserializer=arena_dot_v1_dot_results__pb2.ListPairingsRequest.FromString,
                     response_serializer=arena_dot_v1_dot_results__pb2.ListPairingsResponse.SerializeToString,
+            ),
+            'GetBracket': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBracket,
+                    request_deserializer=arena_dot_v1_dot_results__pb2.GetBracketRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_results__pb2.GetBracketResponse.SerializeToString,
             ),
             'ListRatings': grpc.unary_unary_rpc_method_handler(
                     servicer.ListRatings,
@@ -207,6 +224,33 @@ class ResultService(object):
             '/arena.v1.ResultService/ListPairings',
             arena_dot_v1_dot_results__pb2.ListPairingsRequest.SerializeToString,
             arena_dot_v1_dot_results__pb2.ListPairingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBracket(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.ResultService/GetBracket',
+            arena_dot_v1_dot_results__pb2.GetBracketRequest.SerializeToString,
+            arena_dot_v1_dot_results__pb2.GetBracketResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,8 @@ class ResultServiceStub:
     """The table of a tournament, from the pairings that have ended."""
     ListPairings: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListPairingsRequest, _results_pb2.ListPairingsResponse]
     """Who meets whom, and how it went."""
+    GetBracket: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetBracketRequest, _results_pb2.GetBracketResponse]
+    """A knockout's ties, played and to come. FAILED_PRECONDITION for any other format."""
     ListRatings: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListRatingsRequest, _results_pb2.ListRatingsResponse]
     """Elo in one pool."""
     GetRatingHistory: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetRatingHistoryRequest, _results_pb2.GetRatingHistoryResponse]
@@ -55,6 +57,8 @@ class ResultServiceAsyncStub(ResultServiceStub):
     """The table of a tournament, from the pairings that have ended."""
     ListPairings: _aio.UnaryUnaryMultiCallable[_results_pb2.ListPairingsRequest, _results_pb2.ListPairingsResponse]  # type: ignore[assignment]
     """Who meets whom, and how it went."""
+    GetBracket: _aio.UnaryUnaryMultiCallable[_results_pb2.GetBracketRequest, _results_pb2.GetBracketResponse]  # type: ignore[assignment]
+    """A knockout's ties, played and to come. FAILED_PRECONDITION for any other format."""
     ListRatings: _aio.UnaryUnaryMultiCallable[_results_pb2.ListRatingsRequest, _results_pb2.ListRatingsResponse]  # type: ignore[assignment]
     """Elo in one pool."""
     GetRatingHistory: _aio.UnaryUnaryMultiCallable[_results_pb2.GetRatingHistoryRequest, _results_pb2.GetRatingHistoryResponse]  # type: ignore[assignment]
@@ -82,6 +86,14 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.ListPairingsResponse, _abc.Awaitable[_results_pb2.ListPairingsResponse]]:
         """Who meets whom, and how it went."""
+
+    @_abc_1.abstractmethod
+    def GetBracket(
+        self,
+        request: _results_pb2.GetBracketRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.GetBracketResponse, _abc.Awaitable[_results_pb2.GetBracketResponse]]:
+        """A knockout's ties, played and to come. FAILED_PRECONDITION for any other format."""
 
     @_abc_1.abstractmethod
     def ListRatings(

@@ -42,6 +42,8 @@ class _FormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Format.ValueTy
     """Plays each bot's current version on spare tables until its rating is settled, for as long as it
     is open. Its rounds overlap, and `rounds` is the number so far.
     """
+    FORMAT_KNOCKOUT: _Format.ValueType  # 5
+    """Single elimination on a seeded bracket."""
 
 class Format(_Format, metaclass=_FormatEnumTypeWrapper):
     """How entrants are paired."""
@@ -57,6 +59,8 @@ FORMAT_LADDER: Format.ValueType  # 4
 """Plays each bot's current version on spare tables until its rating is settled, for as long as it
 is open. Its rounds overlap, and `rounds` is the number so far.
 """
+FORMAT_KNOCKOUT: Format.ValueType  # 5
+"""Single elimination on a seeded bracket."""
 Global___Format: _TypeAlias = Format  # noqa: Y015
 
 class _ClockKind:
@@ -180,6 +184,9 @@ class Settings(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     MIN_MATCHES_FIELD_NUMBER: _builtins.int
+    THIRD_PLACE_FIELD_NUMBER: _builtins.int
+    MORE_BOARDS_FIELD_NUMBER: _builtins.int
+    EXTRA_BOARDS_FIELD_NUMBER: _builtins.int
     format: Global___Format.ValueType
     """Default: Swiss."""
     rounds: _builtins.int
@@ -238,6 +245,14 @@ class Settings(_message.Message):
     """
     min_matches: _builtins.int
     """Adaptive only: the matches that every entrant plays. Rounded up to whole pairings. Default: 20."""
+    third_place: _builtins.bool
+    """Knockout only: the losing semi-finalists play for third place."""
+    more_boards: _builtins.int
+    """Knockout only: each round has this many boards more than the one before. Default: 0."""
+    extra_boards: _builtins.int
+    """Knockout only: the boards that a level tie goes on to, after which the better seed wins one
+    that is still level. Default: as many as the tie had.
+    """
     @_builtins.property
     def rules(self) -> _game_pb2.Rules:
         """Default: the rule set "automatic"."""
@@ -286,10 +301,13 @@ class Settings(_message.Message):
         places: _builtins.int | None = ...,
         confidence: _builtins.float | None = ...,
         min_matches: _builtins.int | None = ...,
+        third_place: _builtins.bool = ...,
+        more_boards: _builtins.int | None = ...,
+        extra_boards: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "third_place", b"third_place", "timezone", b"timezone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
@@ -301,12 +319,16 @@ class Settings(_message.Message):
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
     _WhichOneofReturnType__cron: _TypeAlias = _typing.Literal["cron"]  # noqa: Y015
     _WhichOneofArgType__cron: _TypeAlias = _typing.Literal["_cron", b"_cron"]  # noqa: Y015
+    _WhichOneofReturnType__extra_boards: _TypeAlias = _typing.Literal["extra_boards"]  # noqa: Y015
+    _WhichOneofArgType__extra_boards: _TypeAlias = _typing.Literal["_extra_boards", b"_extra_boards"]  # noqa: Y015
     _WhichOneofReturnType__margin_ms: _TypeAlias = _typing.Literal["margin_ms"]  # noqa: Y015
     _WhichOneofArgType__margin_ms: _TypeAlias = _typing.Literal["_margin_ms", b"_margin_ms"]  # noqa: Y015
     _WhichOneofReturnType__matches: _TypeAlias = _typing.Literal["matches"]  # noqa: Y015
     _WhichOneofArgType__matches: _TypeAlias = _typing.Literal["_matches", b"_matches"]  # noqa: Y015
     _WhichOneofReturnType__min_matches: _TypeAlias = _typing.Literal["min_matches"]  # noqa: Y015
     _WhichOneofArgType__min_matches: _TypeAlias = _typing.Literal["_min_matches", b"_min_matches"]  # noqa: Y015
+    _WhichOneofReturnType__more_boards: _TypeAlias = _typing.Literal["more_boards"]  # noqa: Y015
+    _WhichOneofArgType__more_boards: _TypeAlias = _typing.Literal["_more_boards", b"_more_boards"]  # noqa: Y015
     _WhichOneofReturnType__move_ms: _TypeAlias = _typing.Literal["move_ms"]  # noqa: Y015
     _WhichOneofArgType__move_ms: _TypeAlias = _typing.Literal["_move_ms", b"_move_ms"]  # noqa: Y015
     _WhichOneofReturnType__partner: _TypeAlias = _typing.Literal["partner"]  # noqa: Y015
@@ -338,11 +360,15 @@ class Settings(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cron) -> _WhichOneofReturnType__cron | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__extra_boards) -> _WhichOneofReturnType__extra_boards | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__margin_ms) -> _WhichOneofReturnType__margin_ms | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__matches) -> _WhichOneofReturnType__matches | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__min_matches) -> _WhichOneofReturnType__min_matches | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__more_boards) -> _WhichOneofReturnType__more_boards | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_ms) -> _WhichOneofReturnType__move_ms | None: ...
     @_typing.overload

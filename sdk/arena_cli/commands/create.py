@@ -29,6 +29,15 @@ def create(
         int | None, option("N", "Adaptive: matches for everyone. Default: 20.")
     ] = None,
     boards: options.Boards = None,
+    third_place: Annotated[
+        bool | None, typer.Option(help="Knockout: play for third place.")
+    ] = None,
+    more_boards: Annotated[
+        int | None, option("N", "Knockout: boards that each round adds.")
+    ] = None,
+    extra_boards: Annotated[
+        int | None, option("N", "Knockout: boards for a level tie. Default: as many again.")
+    ] = None,
     rules: options.RuleSet = None,
     target: options.Target = None,
     hand_size: options.HandSize = None,

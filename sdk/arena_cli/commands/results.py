@@ -26,6 +26,7 @@ def standings(
 ) -> None:
     """Show a tournament's standings, with the tie-breaks."""
     from arena.values import Standing
+    from arena_cli.terminal.bracket import print_any_bracket
     from arena_cli.terminal.render import print_standings
 
     if as_json and (as_csv or output):
@@ -44,6 +45,7 @@ def standings(
         sys.stdout.buffer.write(to_csv(rows).encode())
         sys.stdout.buffer.flush()
     else:
+        print_any_bracket(client, client.tournament(name))
         print_standings(client.details(name), ranked)
 
 

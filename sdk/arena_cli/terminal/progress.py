@@ -9,6 +9,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from arena.client import Client
 from arena.errors import UnavailableError
 from arena.values import Act, Tournament, TournamentState
+from arena_cli.terminal.bracket import print_any_bracket
 from arena_cli.terminal.estimate import time_left_s
 from arena_cli.terminal.output import console, errors, narrate, print_json
 from arena_cli.terminal.render import print_standings
@@ -36,6 +37,7 @@ def watch_to_the_end(client: Client, name: str, *, as_json: bool) -> None:
     if as_json:
         print_json({"tournament": ended, "standings": standings})
     else:
+        print_any_bracket(client, ended)
         print_standings(client.details(ended.name), standings)
 
 

@@ -1,6 +1,6 @@
 """Results as tables for a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from zoneinfo import ZoneInfo
 
@@ -25,8 +25,9 @@ from arena_cli.terminal.summary import status
 from arena_cli.terminal.verdict import DOUBT_HEADINGS, doubt_cells, print_verdict
 from arena_core.base.flags import rule_flags
 from arena_core.base.phrases import command
+from arena_core.formats.knockout_words import RANKING_NOTE
 from arena_core.formats.ladder_ratings import SCALE_NOTE
-from arena_core.formats.registry import is_continuous
+from arena_core.formats.registry import FORMATS, is_continuous
 
 _UNBOUNDED = 10_000
 _RATING_HEADINGS = ["Bot", ">Elo", ">95% interval", ">Matches"]
@@ -76,31 +77,39 @@ def print_standings(
 ) -> None:
     narrate(status(details.tournament), "bold")
     if standings:
+        eliminates = FORMATS[details.tournament.settings.format].eliminates
+        seeds = {each.bot: each.seed for each in details.entrants} if eliminates else None
         say()
         by_elo = any(line.elo is not None for line in standings)
         score = [">Elo"] if by_elo else [">Points", ">Buchholz"]
+        score = [">Rounds", ">Seed"] if eliminates else score
         on_ladder = is_continuous(details.tournament.settings)
         record = [">Matches", ">Diff", ">W-D-L", ">Byes", ">Faults"]
         print_table(
             [">#", "Bot", *score, *record, *DOUBT_HEADINGS],
-            (_standing_row(line, by_elo) for line in standings),
+            (_standing_row(line, by_elo, seeds) for line in standings),
             optional=["Byes", "W-D-L", "Diff"],
         )
         ties = "Ties go by Buchholz, then matches won, then points difference."
         scale = SCALE_NOTE if on_ladder else "Elo is fitted to the matches of this tournament."
-        say(f"\n{scale if by_elo else ties}", "dim")
+        say(f"\n{scale if by_elo else RANKING_NOTE if eliminates else ties}", "dim")
         print_verdict(details.tournament, standings, suggest_play_off)
     print_acts(details.acts, details.tournament.settings.timezone)
 
 
-def _standing_row(s: Standing, by_elo: bool) -> list[object]:
+def _standing_row(
+    s: Standing, by_elo: bool, seeds: Mapping[str, int | None] | None
+) -> list[object]:
+    score = [f"{s.points:.1f}", f"{s.buchholz:.1f}"]
+    if seeds is not None:
+        score = [f"{s.points:.0f}", str(seeds.get(s.bot) or "")]
     elo = "" if s.elo is None else f"{s.elo:.0f}"
     elo += "" if s.elo_margin is None else f" ±{s.elo_margin:<3.0f}"
     label = s.status if s.status is not EntrantStatus.ACTIVE else "provisional" * s.provisional
     return [
         s.rank,
         f"{s.bot} ({label})" if label else s.bot,
-        *([elo] if by_elo else [f"{s.points:.1f}", f"{s.buchholz:.1f}"]),
+        *([elo] if by_elo else score),
         f"{s.matches_won}/{s.matches}",
         f"{s.difference:+}",
         f"{s.won}-{s.drawn}-{s.lost}",

@@ -66,6 +66,8 @@ class TournamentFormat(Protocol):
     """If set, it pairs in place of `pair`, and no round waits for the one before."""
     stops_early: bool = False
     """`pair` may give an `ending` before the last round, for a reason that is not exact."""
+    eliminates: bool = False
+    """It is played on a bracket, which is seeded by the qualifier's standings if there is one."""
 
     def length(self, settings: Settings, entrants: int) -> int:
         """The most rounds that a tournament with this many starters has."""
@@ -106,6 +108,10 @@ class TournamentFormat(Protocol):
     def boards(self, settings: Settings, round: int, rounds: int) -> int:
         """How many boards each pairing of a round has."""
         return settings.boards
+
+    def extra_boards(self, settings: Settings, round: int, rounds: int) -> int:
+        """How many more a pairing has if, after those, each entrant has won as many matches."""
+        return 0
 
     def planned_matches(self, settings: Settings, paired: int, rounds_left: int, field: int) -> int:
         """The matches of the `paired` pairings so far, and of those that are still to come."""

@@ -54,6 +54,10 @@ class PairingTotals:
         return PairingTotals(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     @property
+    def level(self) -> bool:
+        return self.first_wins == self.second_wins
+
+    @property
     def rated(self) -> bool:
         """False if an entrant stayed away without seeing a card. Leaving later saves nothing."""
         first_never_came = self.first_absent and not self.first_sent

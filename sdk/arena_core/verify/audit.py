@@ -41,6 +41,7 @@ class TournamentAudit:
         self.checked: list[str] = []
         self.unchecked: list[str] = []
         self._totals: defaultdict[tuple[int, int], PairingTotals] = defaultdict(PairingTotals)
+        self._before_extra: defaultdict[tuple[int, int], PairingTotals] = defaultdict(PairingTotals)
         self._seen: defaultdict[tuple[int, int], int] = defaultdict(int)
         """For each pairing, a bit for each of its matches."""
         self._half_seen: dict[tuple[int, int, int], MatchRecord] = {}
@@ -49,6 +50,9 @@ class TournamentAudit:
             raise InconsistentLogError(f"a pairing can't have {header.settings.boards} boards")
         if not 0 < (header.settings.rounds or 1) <= MOST_ROUNDS:
             raise InconsistentLogError(f"a tournament can't have {header.settings.rounds} rounds")
+        for added in (header.settings.more_boards, header.settings.extra_boards or 0):
+            if not 0 <= added <= MOST_BOARDS:
+                raise InconsistentLogError(f"a pairing can't have {added} further boards")
         self._pairings = {(p.round, p.pairing): p for p in header.pairings}
         self._discarded = {
             (d.round, d.pairing, board, d.attempt) for d in header.discarded for board in d.boards
@@ -67,7 +71,7 @@ class TournamentAudit:
         key = (logged.round, logged.pairing)
         place = f"round {logged.round}, pairing {logged.pairing}, board {logged.board}"
         pairing = self._pairings.get(key)
-        if pairing is None or logged.board >= self._boards(logged.round) or logged.half > 1:
+        if pairing is None or logged.board >= self._most_boards(logged.round) or logged.half > 1:
             raise InconsistentLogError(f"the tournament has no {place}, half {logged.half}")
         if not self._is_selected(pairing, logged):
             raise InconsistentLogError(f"match {logged.id} is not in the log's selection")
@@ -80,7 +84,9 @@ class TournamentAudit:
         self._count_board(record)
         timed = [n for n, bot in enumerate(logged.seats) if kind_of(bot) is not BotKind.HOUSE]
         check_times(record.outcome, Timing.of(self.header.settings), timed)
-        self._totals[key] += PairingTotals.of([record])
+        self._totals[key] += (totals := PairingTotals.of([record]))
+        if logged.board < self._boards(logged.round):
+            self._before_extra[key] += totals
         return record
 
     def conclude(self) -> None:
@@ -108,6 +114,10 @@ class TournamentAudit:
 
     def _boards(self, round: int) -> int:
         return self._format.boards(self.header.settings, round, self.header.rounds)
+
+    def _most_boards(self, round: int) -> int:
+        extra = self._format.extra_boards(self.header.settings, round, self.header.rounds)
+        return self._boards(round) + extra
 
     def _check_results(self) -> None:
         header = self.header
@@ -170,7 +180,12 @@ class TournamentAudit:
     def _result(self, pairing: Pairing) -> PairingResult:
         key = (pairing.round, pairing.pairing)
         place, totals = f"round {pairing.round}, pairing {pairing.pairing}", self._totals[key]
-        if totals.matches != 2 * self._boards(pairing.round):
+        regular, boards = self._before_extra[key], self._boards(pairing.round)
+        if regular.matches == 2 * boards and regular.level:
+            boards = self._most_boards(pairing.round)
+        elif regular.matches == 2 * boards < totals.matches:
+            raise InconsistentLogError(f"{place} has extra boards, though it was not level")
+        if totals.matches != 2 * boards or regular.matches != 2 * self._boards(pairing.round):
             seen = self._seen[key]
             board, half = divmod((~seen & (seen + 1)).bit_length() - 1, 2)
             raise InconsistentLogError(f"a match is missing: {place}, board {board}, half {half}")

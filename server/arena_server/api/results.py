@@ -32,6 +32,13 @@ async def list_pairings(call: Call, request: pb.ListPairingsRequest) -> pb.ListP
 
 
 @service.open_to(ANYONE)
+async def get_bracket(call: Call, request: pb.GetBracketRequest) -> pb.GetBracketResponse:
+    found, rows = await call.reader.read(responses.find_with_size, request.tournament)
+    data = await call.reader.read_rows(rows, responses.ties, found)
+    return pb.GetBracketResponse.FromString(data)
+
+
+@service.open_to(ANYONE)
 async def list_ratings(call: Call, request: pb.ListRatingsRequest) -> pb.ListRatingsResponse:
     pool = from_message(Pool, request.pool) if request.HasField("pool") else None
     if pool is not None:

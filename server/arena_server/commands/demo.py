@@ -25,6 +25,7 @@ def demo(
 ) -> None:
     """Play a whole tournament on this machine."""
     from arena.settings import make_settings
+    from arena_cli.terminal.bracket import print_any_bracket
     from arena_cli.terminal.progress import follow
     from arena_cli.terminal.render import print_ratings, print_standings
     from arena_server.demo import DEMO_BOTS, demo_arena
@@ -53,6 +54,7 @@ def demo(
             results = {"standings": standings, "ratings": listing.ratings, "log": str(log)}
             print_json({"tournament": details.tournament, **results})
         else:
+            print_any_bracket(client, details.tournament)
             print_standings(details, standings, suggest_play_off=False)  # its arena is ending
             say()
             print_ratings(listing)

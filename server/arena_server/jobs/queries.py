@@ -43,6 +43,7 @@ _WITH_PARENTS = (
     .where(JobRow.id == bindparam("job"))
 )
 _ENTRANTS = select(EntrantRow).where(col(EntrantRow.id).in_(bindparam("ids", expanding=True)))
+_DUE = ~col(JobRow.stored) & (~col(JobRow.extra) | (col(PairingRow.extra_boards) > 0))
 
 
 def waiting(session: Session, row: TournamentRow, most: int) -> list[WaitingJob]:
@@ -59,7 +60,7 @@ def waiting(session: Session, row: TournamentRow, most: int) -> list[WaitingJob]
         .join(first_bot, col(first_bot.id) == first.bot_id)
         .join(second_bot, col(second_bot.id) == second.bot_id)
         .where(PairingRow.tournament_id == row.id)
-        .where(PairingRow.state == PairingState.RUNNING, ~col(JobRow.stored))
+        .where(PairingRow.state == PairingState.RUNNING, _DUE)
         .order_by(col(JobRow.first_board), col(JobRow.id))
         .limit(most)
     )
@@ -86,6 +87,8 @@ def claim(session: Session, job_id: int) -> JobClaim | None:
     """Starts the next attempt, which ends any earlier one. None if the job is not to be played."""
     job, pairing, row = _with_parents(session, job_id)
     if job.stored or pairing.state != PairingState.RUNNING or row.state != TournamentState.RUNNING:
+        return None
+    if job.extra and not pairing.extra_boards:
         return None
     if job.claimed:
         discard(session, job, _INTERRUPTED)
@@ -122,7 +125,7 @@ def counts(session: Session) -> tuple[int, int]:
         select(JobRow.claimed, func.count())
         .join(PairingRow)
         .join(TournamentRow)
-        .where(col(TournamentRow.state).in_(tournaments.LIVE), ~col(JobRow.stored))
+        .where(col(TournamentRow.state).in_(tournaments.LIVE), _DUE)
         .where(results.UNENDED)
         .group_by(col(JobRow.claimed))
     )
@@ -144,7 +147,11 @@ def store(session: Session, job_id: int, attempt: int, played: JobResult) -> boo
     totals = results.totals_of(pairing) + PairingTotals.of(played.records)
     results.set_totals(pairing, totals)
     settings = row.settings
-    if totals.matches == 2 * FORMATS[settings.format].boards(settings, pairing.round, row.rounds):
+    format, stage = FORMATS[settings.format], (settings, pairing.round, row.rounds)
+    boards = format.boards(*stage)
+    if totals.matches == 2 * boards and totals.level:
+        pairing.extra_boards = format.extra_boards(*stage)
+    if totals.matches == 2 * (boards + pairing.extra_boards):
         pairing.state = PairingState.FINISHED
         pairing.rated = totals.rated
         if play := FORMATS[settings.format].continuous:

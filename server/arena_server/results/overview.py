@@ -19,6 +19,7 @@ from arena_core.base.names import quoted
 from arena_core.formats.length import worst_round_s
 from arena_core.formats.registry import FORMATS
 from arena_core.referee.plan import commitment_to
+from arena_server.results import bracket
 from arena_server.results.packed import RankedResults
 from arena_server.store import results, scores, tournaments
 from arena_server.store.models import ActRow, EntrantRow, PairingRow, TournamentRow
@@ -77,6 +78,10 @@ def describe(session: Session, row: TournamentRow) -> Tournament:
     planned = format.planned_matches(
         settings, paired, 0 if state.over else rounds - row.round, field
     )
+    if format.eliminates and row.round:
+        planned = bracket.planned_matches(session, row)
+    last = (settings, max(1, rounds), rounds)
+    most_boards = format.boards(*last) + format.extra_boards(*last)
     return Tournament(
         name=row.name,
         state=state,
@@ -91,7 +96,7 @@ def describe(session: Session, row: TournamentRow) -> Tournament:
         entrants=field,
         matches_played=played,
         matches_planned=min(planned, 2**32 - 1),
-        worst_round_s=worst_round_s(settings),
+        worst_round_s=worst_round_s(replace(settings, boards=most_boards)),
         created_at=row.created_at,
         closes_at=None if format.continuous else row.closes_at or row.starts_at,
         starts_at=row.started_at or row.starts_at,

@@ -4,7 +4,7 @@ from sqlmodel import Session, func, select
 
 from arena.messages import to_message
 from arena.v1 import results_pb2, tournaments_pb2
-from arena_server.results import overview
+from arena_server.results import bracket, overview
 from arena_server.results.reader import tournament_rows
 from arena_server.store import bots, ratings, results, tournaments
 from arena_server.store.models import EntrantRow, RatingPointRow
@@ -19,6 +19,11 @@ def find_with_size(session: Session, name: str) -> tuple[int, int]:
 def pairings(session: Session, tournament_id: int, round: int | None) -> bytes:
     found = results.pairings(session, tournaments.get(session, tournament_id), round)
     return to_message(results_pb2.ListPairingsResponse, pairings=found).SerializeToString()
+
+
+def ties(session: Session, tournament_id: int) -> bytes:
+    found = bracket.bracket_by_id(session, tournament_id)
+    return to_message(results_pb2.GetBracketResponse, **vars(found)).SerializeToString()
 
 
 def details(session: Session, tournament_id: int, holdups: overview.Holdups) -> bytes:

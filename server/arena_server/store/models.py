@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Column, Index, MetaData, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Column, Index, MetaData, UniqueConstraint, false
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Field, SQLModel
 
@@ -191,6 +191,8 @@ class PairingRow(Row, table=True):
     on_honour: bool = False
     shared_cpus: bool = False
     rated: bool = False
+    extra_boards: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    """Those that it has gone on to, as it was level."""
     matches: int = 0
     difference: int = 0
     split: int = 0
@@ -270,6 +272,8 @@ class JobRow(Row, table=True):
     pairing_id: int = Field(foreign_key="pairing.id")
     first_board: int
     boards: int
+    extra: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    """It is played only if its pairing goes on to extra boards."""
     attempt: int = 0
     claimed: bool = False
     """The latest attempt may still store its matches."""

@@ -178,6 +178,21 @@ def admit_qualifiers(session: Session, row: TournamentRow, limits: Limits) -> No
         entrant_versions.pin_anew(session, row, field.entrants[bot_id], row.closes_at)
 
 
+def in_qualifying_order(
+    session: Session, row: TournamentRow, field: Sequence[EntrantRow]
+) -> list[EntrantRow]:
+    """A bot that stands in for its team's takes that one's place. The rest follow, as they were."""
+    qualifiers = _qualifiers(session, row)
+
+    def place(entrant: EntrantRow) -> int:
+        bot = session.get_one(BotRow, entrant.bot_id)
+        own = (n for n, each in enumerate(qualifiers) if each.id == bot.id)
+        of_team = (n for n, each in enumerate(qualifiers) if _has_qualified(row, bot, [each]))
+        return next(own, next(of_team, len(qualifiers)))
+
+    return sorted(field, key=place)
+
+
 def readmit_absentees(session: Session, row: TournamentRow, limits: Limits) -> None:
     """Undoes the withdrawals for absence that the latest round brought about."""
     acts = overview.details(session, row).acts

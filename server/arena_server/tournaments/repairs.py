@@ -106,7 +106,7 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
         session.exec(delete(MatchRow).where(col(MatchRow.pairing_id) == pairing.id))
         summaries.clear(session, pairing)
         results.set_totals(pairing, PairingTotals())
-        pairing.state, pairing.rated = PairingState.RUNNING, False
+        pairing.state, pairing.rated, pairing.extra_boards = PairingState.RUNNING, False, 0
     ratings.forget_round(session, row)
 
     subject = f"round {row.round}"

@@ -41,11 +41,13 @@ def confirm_versions(session: Session, tournament_id: int, arriving: bool = Fals
 
 
 def seed(session: Session, tournament_id: int, rated: Sequence[Rating]) -> None:
-    """Orders the field by rating, and then by entry, for the first round."""
+    """Orders the field by rating, and then by entry. In a bracket, the qualifier comes first."""
     row = tournaments.get(session, tournament_id)
     elo = {rating.bot: rating.elo for rating in rated}
     field = tournaments.entrants(session, row)
     field.sort(key=lambda entrant: (-elo.get(entrant.name, MEAN_ELO), entrant.id))
+    if FORMATS[row.settings.format].eliminates:
+        field = entries.in_qualifying_order(session, row, field)
     for place, entrant in enumerate(field, 1):
         entrant.seed = place
 
@@ -104,11 +106,14 @@ def open_round(
         session.add(_bye(row, number, entrant_id))
     session.flush()
     boards = FORMATS[before.settings.format].boards(before.settings, row.round, row.rounds)
+    extra = FORMATS[before.settings.format].extra_boards(before.settings, row.round, row.rounds)
     for pairing, pair in zip(pairings, paired.pairs, strict=True):
         hosted = any(kind_of(active[each].name) is BotKind.HOSTED for each in pair)
         costly_to_start = hosted and row.challenger_id is None
         tables = 1 if costly_to_start else math.ceil(limits.open_tables / len(pairings))
         _add_jobs(session, pairing, boards, min(tables, _TABLES_A_PAIRING))
+        if extra:
+            _add_jobs(session, pairing, extra, min(tables, _TABLES_A_PAIRING), after=boards)
     return True
 
 
@@ -152,6 +157,8 @@ def close_round(
     if pause_s := row.settings.pause_s:
         row.next_round_at = utc_now() + timedelta(seconds=pause_s)
 
+    if FORMATS[before.settings.format].eliminates:
+        return  # an absentee loses its tie, and is out by that
     for entrant in _absentees(session, row):
         entries.withdraw_entrant(session, row, entrant, "arena", "absent for two rounds running")
 
@@ -222,11 +229,21 @@ def _bye(row: TournamentRow, number: int, entrant_id: int) -> PairingRow:
     )
 
 
-def _add_jobs(session: Session, pairing: PairingRow, boards: int, tables: int) -> None:
-    """Jobs small enough to fill the tables, and no smaller: each costs two commits, and seats."""
+def _add_jobs(
+    session: Session, pairing: PairingRow, boards: int, tables: int, after: int = 0
+) -> None:
+    """Jobs small enough to fill the tables, and no smaller: each costs two commits, and seats.
+
+    Boards that come `after` others are extra boards.
+    """
     size = min(_MOST_BOARDS_A_JOB, math.ceil(boards / tables))
     jobs = [
-        {"pairing_id": pairing.id, "first_board": first, "boards": min(size, boards - first)}
+        {
+            "pairing_id": pairing.id,
+            "first_board": after + first,
+            "boards": min(size, boards - first),
+            "extra": after > 0,
+        }
         for first in range(0, boards, size)
     ]
     session.connection().execute(insert(JobRow), jobs)

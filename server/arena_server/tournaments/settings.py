@@ -14,6 +14,8 @@ _YEAR_S = 366 * 86_400
 _RANGES: dict[str, tuple[float, float]] = {
     "rounds": (1, MOST_ROUNDS),
     "boards": (1, MOST_BOARDS),
+    "more_boards": (0, 1000),
+    "extra_boards": (0, MOST_BOARDS),
     "matches": (2, 100_000_000),
     "places": (1, 100),
     "confidence": (0.5, 1),

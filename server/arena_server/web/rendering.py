@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from arena_core.base.phrases import command, count, duration
-from arena_core.formats import verdict
+from arena_core.formats import knockout_words, verdict
 from arena_core.formats.ladder_ratings import SCALE_NOTE
 from arena_core.formats.registry import is_continuous
 from arena_server.web import urls, wording
@@ -26,7 +26,12 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals.update(
-    urls=urls, wording=wording, verdict=verdict, command=command, with_query=_with_query
+    urls=urls,
+    wording=wording,
+    knockout=knockout_words,
+    verdict=verdict,
+    command=command,
+    with_query=_with_query,
 )
 _templates.globals.update(is_continuous=is_continuous, LADDER_SCALE=SCALE_NOTE)
 _templates.filters.update(

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from starlette.requests import Request
 
 from arena.errors import InvalidError, NotFoundError
-from arena.values import Pairing, Pool
+from arena.values import Pairing, Pool, Tie
 from arena_core.base.names import quoted
 from arena_server.store.paging import PageRequest
 from arena_server.store.ratings import pool_key
@@ -24,7 +24,7 @@ def round(name: str, number: int) -> str:
     return f"{tournament(name)}/rounds/{number}"
 
 
-def pairing(name: str, of: Pairing) -> str:
+def pairing(name: str, of: Pairing | Tie) -> str:
     return f"{round(name, of.round)}/pairings/{of.pairing}"
 
 

@@ -79,6 +79,11 @@ def passes(lines, path, commitment):
 def test_a_changed_field_fails_or_is_listed_in_the_manual(scripted, format, tmp_path):
     season, exempt, places = eventful(scripted, format), unprovable(), defaultdict(list)
     lines = season.log()
+    # No match depends on a discard at extra boards that the replay didn't need.
+    played = {(line["round"], line["pairing"], line["board"]) for line in lines[1:]}
+    lines[0]["discarded"] = [
+        d for d in lines[0]["discarded"] if (d["round"], d["pairing"], d["boards"][0]) in played
+    ]
     checking = (lines, tmp_path / "log", lines[0]["commitment"])
     assert passes(*checking)
     for line in lines:

@@ -46,6 +46,7 @@ ALLOWED = {
     "Challenge": TEAMS,
     "GetStandings": ANYONE,
     "ListPairings": ANYONE,
+    "GetBracket": ANYONE,
     "ListRatings": ANYONE,
     "GetRatingHistory": ANYONE,
     "DownloadLog": ANYONE,

@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from arena.plain import to_plain
 from arena.values import Pool
-from arena_server.results import bot_history, browsing, overview
+from arena_server.results import bot_history, bracket, browsing, overview
 from arena_server.store import bots, ratings, results
 from arena_server.store.models import BotRow
 from arena_server.store.paging import Page, PageRequest, cut
@@ -50,6 +50,11 @@ async def tournament(site: Site, request: Request) -> Response:
 async def standings(site: Site, request: Request) -> Response:
     lines = await site.standings(await site.find(request))
     return await _paged(site, request, cut(lines, _window(request)))
+
+
+@routes.get(TOURNAMENT + "/bracket")
+async def ties(site: Site, request: Request) -> Response:
+    return await _json(site, await site.read(bracket.bracket, await site.find(request)))
 
 
 @routes.get(TOURNAMENT + "/entrants")
