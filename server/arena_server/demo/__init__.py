@@ -118,7 +118,12 @@ def _start_server(data: Path, processes: ChildProcesses, web_port: int | None) -
 def _settings(format: Format) -> Settings:
     """Short enough to watch. Each format takes those of the choices that are its own."""
     rules = FORMATS[format]
-    choices = {"ends_at": datetime.now(UTC) + _LADDER_TIME, "matches": _MATCHES, "places": 3}
+    choices = {
+        "ends_at": datetime.now(UTC) + _LADDER_TIME,
+        "matches": _MATCHES,
+        "places": 3,
+        "third_place": True,
+    }
     own = {name: value for name, value in choices.items() if name in rules.own_settings}
     rounds = None if "rounds" in rules.refused_settings else _ROUNDS
     return make_settings(format=format, rounds=rounds, boards=_BOARDS, **own)

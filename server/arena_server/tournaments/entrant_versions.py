@@ -85,7 +85,9 @@ def without_version(session: Session, row: TournamentRow) -> list[EntrantRow]:
 
 
 def _entry(session: Session, row: TournamentRow, bot_id: int) -> EntrantRow | None:
-    query = select(EntrantRow).where(EntrantRow.tournament_id == row.id)
+    """A ladder also has an entry for each of the bot's earlier versions."""
+    latest = EntrantRow.status != EntrantStatus.REPLACED
+    query = select(EntrantRow).where(EntrantRow.tournament_id == row.id, latest)
     return session.exec(query.where(EntrantRow.bot_id == bot_id)).first()
 
 

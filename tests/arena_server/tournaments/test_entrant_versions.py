@@ -5,7 +5,7 @@ import pytest
 from arena.errors import InvalidError, NotAllowedError, NotFoundError, RefusedError
 from arena.values import VersionState
 from arena_server.store.models import utc_now
-from arena_server.tournaments import entries, rounds
+from arena_server.tournaments import current_versions, entries, rounds
 from tests.arena_server.tournaments.scripted_arena import team_of
 from tests.arena_server.uploads.test_deadlines import upload
 
@@ -65,6 +65,17 @@ def test_qualifying_after_entries_closed_does_not_extend_the_deadline(arena):
     upload(arena, "a/x", "too late", utc_now())
     arena.play_out("cup")
     assert arena.field("final") == ["a/x@2", "b/x@2"]
+
+
+def test_the_version_kept_from_a_ladder_is_its_last(arena):
+    arena.create("ladder", "a/x", format="ladder")
+    arena.start("ladder")
+    upload(arena, "a/x", "third", utc_now())
+    arena.about("ladder", current_versions.follow, {}, arena.limits)
+    arena.sql("UPDATE tournament SET round = 1, state = 'finished' WHERE name = 'ladder'")
+    upload(arena, "a/x", "fourth", utc_now())
+    arena.create("final", qualify_from="ladder", qualify_top=2, keep_versions=True)
+    assert "a/x@3" in arena.field("final")
 
 
 def test_keeping_versions_needs_a_qualifier(scripted):
