@@ -36,6 +36,14 @@ class AdaptivePlan:
             confidence=settings.confidence or _CONFIDENCE,
         )
 
+    def __str__(self) -> str:
+        places = "first place is" if self.places == 1 else f"the top {self.places} places are"
+        until = f", until {places} {100 * self.confidence:g}% sure" if self.confidence < 1 else ""
+        return (
+            f"{'up to ' if until else ''}{self.matches(self.budget):,} matches{until}; "
+            f"at least {self.matches(self.minimum):,} for each entrant"
+        )
+
     def matches(self, pairings: int) -> int:
         return 2 * self.boards * pairings
 
