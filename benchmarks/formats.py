@@ -37,10 +37,10 @@ class Question:
 
 
 QUESTIONS = (
-    Question("The best bot", 1000),
-    Question("The top three, in order", 250, places=3),
-    Question("The best of near equals", 250, spread_elo=25),
-    Question("The best, with circles", 250, circle_elo=100),
+    Question("The best bot", 784),
+    Question("The top three, in order", 112, places=3),
+    Question("The best of near equals", 112, spread_elo=25),
+    Question("The best, with circles", 112, circle_elo=100),
 )
 
 

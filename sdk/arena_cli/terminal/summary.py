@@ -6,6 +6,7 @@ from arena.values import Settings, Tournament, TournamentState
 from arena_cli.terminal.estimate import DurationEstimate
 from arena_cli.terminal.output import warn
 from arena_core.base.phrases import count, duration, moment
+from arena_core.formats.adaptive_plan import AdaptivePlan
 from arena_core.formats.knockout_words import tie_rules
 from arena_core.formats.registry import FORMATS, is_continuous
 from arena_core.referee.plan import Timing
@@ -51,6 +52,7 @@ def facts(
     is_bounded, end = not (t.state.over or is_continuous(s)), t.ended_at or s.ends_at
     lines = [
         ("Format", _format(t)),
+        ("Budget", str(AdaptivePlan.of(s)) if s.matches else None),
         ("Ties", tie_rules(s) if FORMATS[s.format].eliminates else None),
         ("Rules", f"{s.rules.name}, to {s.rules.target} points" if s.rules.name else str(s.rules)),
         ("Clock", str(Timing.of(s))),

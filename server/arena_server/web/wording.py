@@ -2,6 +2,7 @@
 
 from arena.values import Tournament, TournamentState
 from arena_core.base.phrases import count
+from arena_core.formats.adaptive_plan import AdaptivePlan
 from arena_core.formats.registry import FORMATS, is_continuous
 
 PACES = {
@@ -30,6 +31,10 @@ def format_name(t: Tournament) -> str:
     if t.practice:
         return "Unrated practice"
     return FORMATS[t.settings.format].label.capitalize()
+
+
+def budget(t: Tournament) -> str:
+    return str(AdaptivePlan.of(t.settings))
 
 
 def points(value: float) -> str:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from arena.errors import InvalidError, RefusedError
+from arena_cli.terminal.summary import facts
 from arena_core.match_log.validation import InconsistentLogError
 from arena_core.verify.audit import TournamentAudit
 from arena_server.tournaments import repairs
@@ -21,6 +22,8 @@ def test_it_is_settled_on_a_real_server_and_its_log_verifies(server, connect, tm
 
     assert "settled with 60%" in ended.reason or "budget of 60 matches" in ended.reason
     assert ended.matches_played == ended.matches_planned <= 60
+    budget = "up to 60 matches, until first place is 60% sure; at least 8 for each entrant"
+    assert ("Budget", budget) in facts(ended)
     ratings = [line.elo for line in server.organiser.standings(cup)]
     assert ratings == sorted(ratings, reverse=True)
     report = verified(server, cup, tmp_path)
