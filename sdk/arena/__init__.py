@@ -24,10 +24,10 @@ else:
         "loading": "load_bot",
         "remote": "connect",
         "results": "DealResult Fault MatchResult",
-        "values": """Act Bot BotKind Caller ClockChoice ClockKind Entrant EntrantStatus Format
-            Hosting Pairing PairingState Pool Rating RatingList RatingPoint RefereeLoad Role Runtime
-            SeatOutput Settings Standing Status Team Tournament TournamentDetails TournamentState
-            Version VersionState Worker Bracket Tie TieSide""",
+        "values": """Act Bot BotKind Bracket Caller ClockChoice ClockKind Embargo Entrant
+            EntrantStatus Format Hosting Pairing PairingState Pool Rating RatingList RatingPoint
+            RefereeLoad Role Runtime SeatOutput Settings Standing Status Team Tie TieSide Tournament
+            TournamentDetails TournamentState Version VersionState Worker""",
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = sorted(_HOMES)

@@ -19,6 +19,7 @@ from arena.v1 import results_pb2, status_pb2, teams_pb2, tournaments_pb2
 from arena.values import (
     Bracket,
     Caller,
+    Embargo,
     Pairing,
     Pool,
     Rating,
@@ -28,6 +29,7 @@ from arena.values import (
     Standing,
     Status,
     Team,
+    Tie,
     Tournament,
     TournamentDetails,
 )
@@ -216,6 +218,19 @@ class Client(BotCalls):
             self._results.GetBracket, results_pb2.GetBracketRequest, tournament=name
         )
         return from_message(Bracket, answer)
+
+    def embargo(self, name: str) -> Embargo:
+        """For the organiser: how far the play of a knockout under embargo has got."""
+        answer = self._call(
+            self._results.GetEmbargo, results_pb2.GetEmbargoRequest, tournament=name
+        )
+        return from_message(Embargo, answer)
+
+    def reveal(self, name: str, *, rest: bool = False) -> list[Tie]:
+        """Makes the next tie under embargo public, or all the `rest`, and returns those."""
+        request = results_pb2.RevealTiesRequest
+        answer = self._call(self._results.RevealTies, request, tournament=name, rest=rest)
+        return each(Tie, answer.ties)
 
     def ratings(
         self,

@@ -207,6 +207,7 @@ class Settings:
     third_place: bool = False
     more_boards: int = 0
     extra_boards: int | None = None
+    embargo: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -377,6 +378,15 @@ class Bracket:
 
     rounds: int
     ties: tuple[Tie, ...]
+
+
+@dataclass(frozen=True)
+class Embargo:
+    """How far a knockout under embargo has really got. `ready`: its ties can be revealed."""
+
+    ready: bool
+    round: int
+    reason: str
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ from arena_server.results.rating_views import RatingViews
 from arena_server.results.reader import CallerReader
 from arena_server.results.standings_cache import StandingsCache
 from arena_server.sandbox.choice import identity_of, open_sandbox
-from arena_server.store import bots, teams, versions
+from arena_server.store import bots, embargoes, teams, versions
 from arena_server.store.database import Store, open_store
 from arena_server.store.tokens import TokenRegistry
 from arena_server.tournaments import repairs
@@ -92,16 +92,18 @@ class Services:
         return self.updates.with_trouble(tournament)
 
     async def status(self) -> Status:
-        return await self._status(await self.host.describe("server"))
+        jobs = await self.store.read_unfiltered(queries.counts)
+        return await self._status(await self.host.describe("server"), jobs)
 
     async def exposition(self) -> bytes:
         """The metrics. None describes the server's own sandbox, so Docker is not asked."""
         own = Worker(name="server", machine="", cpus=0, tables=0, busy=0, trouble=None, runtimes=())
-        return self.metrics.exposition(await self._status(own))
+        status = await self._status(own, await self.store.read(queries.counts))
+        return self.metrics.exposition(status, await self.store.read(embargoes.any_in_force))
 
-    async def _status(self, own: Worker) -> Status:
+    async def _status(self, own: Worker, jobs: tuple[int, int]) -> Status:
         store, online = self.store, self.remote_bots.online()
-        waiting, running = await store.read(queries.counts)
+        waiting, running = jobs
         holdups = (store.trouble, self.host.trouble, self.cluster.trouble)
         return Status(
             version=version("scopone-arena"),

@@ -31,7 +31,8 @@ if _version_not_supported:
 
 
 class ResultServiceStub(object):
-    """Open to all. Nothing here shows a hand or a seed before its pairing has ended.
+    """Open to all, unless a call says otherwise. Nothing here shows a hand or a seed before its pairing
+    has ended, or a result that is under embargo.
     """
 
     def __init__(self, channel):
@@ -54,6 +55,16 @@ class ResultServiceStub(object):
                 '/arena.v1.ResultService/GetBracket',
                 request_serializer=arena_dot_v1_dot_results__pb2.GetBracketRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_results__pb2.GetBracketResponse.FromString,
+                _registered_method=True)
+        self.GetEmbargo = channel.unary_unary(
+                '/arena.v1.ResultService/GetEmbargo',
+                request_serializer=arena_dot_v1_dot_results__pb2.GetEmbargoRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_results__pb2.GetEmbargoResponse.FromString,
+                _registered_method=True)
+        self.RevealTies = channel.unary_unary(
+                '/arena.v1.ResultService/RevealTies',
+                request_serializer=arena_dot_v1_dot_results__pb2.RevealTiesRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_results__pb2.RevealTiesResponse.FromString,
                 _registered_method=True)
         self.ListRatings = channel.unary_unary(
                 '/arena.v1.ResultService/ListRatings',
@@ -78,7 +89,8 @@ class ResultServiceStub(object):
 
 
 class ResultServiceServicer(object):
-    """Open to all. Nothing here shows a hand or a seed before its pairing has ended.
+    """Open to all, unless a call says otherwise. Nothing here shows a hand or a seed before its pairing
+    has ended, or a result that is under embargo.
     """
 
     def GetStandings(self, request, context):
@@ -96,7 +108,22 @@ class ResultServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetBracket(self, request, context):
-        """A knockout's ties, played and to come. FAILED_PRECONDITION for any other format.
+        """A knockout's ties, played and to come. Any other format has none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEmbargo(self, request, context):
+        """How far the play of a knockout under embargo has got. Organiser only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevealTies(self, request, context):
+        """Makes the next tie of such a knockout public, once it is played out. Repeating the call reveals
+        another. The tournament finishes after the last. Organiser only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -148,6 +175,16 @@ def add_ResultServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_results__pb2.GetBracketRequest.FromString,
                     response_serializer=arena_dot_v1_dot_results__pb2.GetBracketResponse.SerializeToString,
             ),
+            'GetEmbargo': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEmbargo,
+                    request_deserializer=arena_dot_v1_dot_results__pb2.GetEmbargoRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_results__pb2.GetEmbargoResponse.SerializeToString,
+            ),
+            'RevealTies': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevealTies,
+                    request_deserializer=arena_dot_v1_dot_results__pb2.RevealTiesRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_results__pb2.RevealTiesResponse.SerializeToString,
+            ),
             'ListRatings': grpc.unary_unary_rpc_method_handler(
                     servicer.ListRatings,
                     request_deserializer=arena_dot_v1_dot_results__pb2.ListRatingsRequest.FromString,
@@ -177,7 +214,8 @@ def add_ResultServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ResultService(object):
-    """Open to all. Nothing here shows a hand or a seed before its pairing has ended.
+    """Open to all, unless a call says otherwise. Nothing here shows a hand or a seed before its pairing
+    has ended, or a result that is under embargo.
     """
 
     @staticmethod
@@ -251,6 +289,60 @@ class ResultService(object):
             '/arena.v1.ResultService/GetBracket',
             arena_dot_v1_dot_results__pb2.GetBracketRequest.SerializeToString,
             arena_dot_v1_dot_results__pb2.GetBracketResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEmbargo(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.ResultService/GetEmbargo',
+            arena_dot_v1_dot_results__pb2.GetEmbargoRequest.SerializeToString,
+            arena_dot_v1_dot_results__pb2.GetEmbargoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevealTies(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.ResultService/RevealTies',
+            arena_dot_v1_dot_results__pb2.RevealTiesRequest.SerializeToString,
+            arena_dot_v1_dot_results__pb2.RevealTiesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ResultServiceStub:
-    """Open to all. Nothing here shows a hand or a seed before its pairing has ended."""
+    """Open to all, unless a call says otherwise. Nothing here shows a hand or a seed before its pairing
+    has ended, or a result that is under embargo.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -38,7 +40,13 @@ class ResultServiceStub:
     ListPairings: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListPairingsRequest, _results_pb2.ListPairingsResponse]
     """Who meets whom, and how it went."""
     GetBracket: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetBracketRequest, _results_pb2.GetBracketResponse]
-    """A knockout's ties, played and to come. FAILED_PRECONDITION for any other format."""
+    """A knockout's ties, played and to come. Any other format has none."""
+    GetEmbargo: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetEmbargoRequest, _results_pb2.GetEmbargoResponse]
+    """How far the play of a knockout under embargo has got. Organiser only."""
+    RevealTies: _grpc.UnaryUnaryMultiCallable[_results_pb2.RevealTiesRequest, _results_pb2.RevealTiesResponse]
+    """Makes the next tie of such a knockout public, once it is played out. Repeating the call reveals
+    another. The tournament finishes after the last. Organiser only.
+    """
     ListRatings: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListRatingsRequest, _results_pb2.ListRatingsResponse]
     """Elo in one pool."""
     GetRatingHistory: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetRatingHistoryRequest, _results_pb2.GetRatingHistoryResponse]
@@ -50,7 +58,9 @@ class ResultServiceStub:
 
 @_typing.type_check_only
 class ResultServiceAsyncStub(ResultServiceStub):
-    """Open to all. Nothing here shows a hand or a seed before its pairing has ended."""
+    """Open to all, unless a call says otherwise. Nothing here shows a hand or a seed before its pairing
+    has ended, or a result that is under embargo.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStandings: _aio.UnaryUnaryMultiCallable[_results_pb2.GetStandingsRequest, _results_pb2.GetStandingsResponse]  # type: ignore[assignment]
@@ -58,7 +68,13 @@ class ResultServiceAsyncStub(ResultServiceStub):
     ListPairings: _aio.UnaryUnaryMultiCallable[_results_pb2.ListPairingsRequest, _results_pb2.ListPairingsResponse]  # type: ignore[assignment]
     """Who meets whom, and how it went."""
     GetBracket: _aio.UnaryUnaryMultiCallable[_results_pb2.GetBracketRequest, _results_pb2.GetBracketResponse]  # type: ignore[assignment]
-    """A knockout's ties, played and to come. FAILED_PRECONDITION for any other format."""
+    """A knockout's ties, played and to come. Any other format has none."""
+    GetEmbargo: _aio.UnaryUnaryMultiCallable[_results_pb2.GetEmbargoRequest, _results_pb2.GetEmbargoResponse]  # type: ignore[assignment]
+    """How far the play of a knockout under embargo has got. Organiser only."""
+    RevealTies: _aio.UnaryUnaryMultiCallable[_results_pb2.RevealTiesRequest, _results_pb2.RevealTiesResponse]  # type: ignore[assignment]
+    """Makes the next tie of such a knockout public, once it is played out. Repeating the call reveals
+    another. The tournament finishes after the last. Organiser only.
+    """
     ListRatings: _aio.UnaryUnaryMultiCallable[_results_pb2.ListRatingsRequest, _results_pb2.ListRatingsResponse]  # type: ignore[assignment]
     """Elo in one pool."""
     GetRatingHistory: _aio.UnaryUnaryMultiCallable[_results_pb2.GetRatingHistoryRequest, _results_pb2.GetRatingHistoryResponse]  # type: ignore[assignment]
@@ -69,7 +85,9 @@ class ResultServiceAsyncStub(ResultServiceStub):
     """The key that this server's logs are signed with."""
 
 class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Open to all. Nothing here shows a hand or a seed before its pairing has ended."""
+    """Open to all, unless a call says otherwise. Nothing here shows a hand or a seed before its pairing
+    has ended, or a result that is under embargo.
+    """
 
     @_abc_1.abstractmethod
     def GetStandings(
@@ -93,7 +111,25 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _results_pb2.GetBracketRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.GetBracketResponse, _abc.Awaitable[_results_pb2.GetBracketResponse]]:
-        """A knockout's ties, played and to come. FAILED_PRECONDITION for any other format."""
+        """A knockout's ties, played and to come. Any other format has none."""
+
+    @_abc_1.abstractmethod
+    def GetEmbargo(
+        self,
+        request: _results_pb2.GetEmbargoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.GetEmbargoResponse, _abc.Awaitable[_results_pb2.GetEmbargoResponse]]:
+        """How far the play of a knockout under embargo has got. Organiser only."""
+
+    @_abc_1.abstractmethod
+    def RevealTies(
+        self,
+        request: _results_pb2.RevealTiesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.RevealTiesResponse, _abc.Awaitable[_results_pb2.RevealTiesResponse]]:
+        """Makes the next tie of such a knockout public, once it is played out. Repeating the call reveals
+        another. The tournament finishes after the last. Organiser only.
+        """
 
     @_abc_1.abstractmethod
     def ListRatings(

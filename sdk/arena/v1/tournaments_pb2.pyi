@@ -187,6 +187,7 @@ class Settings(_message.Message):
     THIRD_PLACE_FIELD_NUMBER: _builtins.int
     MORE_BOARDS_FIELD_NUMBER: _builtins.int
     EXTRA_BOARDS_FIELD_NUMBER: _builtins.int
+    EMBARGO_FIELD_NUMBER: _builtins.int
     format: Global___Format.ValueType
     """Default: Swiss."""
     rounds: _builtins.int
@@ -253,6 +254,10 @@ class Settings(_message.Message):
     """Knockout only: the boards that a level tie goes on to, after which the better seed wins one
     that is still level. Default: as many as the tie had.
     """
+    embargo: _builtins.bool
+    """Knockout only: it is played in advance, and no call shows a tie until RevealTies has revealed
+    it. It sets hosted_only.
+    """
     @_builtins.property
     def rules(self) -> _game_pb2.Rules:
         """Default: the rule set "automatic"."""
@@ -304,10 +309,11 @@ class Settings(_message.Message):
         third_place: _builtins.bool = ...,
         more_boards: _builtins.int | None = ...,
         extra_boards: _builtins.int | None = ...,
+        embargo: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "third_place", b"third_place", "timezone", b"timezone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "embargo", b"embargo", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "third_place", b"third_place", "timezone", b"timezone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015

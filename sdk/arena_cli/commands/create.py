@@ -38,6 +38,7 @@ def create(
     extra_boards: Annotated[
         int | None, option("N", "Knockout: boards for a level tie. Default: as many again.")
     ] = None,
+    embargo: Annotated[bool | None, typer.Option(help="Knockout: play now, reveal later.")] = None,
     rules: options.RuleSet = None,
     target: options.Target = None,
     hand_size: options.HandSize = None,

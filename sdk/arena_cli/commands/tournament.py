@@ -8,6 +8,7 @@ from arena.plain import to_plain
 from arena_cli.commands import options
 from arena_cli.commands.create import create
 from arena_cli.commands.options import BotName, Reason, TournamentName, option
+from arena_cli.commands.reveal import reveal, wait_until_played
 from arena_cli.commands.server_options import open_client
 from arena_cli.terminal.output import JsonFlag, narrate, print_json, say
 from arena_core.base.phrases import command
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Create, run and repair tournaments.", no_args_is_help=True)
 app.command()(create)
+app.command()(reveal)
 
 
 @app.command()
@@ -38,8 +40,15 @@ def start(
     as_json: JsonFlag = False,
 ) -> None:
     """Close entries and start the first round."""
-    started = open_client(ctx).start(name)
-    if wait:
+    client = open_client(ctx)
+    started = client.start(name)
+    if started.settings.embargo and wait:
+        wait_until_played(client, started.name, as_json)
+    elif started.settings.embargo:
+        _report(
+            started, as_json, then=command("tournament", "start", started.name, flags=["--wait"])
+        )
+    elif wait:
         watch(ctx, started.name, as_json)
     else:
         _report(started, as_json, then=command("tournament", "watch", started.name))
@@ -187,6 +196,9 @@ def replay_round(
     # A finished tournament's secret is public, so its replay gets a new one.
     revealed = client.tournament(name).secret is not None
     replayed = client.replay_round(name, reason)
+    if replayed.settings.embargo and not revealed:  # the act is hidden until its round is reached
+        _report(replayed, as_json, "Discarded the matches, and replaying the latest round.")
+        return
     what = [act for act in client.details(replayed.name).acts if act.kind == "replay"][-1].subject
     advice = " Publish that commitment now." if revealed else ""
     _report(replayed, as_json, f"Discarded the matches, and replaying {what}.{advice}")

@@ -15,11 +15,16 @@ from arena_core.referee.totals import PairingResult
 class Knockout(TournamentFormat):
     label = "knockout"
     late_entry_refusal = "a knockout's bracket is fixed when it starts."
-    own_settings: Collection[str] = ("third_place", "more_boards", "extra_boards")
+    own_settings: Collection[str] = ("third_place", "more_boards", "extra_boards", "embargo")
     refused_settings: Mapping[str, str] = {
         "rounds": "a knockout has as many rounds as its field needs"
     }
     eliminates = True
+
+    def settings_refusal(self, settings: Settings) -> str | None:
+        if settings.embargo and settings.pause_s:
+            return "under embargo, nobody sees a round until it is revealed. Leave out pause_s."
+        return None
 
     def length(self, settings: Settings, entrants: int) -> int:
         return knockout_rounds(entrants)

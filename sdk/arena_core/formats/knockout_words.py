@@ -32,6 +32,15 @@ def how_decided(tie: Tie) -> str:
     return "extra boards" if tie.extra_boards else ""
 
 
+def outcome(tie: Tie) -> str:
+    """Of a tie that was played."""
+    sides = sorted(filter(None, (tie.top, tie.bottom)), key=lambda side: side.bot != tie.winner)
+    (won, lost), how = sides, how_decided(tie)
+    if won.wins == lost.wins:
+        return f"{won.bot} wins as the better seed, after {won.wins}-{lost.wins} with {lost.bot}."
+    return f"{won.bot} beat {lost.bot} {won.wins}-{lost.wins}{f' ({how})' if how else ''}."
+
+
 def tie_rules(settings: Settings) -> str:
     """How a tie is decided, and what else was chosen for the bracket."""
     extra = settings.extra_boards
@@ -40,5 +49,6 @@ def tie_rules(settings: Settings) -> str:
         f"Each round adds {count(settings.more_boards, 'board')}." if settings.more_boards else "",
         f"A level tie goes to {f'{boards}, and then to ' if extra != 0 else ''}the better seed.",
         "The losing semi-finalists play for third place." if settings.third_place else "",
+        "It is played in advance, and revealed a tie at a time." if settings.embargo else "",
     ]
     return " ".join(filter(None, sentences))

@@ -9,10 +9,11 @@ from arena.v1 import results_pb2 as pb
 from arena.values import Pool
 from arena_core.match_log.lines import LogSelection
 from arena_core.match_log.signing import fingerprint
-from arena_server.api.calls import ANYONE, Call, Service
+from arena_server.api.calls import ANYONE, ORGANISER, Call, Service
 from arena_server.results import responses
 from arena_server.results.export import export
 from arena_server.store import bots
+from arena_server.tournaments import reveals
 from scopone import Rules
 
 service = Service(pb.DESCRIPTOR.services_by_name["ResultService"])
@@ -36,6 +37,20 @@ async def get_bracket(call: Call, request: pb.GetBracketRequest) -> pb.GetBracke
     found, rows = await call.reader.read(responses.find_with_size, request.tournament)
     data = await call.reader.read_rows(rows, responses.ties, found)
     return pb.GetBracketResponse.FromString(data)
+
+
+@service.open_to(ORGANISER)
+async def get_embargo(call: Call, request: pb.GetEmbargoRequest) -> pb.GetEmbargoResponse:
+    embargo = await call.services.store.read_unfiltered(reveals.describe, request.tournament)
+    return to_message(pb.GetEmbargoResponse, **vars(embargo))
+
+
+@service.open_to(ORGANISER)
+async def reveal_ties(call: Call, request: pb.RevealTiesRequest) -> pb.RevealTiesResponse:
+    services = call.services
+    found, ties = await services.store.write(reveals.reveal, request.tournament, request.rest)
+    services.directors.changed(found)
+    return to_message(pb.RevealTiesResponse, ties=ties)
 
 
 @service.open_to(ANYONE)

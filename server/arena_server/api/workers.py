@@ -44,7 +44,7 @@ async def claim_job(call: Call, request: pb.ClaimJobRequest) -> pb.ClaimJobRespo
     call.services.cluster.trial_throttle.job_started(request.job_id)
     services, leases, job_id = call.services, call.services.cluster.leases, request.job_id
     async with leases.claiming.of(job_id):
-        if attempt := await services.store.read(queries.open_attempt, job_id):
+        if attempt := await services.store.read_unfiltered(queries.open_attempt, job_id):
             if not leases.ended(job_id, attempt).is_set():
                 return write_claim(None)
             if request.retry:
@@ -74,11 +74,13 @@ async def show_job(call: Call, request: pb.ShowJobRequest) -> pb.ShowJobResponse
     # It may have been claimed from an earlier server.
     call.services.cluster.trial_throttle.job_started(request.job_id)
     with call.services.cluster.leases.renewing(*attempt):
-        if not relay.has(*attempt) and (claim := await store.read(queries.open_claim, *attempt)):
+        if not relay.has(*attempt) and (
+            claim := await store.read_unfiltered(queries.open_claim, *attempt)
+        ):
             relay.open(claim)
         if relay.has(*attempt):
             relay.show(request)
-        return pb.ShowJobResponse(wanted=await store.read(queries.is_open, *attempt))
+        return pb.ShowJobResponse(wanted=await store.read_unfiltered(queries.is_open, *attempt))
 
 
 @service.open_to(WORKERS)
@@ -101,7 +103,7 @@ async def return_job(call: Call) -> None:
 
 async def _store_returned(services: Services, messages: Sequence[pb.ReturnJobRequest]) -> bool:
     first = messages[0]
-    claim = await services.store.read(queries.open_claim, first.job_id, first.attempt)
+    claim = await services.store.read_unfiltered(queries.open_claim, first.job_id, first.attempt)
     stored = False
     if claim is not None:
         outcomes = [message.outcome for message in messages if message.outcome]

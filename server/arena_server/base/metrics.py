@@ -15,6 +15,18 @@ from arena.values import Status
 from arena_core.referee.seat import FaultKind
 
 _SAMPLE_S = 0.1
+# The others measure the server's work, from which the length of hidden ties could be told.
+_SHOWN_UNDER_EMBARGO = (
+    "arena_faults_total",
+    "arena_moves_total",
+    "arena_matches_total",
+    "arena_jobs_waiting",
+    "arena_jobs_running",
+    "arena_trials",
+    "arena_bots_connected",
+    "arena_workers",
+    "arena_troubles",
+)
 
 
 @dataclass
@@ -44,11 +56,13 @@ class Metrics:
             await asyncio.sleep(_SAMPLE_S)
             self._lag.observe(max(0.0, time.monotonic() - due_s))
 
-    def exposition(self, status: Status) -> bytes:
-        registry = CollectorRegistry()
+    def exposition(self, status: Status, embargo: bool = False) -> bytes:
+        registry = CollectorRegistry(auto_describe=embargo)
         ProcessCollector(registry=registry)
         registry.register(self._lag)
         registry.register(_StatusCollector(self._counts, status))
+        if embargo:
+            return generate_latest(registry.restricted_registry(_SHOWN_UNDER_EMBARGO))
         return generate_latest(registry)
 
 

@@ -30,7 +30,7 @@ class _RelayedJob:
         self.attempt = claim.attempt
         self.timer: asyncio.TimerHandle | None = None
         self._stack = ExitStack()
-        self._show = self._stack.enter_context(live_matches.table())
+        self._show = self._stack.enter_context(live_matches.table(claim))
         self._plans = {plan.id: plan for plan in claim.job.matches}
         self._match: _RelayedMatch | None = None
 

@@ -44,6 +44,8 @@ class JobClaim:
     """The hash of each hosted entrant that is to play."""
     start_failures: Mapping[str, str] = field(default_factory=dict)
     """By bot, why it failed to start earlier in the pairing. It forfeits without a new try."""
+    embargoed: bool = False
+    """Its matches are neither shown live nor counted in the metrics. Only the server knows."""
 
 
 @dataclass(frozen=True)

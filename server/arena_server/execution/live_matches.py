@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from arena_core.referee.public import ObservableMatch
+from arena_server.execution.claim import JobClaim
 
 
 class LiveMatches:
@@ -13,13 +14,15 @@ class LiveMatches:
         self._pairings: dict[tuple[str, int, int], dict[object, ObservableMatch]] = {}
 
     @contextmanager
-    def table(self) -> Iterator[Callable[[ObservableMatch], None]]:
+    def table(self, claim: JobClaim) -> Iterator[Callable[[ObservableMatch], None]]:
         """Lists one job while it is entered. Gives the function that sets its current match."""
         job = object()
         place: tuple[str, int, int] | None = None
 
         def show(match: ObservableMatch) -> None:
             nonlocal place
+            if claim.embargoed:
+                return
             if place is None:
                 label = match.label
                 place = label.tournament, label.round, label.pairing

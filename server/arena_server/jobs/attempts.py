@@ -44,7 +44,7 @@ class JobAttempts:
         stored = await self._store.write_retrying(
             queries.store, claim.job_id, claim.attempt, result
         )
-        for record in result.records if stored else ():
+        for record in result.records if stored and not claim.embargoed else ():
             self.counts.matches += 1
             for deal in record.outcome.deals:
                 self.counts.moves += len(deal.plays)

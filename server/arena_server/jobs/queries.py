@@ -18,7 +18,7 @@ from arena_core.referee.totals import PairingTotals
 from arena_server.execution.claim import CapturedOutput, JobClaim, JobResult, WaitingJob
 from arena_server.execution.table_pool import Priority
 from arena_server.jobs import scoring
-from arena_server.store import results, summaries, tournaments
+from arena_server.store import embargoes, results, summaries, tournaments
 from arena_server.store.models import (
     BotRow,
     DiscardRow,
@@ -219,7 +219,12 @@ def _claim(session: Session, job: JobRow, pairing: PairingRow, row: TournamentRo
     out = frozenset(e.name for e in (first, second) if e.status == EntrantStatus.DISQUALIFIED)
     bundles = {e.name: e.sha256 for e in (first, second) if e.sha256 and e.name not in out}
     return JobClaim(
-        job.id, job.attempt, plan.job(job.board_numbers, job.attempt, timing), out, bundles
+        job.id,
+        job.attempt,
+        plan.job(job.board_numbers, job.attempt, timing),
+        out,
+        bundles,
+        embargoed=embargoes.on(session, row) is not None,
     )
 
 

@@ -79,7 +79,7 @@ class JobRunner:
                 if (claim := await self.attempts.claim(job.job_id)) is None:
                     return False
                 try:
-                    with self._live_matches.table() as show:
+                    with self._live_matches.table(claim) as show:
                         result = await run_job(
                             self._host, self._house, table, claim, show, remote_seat
                         )
@@ -123,10 +123,10 @@ class JobRunner:
         try:
             await self._cluster.play(job_id, job.priority, cpus_for(job.clock))
             # After an outage, Temporal is done with a job that its worker may still be playing.
-            if attempt := await self._store.read(queries.open_attempt, job_id):
+            if attempt := await self._store.read_unfiltered(queries.open_attempt, job_id):
                 await leases.ended(job_id, attempt).wait()
                 await self.attempts.fail(job_id, attempt, WORKER_LOST)  # if it is still open
-            return await self._store.read(queries.is_stored, job_id)
+            return await self._store.read_unfiltered(queries.is_stored, job_id)
         except StoreError:
             return False  # the director waits for the database, and looks again
         finally:

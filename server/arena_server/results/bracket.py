@@ -2,7 +2,6 @@
 
 from sqlmodel import Session
 
-from arena.errors import RefusedError
 from arena.values import Bracket, PairingState, Tie, TieSide, TournamentState
 from arena_core.formats.knockout_tree import TieNode, knockout_rounds, tree
 from arena_core.formats.registry import FORMATS
@@ -11,11 +10,11 @@ from arena_server.store.models import TournamentRow
 
 
 def bracket(session: Session, row: TournamentRow) -> Bracket:
-    """It has no ties until the first round is paired."""
+    """It has no ties until the first round is paired, and none in another format."""
     settings = row.settings
     format = FORMATS[settings.format]
     if not format.eliminates:
-        raise RefusedError(f'"{row.name}" has no bracket: its format is {format.label}.')
+        return Bracket(0, ())
     field = tournaments.entrants(session, row) if row.round else []
     names = {entrant.id: entrant.name for entrant in field}
     seeds = {entrant.name: seed for seed, entrant in enumerate(field, 1)}

@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlmodel import Session
 
 from arena.errors import UnavailableError
-from arena_server.store import server_lock
+from arena_server.store import embargoes, server_lock
 from arena_server.store.engines import (
     cause_of,
     database_url,
@@ -23,6 +23,7 @@ from arena_server.store.engines import (
     open_engine,
     sqlite_file,
 )
+from arena_server.store.public_views import open_public_engine
 from arena_server.store.schema import migrate
 
 P = ParamSpec("P")
@@ -51,19 +52,21 @@ def open_store(data: Path, database: str | None = None) -> Iterator["Store"]:
             migrate(writing)
             with writing.begin() as connection:
                 server_lock.record_holder(connection)
-        reading = open_engine(url)
+        reading, public = open_engine(url), open_public_engine(url)
         stack.callback(reading.dispose)
-        yield stack.enter_context(closing(Store(reading, writing)))
+        stack.callback(public.dispose)
+        yield stack.enter_context(closing(Store(reading, public, writing)))
 
 
 class Store:
     """Runs each query function in a transaction of its own."""
 
-    def __init__(self, reading: Engine, writing: Engine) -> None:
+    def __init__(self, reading: Engine, public: Engine, writing: Engine) -> None:
         self.on_trouble: Callable[[], None] = lambda: None
         """Called when `trouble` begins or ends."""
         self.url = reading.url
         self._engine = reading
+        self._public_engine = public
         self._writing_engine = writing
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader")
@@ -74,7 +77,15 @@ class Store:
     async def read(
         self, query: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Runs a query on one snapshot of the database."""
+        """Runs a query on one snapshot of the database, less what is under embargo."""
+        engines = self._engine, self._public_engine
+        work = partial(_read_public, *engines, lambda session: query(session, *args, **kwargs))
+        return await asyncio.get_running_loop().run_in_executor(self._readers, work)
+
+    async def read_unfiltered(
+        self, query: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Like `read`, but sees everything. Its answer must reach no team and no spectator."""
         work = partial(_transact, self._engine, lambda session: query(session, *args, **kwargs))
         return await asyncio.get_running_loop().run_in_executor(self._readers, work)
 
@@ -140,9 +151,9 @@ class Store:
 
 
 @cache
-def read_only_engine(url: URL) -> Engine:
+def read_only_engine(url: URL, *, public: bool = False) -> Engine:
     """For a helper process. It takes no lock, and the database refuses its writes."""
-    engine = open_engine(url)
+    engine = open_public_engine(url) if public else open_engine(url)
     if not sqlite_file(url):
         return engine.execution_options(postgresql_readonly=True)
     event.listen(engine, "connect", lambda link, _: link.execute("PRAGMA query_only=ON"))
@@ -151,7 +162,14 @@ def read_only_engine(url: URL) -> Engine:
 
 def read_only(url: URL, query: Callable[..., T], /, *args: object) -> T:
     """`Store.read` for a helper process. It blocks."""
-    return _transact(read_only_engine(url), lambda session: query(session, *args))
+    engines = read_only_engine(url), read_only_engine(url, public=True)
+    return _read_public(*engines, lambda session: query(session, *args))
+
+
+def _read_public(plain: Engine, public: Engine, work: Callable[[Session], T]) -> T:
+    """The public views defeat some indexes, so a snapshot with no embargo is read without them."""
+    done = _transact(plain, lambda s: [] if embargoes.any_in_force(s) else [work(s)])
+    return done[0] if done else _transact(public, work)
 
 
 def _transact(engine: Engine, work: Callable[[Session], T]) -> T:

@@ -140,6 +140,20 @@ class SecretRow(Row, table=True):
     """Published before the tournament is over. It must then deal nothing more."""
 
 
+class EmbargoRow(Model, table=True):
+    """How much of a tournament under embargo is public: see public_views.py."""
+
+    __tablename__ = "embargo"
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    rounds: int
+    """As planned at the start. An early finish shortens the tournament's own number."""
+    round: int = 1
+    """The round that is being revealed."""
+    revealed: int = 0
+    """How many of its pairings have been."""
+
+
 class InvitationRow(Model, table=True):
     __tablename__ = "invitation"
 

@@ -69,9 +69,9 @@ def boards(session: Session, pool: str) -> list[BoardResults]:
 
 
 def record_round(session: Session, row: TournamentRow, ratings: Iterable[Rating]) -> None:
-    """Records the ratings of those who were paired in the latest round."""
+    """Records the ratings of those who were paired in the latest round; after an embargo, all."""
     by_bot, names, now = {r.bot: r for r in ratings}, results.entrant_names(session, row), utc_now()
-    pairings = results.pairing_rows(session, row, row.round)
+    pairings = results.pairing_rows(session, row, 1 if row.settings.embargo else row.round)
     # A set, as some formats give an entrant several pairings in a round.
     for entrant_id in {each for p in pairings for each in (p.first_id, p.second_id) if each}:
         if r := by_bot.get(names[entrant_id]):

@@ -53,6 +53,8 @@ class EntrantList:
             )
         if is_continuous(settings):
             return None
+        if self._row.round and settings.embargo:  # whatever the round, which a team may not know
+            return "under embargo, it takes no entry after the start."
         if self._row.round and self._row.round >= self._row.rounds:
             return "its last round has been paired."
         if self._row.round and not entrant:

@@ -29,7 +29,7 @@ from arena_server.results.rating_cache import RatingCache
 from arena_server.store import tournaments
 from arena_server.store.database import Store, StoreError, read_only
 from arena_server.store.models import TournamentRow, utc_now
-from arena_server.tournaments import lifecycle, open_rounds, rounds
+from arena_server.tournaments import lifecycle, open_rounds, reveals, rounds
 from arena_server.tournaments.arrivals import Arrivals
 from arena_server.tournaments.refits import Refitter
 from arena_server.tournaments.updates import TournamentUpdates
@@ -85,7 +85,7 @@ class Director:
             while True:
                 self._woken.clear()
                 try:
-                    row = await self._deps.store.read(tournaments.get, self._id)
+                    row = await self._deps.store.read_unfiltered(tournaments.get, self._id)
                     if TournamentState(row.state).over:
                         return
                     sleep_s = await self._step(row)
@@ -108,7 +108,7 @@ class Director:
             return await self._follow_schedule(row)
         if continuous:
             return await self._play_continuously(row)
-        if row.state == TournamentState.PAUSED:
+        if row.state == TournamentState.PAUSED or reveals.awaits_reveal(row):
             return _LONGEST_SLEEP_S
         if not row.round_closed:
             return await self._play_round(row)
@@ -120,7 +120,7 @@ class Director:
                 self._deps.updates.changed(self._id)
                 return _RETRY_S if arriving else _LONGEST_SLEEP_S
         if (pause_s := _seconds_until(row.next_round_at)) > 0:
-            field = await self._deps.store.read(tournaments.active, row)
+            field = await self._deps.store.read_unfiltered(tournaments.active, row)
             if len(field) >= 2:  # or there is no round to wait for
                 return pause_s
         await self._pair_round(row)
@@ -152,7 +152,7 @@ class Director:
         deps = self._deps
         if row.round == 0:
             await deps.store.write_retrying(rounds.seed, self._id, await self._ratings(row))
-        before = await deps.store.read(rounds.next_input, self._id)
+        before = await deps.store.read_unfiltered(rounds.next_input, self._id)
         before = replace(before, tables=deps.runner.tables(before.active, before.settings.clock))
         paired = Round((), ())
         plan: Sequence[Round] = ()
@@ -170,7 +170,7 @@ class Director:
         deps = self._deps
         most = _JOBS_AT_ONCE if row.challenger_id is None else _PRACTICE_JOBS_AT_ONCE
         running = set(self._jobs)
-        waiting_jobs, complete = await deps.store.read(_round_so_far, row, most)
+        waiting_jobs, complete = await deps.store.read_unfiltered(_round_so_far, row, most)
         if complete:
             rated = await self._ratings(row)
             await deps.store.write_retrying(rounds.close_round, self._id, rated, deps.limits)
@@ -210,7 +210,7 @@ class Director:
             )
             await deps.store.write_retrying(open_rounds.advance, self._id, pairs)
             running, self._refill_at = set(self._jobs), _JOBS_AT_ONCE
-            waiting_jobs = await deps.store.read(queries.waiting, row, _JOBS_AT_ONCE)
+            waiting_jobs = await deps.store.read_unfiltered(queries.waiting, row, _JOBS_AT_ONCE)
             deps.runner.forget(self._id, but=[job.pairing_id for job in waiting_jobs])
             self._start_jobs(row, (job for job in waiting_jobs if job.job_id not in running))
         deps.updates.changed(self._id)

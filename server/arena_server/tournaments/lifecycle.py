@@ -15,7 +15,7 @@ from arena_core.base.limits import Limits
 from arena_core.base.names import checked_name, name_key
 from arena_core.base.phrases import command
 from arena_core.formats.registry import FORMATS, is_continuous
-from arena_server.store import bots, tournaments
+from arena_server.store import bots, embargoes, tournaments
 from arena_server.store.models import TournamentRow, utc_now
 from arena_server.store.ratings import pool_key
 from arena_server.tournaments import entrant_versions, entries, schedule
@@ -133,6 +133,8 @@ def end(row: TournamentRow, state: TournamentState, reason: str = "") -> None:
 
 def finish(session: Session, row: TournamentRow, limits: Limits, reason: str = "") -> None:
     """Ends a tournament that was played out, and enters those who have qualified by it."""
+    if embargoes.on(session, row):
+        return  # until its last tie is revealed
     end(row, TournamentState.FINISHED, reason)
     update_qualifiers(session, row, limits)
 

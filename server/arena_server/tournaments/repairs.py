@@ -15,7 +15,7 @@ from arena_core.formats.registry import FORMATS, is_continuous
 from arena_core.referee.secrets import PairingBoards
 from arena_core.referee.totals import PairingTotals
 from arena_server.jobs import queries, scoring
-from arena_server.store import ratings, results, secrets, summaries, teams, tournaments
+from arena_server.store import embargoes, ratings, results, secrets, summaries, teams, tournaments
 from arena_server.store.models import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import entries, lifecycle
 
@@ -48,6 +48,7 @@ def cancel(session: Session, name: str, reason: str, limits: Limits) -> int:
         lifecycle.schedule_next(session, row, limits)  # one run is cancelled, not its event
     lifecycle.end(row, TournamentState.CANCELLED, _because("cancelled", reason))
     tournaments.record_act(session, row, _BY, "cancel", reason=reason)
+    embargoes.lift(session, row)
     queries.abandon(session, row, "the tournament was cancelled")
     return row.id
 
@@ -88,6 +89,10 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
     if row.round == 0 or row.state == TournamentState.CANCELLED:
         why = "it was cancelled" if row.round else "no round has been paired"
         raise RefusedError(f'"{row.name}" has no round to replay: {why}.')
+    if (embargo := embargoes.on(session, row)) and embargo.round == row.round and embargo.revealed:
+        raise RefusedError(
+            f'part of round {row.round} of "{row.name}" is revealed. Reveal the rest first.'
+        )
     play = FORMATS[row.settings.format].continuous
     if play and row.state == TournamentState.FINISHED:
         raise RefusedError(f'"{row.name}" has passed its end, so nothing more can be played in it.')

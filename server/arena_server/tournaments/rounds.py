@@ -14,8 +14,15 @@ from arena_core.base.names import kind_of
 from arena_core.formats.interface import Round, RoundInput
 from arena_core.formats.registry import FORMATS
 from arena_core.ratings.results import MEAN_ELO
-from arena_server.store import ratings, results, tournaments
-from arena_server.store.models import EntrantRow, JobRow, PairingRow, TournamentRow, utc_now
+from arena_server.store import embargoes, ratings, results, tournaments
+from arena_server.store.models import (
+    EmbargoRow,
+    EntrantRow,
+    JobRow,
+    PairingRow,
+    TournamentRow,
+    utc_now,
+)
 from arena_server.tournaments import entrant_versions, entries, lifecycle
 
 _ABSENCES_TO_WITHDRAW = 2
@@ -93,6 +100,8 @@ def open_round(
         return False
     if row.round == 0:
         _drop_non_starters(session, row)
+        if before.settings.embargo:
+            session.add(EmbargoRow(tournament_id=row.id, rounds=before.rounds))
     row.round, row.plan = before.round, to_plain(plan)
     row.rounds = FORMATS[before.settings.format].revised_length(before, paired)
     row.round_closed, row.next_round_at = False, None
@@ -148,7 +157,8 @@ def close_round(
     ):
         return
     row.round_closed, row.reason = True, ""
-    ratings.record_round(session, row, rated)
+    if not embargoes.on(session, row):
+        ratings.record_round(session, row, rated)
     before = next_input(session, tournament_id)
     if FORMATS[before.settings.format].is_over(before):
         row.rounds = row.round

@@ -51,6 +51,8 @@ def checked(settings: Settings, now: datetime) -> Settings:
             "the CPU clock can't keep a fixed pace, as a move may take any amount of real time. "
             "Leave out --fixed-pace, or use --clock wall."
         )
+    if settings.embargo:  # a remote bot would know how it had fared
+        settings = replace(settings, hosted_only=True)
     settings = replace(settings, timezone=zone_named(settings.timezone))
     _check_times(settings, now)
     return replace(settings, bank_ms=0) if settings.fixed_pace else settings

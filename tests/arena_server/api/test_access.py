@@ -47,6 +47,8 @@ ALLOWED = {
     "GetStandings": ANYONE,
     "ListPairings": ANYONE,
     "GetBracket": ANYONE,
+    "GetEmbargo": ORGANISER,
+    "RevealTies": ORGANISER,
     "ListRatings": ANYONE,
     "GetRatingHistory": ANYONE,
     "DownloadLog": ANYONE,

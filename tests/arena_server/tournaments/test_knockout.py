@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from arena.errors import InvalidError, RefusedError
+from arena.errors import InvalidError
 from arena_core.match_log.reading import LogError
 from arena_core.referee.record import MatchRecord, Outcome, forfeited
 from arena_core.verify.log import verify_log
@@ -93,8 +93,7 @@ def test_what_makes_no_sense_is_refused(server):
     ]:
         with pytest.raises(InvalidError, match=said):
             server.organiser.create_tournament(unique("cup"), **fields)
-    with pytest.raises(RefusedError, match="has no bracket"):
-        server.organiser.bracket(server.begin("house/greedy", "house/random"))
+    assert server.organiser.bracket(server.begin("house/greedy", "house/random")).ties == ()
 
 
 def test_a_knockout_is_played_drawn_and_verified(server, tmp_path):

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.values import Tournament
-from arena_core.formats.registry import FORMATS, is_continuous
+from arena_core.formats.registry import is_continuous
 from arena_core.formats.verdict import prize_verdict
 from arena_core.match_log.signing import fingerprint
 from arena_server.results import browsing
@@ -100,7 +100,7 @@ async def _standings(
         pairings = cut(await site.read(browsing.latest_pairings, row, top.size), top)
     else:
         pairings = await site.read(browsing.pairings, row, t.round, top)
-    ties = await site.read(bracket_by_id, row.id) if FORMATS[t.settings.format].eliminates else None
+    ties = await site.read(bracket_by_id, row.id)
     lines = await site.standings(row)
     prizes = prize_verdict(t, lines)
     return {
