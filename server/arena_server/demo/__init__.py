@@ -124,7 +124,6 @@ def _settings(format: Format) -> Settings:
         "places": 3,
         "third_place": True,
     }
-    choices |= {"third_place": True, "more_boards": 1}
     own = {name: value for name, value in choices.items() if name in rules.own_settings}
     rounds = None if "rounds" in rules.refused_settings else _ROUNDS
     return make_settings(format=format, rounds=rounds, boards=_BOARDS, **own)
