@@ -53,6 +53,11 @@ _BULK = (
     "packed) WITH RECURSIVE m(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM m WHERE n < 9) "
     "SELECT id, n / 2, n % 2, 1, 0, 0, 0, 0, x'' FROM pairing CROSS JOIN m",
 )
+# Enough of a change to outdate the cached standings and ratings.
+_A_RESULT = (
+    "UPDATE score SET faults = faults + 1 WHERE entrant_id = 1",
+    "UPDATE pairing SET rated = 0 WHERE id = (SELECT max(id) FROM pairing WHERE rated)",
+)
 
 
 def fill(session: Session, team_count: int, matches: int) -> TournamentRow:
@@ -157,7 +162,6 @@ def measure(data: Path, team_count: int, matches: int, *, cpu: bool) -> dict[str
         found[f"Pairing {_TABLES} tables"] = _median_ms(partial(_pair, session, row), clock)
         repairs.pause(session, _NAME, "")
         session.commit()
-    engine.dispose()
     with measured_server(data=data) as server:
 
         def load(path: str) -> None:
@@ -173,10 +177,15 @@ def measure(data: Path, team_count: int, matches: int, *, cpu: bool) -> dict[str
         site = [c for c in children if any(n.laddr.port == port for n in c.net_connections())]
         site_clock = site_cpu_s if cpu else clock
         for path in _PAGES:
+            load(path)
+            with engine.begin() as link:
+                for statement in _A_RESULT:
+                    link.execute(text(statement))
             began_s = site_clock()
             load(path)
-            found[f"`{path}`, first"] = 1000 * (site_clock() - began_s)
+            found[f"`{path}`, just after a result"] = 1000 * (site_clock() - began_s)
             found[f"`{path}`, again"] = _median_ms(partial(load, path), site_clock)
+    engine.dispose()
     return found
 
 

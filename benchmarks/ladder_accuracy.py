@@ -14,8 +14,9 @@ from random import Random
 
 from arena_core.formats.continuous import OpenTables
 from arena_core.formats.ladder import LadderPlay
-from arena_core.formats.ladder_ratings import is_settled, margin
+from arena_core.formats.ladder_ratings import is_settled
 from arena_core.ratings.results import MEAN_ELO, BoardResults
+from arena_core.ratings.running import RunningScore
 from arena_core.referee.totals import PairingTotals
 
 _BOARDS = 5
@@ -29,7 +30,8 @@ class SettledVersion:
 
     matches: int
     error: float
-    margin: float
+    error_at_rest: float
+    """Later, when the whole ladder had settled."""
 
 
 class SimulatedLadder:
@@ -46,23 +48,23 @@ class SimulatedLadder:
 
     def run_until_idle(self) -> list[SettledVersion]:
         playing: deque[tuple[str, str]] = deque()
-        waiting, settled = {bot for bot in self.scores if not self._is_settled(bot)}, []
+        first: dict[str, RunningScore] = {}
         while True:
             playing += self._choose(playing)
             if not playing:
                 self._fit()
                 playing += self._choose(playing)
-            for bot in sorted(filter(self._is_settled, waiting)):
-                own = self.scores[bot]
-                error = own.elo - self.truth[bot]
-                settled.append(SettledVersion(own.matches, error, margin(own.variance)))
-                waiting.remove(bot)
+            first = {b: own for b, own in self.scores.items() if is_settled(b, own)} | first
             if not playing:
-                return settled
+                break
             self._finish(playing.popleft())
-
-    def _is_settled(self, bot: str) -> bool:
-        return is_settled(bot, self.scores[bot])
+        del first[self.play.anchor]
+        return [
+            SettledVersion(
+                own.matches, *(each.elo - self.truth[bot] for each in (own, self.scores[bot]))
+            )
+            for bot, own in first.items()
+        ]
 
     def _choose(self, playing: deque[tuple[str, str]]) -> list[tuple[str, str]]:
         used = {bot.partition("/")[0]: float(own.matches) for bot, own in self.scores.items()}
@@ -105,13 +107,15 @@ def main() -> None:
     parser.add_argument("--weeks", type=int, default=6)
     options = parser.parse_args()
     leagues = [course(seed, options.teams, options.weeks) for seed in range(options.leagues)]
-    print("| Week | Median matches to settle | Within ±50 Elo | Mean error |\n|---|---|---|---|")
+    print("| Week | Median matches to settle | Within ±50 then | At rest | Mean error |")
+    print("|---|---|---|---|---|")
     for week, by_league in enumerate(zip(*leagues, strict=True), 1):
         versions = [each for league in by_league for each in league]
         matches = statistics.median(each.matches for each in versions)
         within = statistics.fmean(abs(each.error) <= 50 for each in versions)
+        at_rest = statistics.fmean(abs(each.error_at_rest) <= 50 for each in versions)
         bias = statistics.fmean(each.error for each in versions)
-        print(f"| {week} | {matches:.0f} | {within:.0%} | {bias:+.0f} |")
+        print(f"| {week} | {matches:.0f} | {within:.0%} | {at_rest:.0%} | {bias:+.0f} |")
 
 
 if __name__ == "__main__":
