@@ -8,9 +8,12 @@ import numpy as np
 from arena.values import EntrantStatus, Standing
 from arena_core.formats.standings import results_by_entrant
 from arena_core.ratings.arrays import Floats
-from arena_core.ratings.posterior import DRAWS, Posterior, placings, rated_boards
+from arena_core.ratings.posterior import Posterior, placings, rated_boards
 from arena_core.ratings.results import Z_95
 from arena_core.referee.totals import PairingResult
+
+# Fewer than from a posterior: a ladder of hundreds is ranked again after every result.
+_MARGIN_DRAWS = 1000
 
 
 def with_doubt(lines: Sequence[Standing], results: Sequence[PairingResult]) -> list[Standing]:
@@ -53,5 +56,7 @@ def _within_margins(lines: Sequence[Standing]) -> tuple[list[str], Floats]:
     rated = [s for s in lines if s.matches and s.status is not EntrantStatus.DISQUALIFIED]
     rated.sort(key=lambda line: line.bot)
     elo, margins = np.array([(s.elo, s.elo_margin) for s in rated], float).reshape(-1, 2).T
-    noise = np.random.default_rng(0).standard_normal((DRAWS // 2, len(rated))) * margins / Z_95
+    # NumPy keeps this generator's stream fixed, so `arena verify` makes the very same draws.
+    noise = np.random.RandomState(0).standard_normal((_MARGIN_DRAWS // 2, len(rated)))
+    noise *= margins / Z_95
     return [line.bot for line in rated], np.concatenate([elo + noise, elo - noise])

@@ -7,7 +7,7 @@ stands and takes the next step, so a restart, an organiser's act and a finished 
 import asyncio
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from secrets import randbits
@@ -25,6 +25,7 @@ from arena_server.execution.claim import WaitingJob
 from arena_server.jobs import queries
 from arena_server.jobs.runner import JobRunner
 from arena_server.remote.registry import RemoteBotRegistry
+from arena_server.results import overview
 from arena_server.results.rating_cache import RatingCache
 from arena_server.store import tournaments
 from arena_server.store.database import Store, StoreError, read_only
@@ -36,6 +37,7 @@ from arena_server.tournaments.updates import TournamentUpdates
 
 _JOBS_AT_ONCE = 2048
 _PRACTICE_JOBS_AT_ONCE = 2
+_SMALL_FIELD = 32
 _RETRY_S = 1.0
 # asyncio sleeps on the monotonic clock, which ignores changes to the date and system suspend.
 _LONGEST_SLEEP_S = 30.0
@@ -199,15 +201,7 @@ class Director:
             self._field_due_s = time.monotonic() + _LONGEST_SLEEP_S
             await deps.store.write_retrying(open_rounds.update_field, self._id, online, deps.limits)
         if row.state == TournamentState.RUNNING:
-            pairs = await deps.compute.run(
-                read_only,
-                deps.store.url,
-                open_rounds.choose,
-                self._id,
-                online,
-                tables,
-                randbits(64),
-            )
+            pairs = await self._choose(online, tables)
             await deps.store.write_retrying(open_rounds.advance, self._id, pairs)
             running, self._refill_at = set(self._jobs), _JOBS_AT_ONCE
             waiting_jobs = await deps.store.read_unfiltered(queries.waiting, row, _JOBS_AT_ONCE)
@@ -215,6 +209,13 @@ class Director:
             self._start_jobs(row, (job for job in waiting_jobs if job.job_id not in running))
         deps.updates.changed(self._id)
         return _seconds_until(ends_at) if ends_at else _LONGEST_SLEEP_S
+
+    async def _choose(self, online: Mapping[str, int], tables: int) -> list[tuple[int, int]]:
+        """In another process if the field is large, as it would hold the GIL."""
+        store, asked = self._deps.store, (self._id, online, tables, randbits(64))
+        if (await store.read(overview.describe_by_id, self._id)).entrants <= _SMALL_FIELD:
+            return await store.read(open_rounds.choose, *asked)
+        return await self._deps.compute.run(read_only, store.url, open_rounds.choose, *asked)
 
     def _start_jobs(self, row: TournamentRow, waiting_jobs: Iterable[WaitingJob]) -> None:
         # Not `started_at`: a run that was missed starts before its bots have found this server.
