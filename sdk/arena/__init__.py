@@ -24,7 +24,8 @@ else:
         "loading": "load_bot",
         "remote": "connect",
         "results": "DealResult Fault MatchResult",
-        "values": """Act Bot BotKind Bracket Caller ClockChoice ClockKind Embargo Entrant
+        "values": """Assistant
+            Act Bot BotKind Bracket Caller ClockChoice ClockKind Embargo Entrant
             EntrantStatus Format Hosting Pairing PairingState Pool Rating RatingList RatingPoint
             RefereeLoad Role Runtime SeatOutput Settings Standing Status Team Tie TieSide Tournament
             TournamentDetails TournamentState Version VersionState Worker""",

@@ -8,6 +8,7 @@ import grpc
 
 from arena.endpoint import find_endpoint
 from arena.messages import from_message, to_message
+from arena.v1.assistants_pb2_grpc import AssistantServiceStub
 from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.results_pb2_grpc import ResultServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
@@ -33,6 +34,7 @@ class Calls:
         self._timeout_s = timeout_s
         self._channel = self.endpoint.channel()
         self._teams = TeamServiceStub(self._channel)
+        self._assistants = AssistantServiceStub(self._channel)
         self._bots = BotServiceStub(self._channel)
         self._tournaments = TournamentServiceStub(self._channel)
         self._status = StatusServiceStub(self._channel)

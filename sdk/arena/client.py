@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from arena.assistant_calls import AssistantCalls
 from arena.bot_calls import BotCalls
 from arena.calls import RETRY_S, each
 from arena.errors import UnavailableError
@@ -36,7 +37,7 @@ from arena.values import (
 from scopone import Rules
 
 
-class Client(BotCalls):
+class Client(AssistantCalls, BotCalls):
     """A connection to an arena. Every failure is an `ArenaError`.
 
     What isn't given is found as `find_endpoint` describes; `token=""` makes a spectator. A call

@@ -15,6 +15,11 @@ class Role(StrEnum):
     TEAM = "team"
     WORKER = "worker"
     ORGANISER = "organiser"
+    ASSISTANT = "assistant"
+
+    @property
+    def is_staff(self) -> bool:
+        return self in (Role.ORGANISER, Role.ASSISTANT)
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,17 @@ class Caller:
 
     role: Role
     team: str | None = None
+    assistant: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assistant:
+    """Somebody who shares the organiser's work. `token` is known only at the moment it is made."""
+
+    name: str
+    token: str | None
+    added_at: datetime
+    revoked_at: datetime | None
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ from arena_server.results.rating_views import RatingViews
 from arena_server.results.reader import CallerReader
 from arena_server.results.standings_cache import StandingsCache
 from arena_server.sandbox.choice import identity_of, open_sandbox
-from arena_server.store import bots, embargoes, teams, versions
+from arena_server.store import assistants, bots, embargoes, teams, versions
 from arena_server.store.database import Store, open_store
 from arena_server.store.tokens import TokenRegistry
 from arena_server.tournaments import repairs
@@ -133,7 +133,9 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
             await store.write(repairs.deal_anew_after_restore)
             restored.unlink()
 
-        tokens = TokenRegistry(config.data, await store.read(teams.ordinary))
+        tokens = TokenRegistry(
+            config.data, await store.read(teams.ordinary), await store.read(assistants.rows)
+        )
         bundles = BundleStore(config.data / "bundles")
         sandbox = await open_sandbox(config.sandbox, config.data, limits, config.oci_runtime)
         stack.push_async_callback(sandbox.close)

@@ -115,7 +115,7 @@ class ResultServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetEmbargo(self, request, context):
-        """How far the play of a knockout under embargo has got. Organiser only.
+        """How far the play of a knockout under embargo has got. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -123,7 +123,7 @@ class ResultServiceServicer(object):
 
     def RevealTies(self, request, context):
         """Makes the next tie of such a knockout public, once it is played out. Repeating the call reveals
-        another. The tournament finishes after the last. Organiser only.
+        another. The tournament finishes after the last. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -42,10 +42,10 @@ class ResultServiceStub:
     GetBracket: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetBracketRequest, _results_pb2.GetBracketResponse]
     """A knockout's ties, played and to come. Any other format has none."""
     GetEmbargo: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetEmbargoRequest, _results_pb2.GetEmbargoResponse]
-    """How far the play of a knockout under embargo has got. Organiser only."""
+    """How far the play of a knockout under embargo has got. Staff only."""
     RevealTies: _grpc.UnaryUnaryMultiCallable[_results_pb2.RevealTiesRequest, _results_pb2.RevealTiesResponse]
     """Makes the next tie of such a knockout public, once it is played out. Repeating the call reveals
-    another. The tournament finishes after the last. Organiser only.
+    another. The tournament finishes after the last. Staff only.
     """
     ListRatings: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListRatingsRequest, _results_pb2.ListRatingsResponse]
     """Elo in one pool."""
@@ -70,10 +70,10 @@ class ResultServiceAsyncStub(ResultServiceStub):
     GetBracket: _aio.UnaryUnaryMultiCallable[_results_pb2.GetBracketRequest, _results_pb2.GetBracketResponse]  # type: ignore[assignment]
     """A knockout's ties, played and to come. Any other format has none."""
     GetEmbargo: _aio.UnaryUnaryMultiCallable[_results_pb2.GetEmbargoRequest, _results_pb2.GetEmbargoResponse]  # type: ignore[assignment]
-    """How far the play of a knockout under embargo has got. Organiser only."""
+    """How far the play of a knockout under embargo has got. Staff only."""
     RevealTies: _aio.UnaryUnaryMultiCallable[_results_pb2.RevealTiesRequest, _results_pb2.RevealTiesResponse]  # type: ignore[assignment]
     """Makes the next tie of such a knockout public, once it is played out. Repeating the call reveals
-    another. The tournament finishes after the last. Organiser only.
+    another. The tournament finishes after the last. Staff only.
     """
     ListRatings: _aio.UnaryUnaryMultiCallable[_results_pb2.ListRatingsRequest, _results_pb2.ListRatingsResponse]  # type: ignore[assignment]
     """Elo in one pool."""
@@ -119,7 +119,7 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _results_pb2.GetEmbargoRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.GetEmbargoResponse, _abc.Awaitable[_results_pb2.GetEmbargoResponse]]:
-        """How far the play of a knockout under embargo has got. Organiser only."""
+        """How far the play of a knockout under embargo has got. Staff only."""
 
     @_abc_1.abstractmethod
     def RevealTies(
@@ -128,7 +128,7 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.RevealTiesResponse, _abc.Awaitable[_results_pb2.RevealTiesResponse]]:
         """Makes the next tie of such a knockout public, once it is played out. Repeating the call reveals
-        another. The tournament finishes after the last. Organiser only.
+        another. The tournament finishes after the last. Staff only.
         """
 
     @_abc_1.abstractmethod

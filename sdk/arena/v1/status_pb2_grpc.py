@@ -52,7 +52,7 @@ class StatusServiceServicer(object):
     """
 
     def GetStatus(self, request, context):
-        """The workers, the queue and the connected bots. Organiser only.
+        """The workers, the queue and the connected bots. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -34,6 +34,8 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     """Plays jobs for the server."""
     ROLE_ORGANISER: _Role.ValueType  # 4
     """Runs the arena, and owns the team "organiser"."""
+    ROLE_ASSISTANT: _Role.ValueType  # 5
+    """Reads every team's work, and runs tournaments."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
     """What a token allows."""
@@ -47,6 +49,8 @@ ROLE_WORKER: Role.ValueType  # 3
 """Plays jobs for the server."""
 ROLE_ORGANISER: Role.ValueType  # 4
 """Runs the arena, and owns the team "organiser"."""
+ROLE_ASSISTANT: Role.ValueType  # 5
+"""Reads every team's work, and runs tournaments."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
@@ -57,22 +61,31 @@ class Caller(_message.Message):
 
     ROLE_FIELD_NUMBER: _builtins.int
     TEAM_FIELD_NUMBER: _builtins.int
+    ASSISTANT_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """What it may do."""
     team: _builtins.str
-    """The team that its bots belong to; unset for a spectator or a worker."""
+    """The team that its bots belong to; unset for a spectator, a worker or an assistant."""
+    assistant: _builtins.str
+    """The assistant's name, if it is one."""
     def __init__(
         self,
         *,
         role: Global___Role.ValueType = ...,
         team: _builtins.str | None = ...,
+        assistant: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_team", b"_team", "team", b"team"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_assistant", b"_assistant", "_team", b"_team", "assistant", b"assistant", "team", b"team"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_team", b"_team", "role", b"role", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_assistant", b"_assistant", "_team", b"_team", "assistant", b"assistant", "role", b"role", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__assistant: _TypeAlias = _typing.Literal["assistant"]  # noqa: Y015
+    _WhichOneofArgType__assistant: _TypeAlias = _typing.Literal["_assistant", b"_assistant"]  # noqa: Y015
     _WhichOneofReturnType__team: _TypeAlias = _typing.Literal["team"]  # noqa: Y015
     _WhichOneofArgType__team: _TypeAlias = _typing.Literal["_team", b"_team"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__assistant) -> _WhichOneofReturnType__assistant | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__team) -> _WhichOneofReturnType__team | None: ...
 
 Global___Caller: _TypeAlias = Caller  # noqa: Y015

@@ -630,7 +630,7 @@ class Act(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     by: _builtins.str
-    """"organiser", "arena" or a team's name."""
+    """"organiser", "assistant @NAME", "arena" or a team's name."""
     kind: _builtins.str
     """"invite", "late-entry", "withdraw", "disqualify", "pause", "resume", "cancel", "replay",
     "finish", "hold", "rotate-token", "disable-team" or "enable-team".

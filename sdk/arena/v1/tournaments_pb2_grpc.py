@@ -124,7 +124,7 @@ class TournamentServiceServicer(object):
     """
 
     def CreateTournament(self, request, context):
-        """Creates a tournament, or a recurring event with its first run. Organiser only.
+        """Creates a tournament, or a recurring event with its first run. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -167,28 +167,28 @@ class TournamentServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def InviteTeams(self, request, context):
-        """Lets teams enter a tournament that is by invitation. Organiser only.
+        """Lets teams enter a tournament that is by invitation. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StartTournament(self, request, context):
-        """Closes entries and starts the first round. Organiser only.
+        """Closes entries and starts the first round. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def PauseTournament(self, request, context):
-        """Starts no further job; those under way finish. Organiser only.
+        """Starts no further job; those under way finish. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ResumeTournament(self, request, context):
-        """Ends a pause, and tries held pairings again. Organiser only.
+        """Ends a pause, and tries held pairings again. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -196,28 +196,28 @@ class TournamentServiceServicer(object):
 
     def CancelTournament(self, request, context):
         """Stops a tournament for good, keeping what was played. Given the name of a recurring event, it
-        cancels the coming run and schedules no other. Organiser only.
+        cancels the coming run and schedules no other. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def FinishTournament(self, request, context):
-        """Ends a ladder now, as its ends_at would. The state follows within moments. Organiser only.
+        """Ends a ladder now, as its ends_at would. The state follows within moments. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def DisqualifyBot(self, request, context):
-        """Ranks an entrant last and forfeits its unplayed matches of this round. Organiser only.
+        """Ranks an entrant last and forfeits its unplayed matches of this round. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReplayRound(self, request, context):
-        """Discards the latest round's matches and plays its pairings again on new cards. Organiser only.
+        """Discards the latest round's matches and plays its pairings again on new cards. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -40,7 +40,7 @@ class TournamentServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TournamentServiceAsyncStub: ...
     CreateTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.CreateTournamentRequest, _tournaments_pb2.CreateTournamentResponse]
-    """Creates a tournament, or a recurring event with its first run. Organiser only."""
+    """Creates a tournament, or a recurring event with its first run. Staff only."""
     GetTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.GetTournamentRequest, _tournaments_pb2.GetTournamentResponse]
     """One tournament with its entrants and the organiser's acts. Open to all."""
     ListTournaments: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ListTournamentsRequest, _tournaments_pb2.ListTournamentsResponse]
@@ -54,23 +54,23 @@ class TournamentServiceStub:
     WithdrawBot: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.WithdrawBotRequest, _tournaments_pb2.WithdrawBotResponse]
     """Takes a bot out from the next round. Its team or the organiser."""
     InviteTeams: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.InviteTeamsRequest, _tournaments_pb2.InviteTeamsResponse]
-    """Lets teams enter a tournament that is by invitation. Organiser only."""
+    """Lets teams enter a tournament that is by invitation. Staff only."""
     StartTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.StartTournamentRequest, _tournaments_pb2.StartTournamentResponse]
-    """Closes entries and starts the first round. Organiser only."""
+    """Closes entries and starts the first round. Staff only."""
     PauseTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.PauseTournamentRequest, _tournaments_pb2.PauseTournamentResponse]
-    """Starts no further job; those under way finish. Organiser only."""
+    """Starts no further job; those under way finish. Staff only."""
     ResumeTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ResumeTournamentRequest, _tournaments_pb2.ResumeTournamentResponse]
-    """Ends a pause, and tries held pairings again. Organiser only."""
+    """Ends a pause, and tries held pairings again. Staff only."""
     CancelTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.CancelTournamentRequest, _tournaments_pb2.CancelTournamentResponse]
     """Stops a tournament for good, keeping what was played. Given the name of a recurring event, it
-    cancels the coming run and schedules no other. Organiser only.
+    cancels the coming run and schedules no other. Staff only.
     """
     FinishTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.FinishTournamentRequest, _tournaments_pb2.FinishTournamentResponse]
-    """Ends a ladder now, as its ends_at would. The state follows within moments. Organiser only."""
+    """Ends a ladder now, as its ends_at would. The state follows within moments. Staff only."""
     DisqualifyBot: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.DisqualifyBotRequest, _tournaments_pb2.DisqualifyBotResponse]
-    """Ranks an entrant last and forfeits its unplayed matches of this round. Organiser only."""
+    """Ranks an entrant last and forfeits its unplayed matches of this round. Staff only."""
     ReplayRound: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ReplayRoundRequest, _tournaments_pb2.ReplayRoundResponse]
-    """Discards the latest round's matches and plays its pairings again on new cards. Organiser only."""
+    """Discards the latest round's matches and plays its pairings again on new cards. Staff only."""
     Challenge: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ChallengeRequest, _tournaments_pb2.ChallengeResponse]
     """Starts unrated practice between a team's bot and any other, within the team's quota."""
 
@@ -82,7 +82,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.CreateTournamentRequest, _tournaments_pb2.CreateTournamentResponse]  # type: ignore[assignment]
-    """Creates a tournament, or a recurring event with its first run. Organiser only."""
+    """Creates a tournament, or a recurring event with its first run. Staff only."""
     GetTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.GetTournamentRequest, _tournaments_pb2.GetTournamentResponse]  # type: ignore[assignment]
     """One tournament with its entrants and the organiser's acts. Open to all."""
     ListTournaments: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ListTournamentsRequest, _tournaments_pb2.ListTournamentsResponse]  # type: ignore[assignment]
@@ -96,23 +96,23 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     WithdrawBot: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.WithdrawBotRequest, _tournaments_pb2.WithdrawBotResponse]  # type: ignore[assignment]
     """Takes a bot out from the next round. Its team or the organiser."""
     InviteTeams: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.InviteTeamsRequest, _tournaments_pb2.InviteTeamsResponse]  # type: ignore[assignment]
-    """Lets teams enter a tournament that is by invitation. Organiser only."""
+    """Lets teams enter a tournament that is by invitation. Staff only."""
     StartTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.StartTournamentRequest, _tournaments_pb2.StartTournamentResponse]  # type: ignore[assignment]
-    """Closes entries and starts the first round. Organiser only."""
+    """Closes entries and starts the first round. Staff only."""
     PauseTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.PauseTournamentRequest, _tournaments_pb2.PauseTournamentResponse]  # type: ignore[assignment]
-    """Starts no further job; those under way finish. Organiser only."""
+    """Starts no further job; those under way finish. Staff only."""
     ResumeTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ResumeTournamentRequest, _tournaments_pb2.ResumeTournamentResponse]  # type: ignore[assignment]
-    """Ends a pause, and tries held pairings again. Organiser only."""
+    """Ends a pause, and tries held pairings again. Staff only."""
     CancelTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.CancelTournamentRequest, _tournaments_pb2.CancelTournamentResponse]  # type: ignore[assignment]
     """Stops a tournament for good, keeping what was played. Given the name of a recurring event, it
-    cancels the coming run and schedules no other. Organiser only.
+    cancels the coming run and schedules no other. Staff only.
     """
     FinishTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.FinishTournamentRequest, _tournaments_pb2.FinishTournamentResponse]  # type: ignore[assignment]
-    """Ends a ladder now, as its ends_at would. The state follows within moments. Organiser only."""
+    """Ends a ladder now, as its ends_at would. The state follows within moments. Staff only."""
     DisqualifyBot: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.DisqualifyBotRequest, _tournaments_pb2.DisqualifyBotResponse]  # type: ignore[assignment]
-    """Ranks an entrant last and forfeits its unplayed matches of this round. Organiser only."""
+    """Ranks an entrant last and forfeits its unplayed matches of this round. Staff only."""
     ReplayRound: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ReplayRoundRequest, _tournaments_pb2.ReplayRoundResponse]  # type: ignore[assignment]
-    """Discards the latest round's matches and plays its pairings again on new cards. Organiser only."""
+    """Discards the latest round's matches and plays its pairings again on new cards. Staff only."""
     Challenge: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ChallengeRequest, _tournaments_pb2.ChallengeResponse]  # type: ignore[assignment]
     """Starts unrated practice between a team's bot and any other, within the team's quota."""
 
@@ -127,7 +127,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.CreateTournamentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.CreateTournamentResponse, _abc.Awaitable[_tournaments_pb2.CreateTournamentResponse]]:
-        """Creates a tournament, or a recurring event with its first run. Organiser only."""
+        """Creates a tournament, or a recurring event with its first run. Staff only."""
 
     @_abc_1.abstractmethod
     def GetTournament(
@@ -177,7 +177,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.InviteTeamsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.InviteTeamsResponse, _abc.Awaitable[_tournaments_pb2.InviteTeamsResponse]]:
-        """Lets teams enter a tournament that is by invitation. Organiser only."""
+        """Lets teams enter a tournament that is by invitation. Staff only."""
 
     @_abc_1.abstractmethod
     def StartTournament(
@@ -185,7 +185,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.StartTournamentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.StartTournamentResponse, _abc.Awaitable[_tournaments_pb2.StartTournamentResponse]]:
-        """Closes entries and starts the first round. Organiser only."""
+        """Closes entries and starts the first round. Staff only."""
 
     @_abc_1.abstractmethod
     def PauseTournament(
@@ -193,7 +193,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.PauseTournamentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.PauseTournamentResponse, _abc.Awaitable[_tournaments_pb2.PauseTournamentResponse]]:
-        """Starts no further job; those under way finish. Organiser only."""
+        """Starts no further job; those under way finish. Staff only."""
 
     @_abc_1.abstractmethod
     def ResumeTournament(
@@ -201,7 +201,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.ResumeTournamentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.ResumeTournamentResponse, _abc.Awaitable[_tournaments_pb2.ResumeTournamentResponse]]:
-        """Ends a pause, and tries held pairings again. Organiser only."""
+        """Ends a pause, and tries held pairings again. Staff only."""
 
     @_abc_1.abstractmethod
     def CancelTournament(
@@ -210,7 +210,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.CancelTournamentResponse, _abc.Awaitable[_tournaments_pb2.CancelTournamentResponse]]:
         """Stops a tournament for good, keeping what was played. Given the name of a recurring event, it
-        cancels the coming run and schedules no other. Organiser only.
+        cancels the coming run and schedules no other. Staff only.
         """
 
     @_abc_1.abstractmethod
@@ -219,7 +219,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.FinishTournamentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.FinishTournamentResponse, _abc.Awaitable[_tournaments_pb2.FinishTournamentResponse]]:
-        """Ends a ladder now, as its ends_at would. The state follows within moments. Organiser only."""
+        """Ends a ladder now, as its ends_at would. The state follows within moments. Staff only."""
 
     @_abc_1.abstractmethod
     def DisqualifyBot(
@@ -227,7 +227,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.DisqualifyBotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.DisqualifyBotResponse, _abc.Awaitable[_tournaments_pb2.DisqualifyBotResponse]]:
-        """Ranks an entrant last and forfeits its unplayed matches of this round. Organiser only."""
+        """Ranks an entrant last and forfeits its unplayed matches of this round. Staff only."""
 
     @_abc_1.abstractmethod
     def ReplayRound(
@@ -235,7 +235,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.ReplayRoundRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.ReplayRoundResponse, _abc.Awaitable[_tournaments_pb2.ReplayRoundResponse]]:
-        """Discards the latest round's matches and plays its pairings again on new cards. Organiser only."""
+        """Discards the latest round's matches and plays its pairings again on new cards. Staff only."""
 
     @_abc_1.abstractmethod
     def Challenge(

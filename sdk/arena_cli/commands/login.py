@@ -31,7 +31,8 @@ def login(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json({"server": endpoint.address, "role": caller.role, "team": caller.team})
     else:
-        who = f"the team {caller.team}" if caller.role is Role.TEAM else f"the {caller.role}"
+        name = caller.team if caller.role is Role.TEAM else caller.assistant
+        who = f"the {caller.role} {name or ''}".rstrip()
         say(f"Logged in to {endpoint.address} as {who}.\nSaved in {path}")
     for name, saved in (("ARENA_SERVER", endpoint.address), ("ARENA_TOKEN", endpoint.token)):
         if os.environ.get(name) not in (None, "", saved):

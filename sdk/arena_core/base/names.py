@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from arena import spelling
 from arena.errors import InvalidError
 from arena.printable import UNPRINTABLE
-from arena.values import BotKind
+from arena.values import BotKind, Caller
 
 HOUSE_TEAM = "house"
 ORGANISER_TEAM = "organiser"
@@ -39,18 +39,19 @@ _AS_LATIN |= dict.fromkeys((0x115F, 0x1160), "")  # Hangul fillers: letters, but
 
 
 def checked_name(text: str, what: str, longest: int) -> str:
-    """`text` as the name of a new team, bot or tournament."""
+    """`text` as the name of a new team, assistant, bot or tournament."""
+    one = f"an {what}" if what[0] in "aeiou" else f"a {what}"
     name = unicodedata.normalize("NFC", text).strip()
     if not name_key(name):
-        raise InvalidError(f"a {what} needs a name.")
+        raise InvalidError(f"{one} needs a name.")
     if len(name) > longest:
         raise InvalidError(
-            f"a {what}'s name has at most {longest} characters, and {name[:20] + '…'!r} has "
+            f"{one}'s name has at most {longest} characters, and {name[:20] + '…'!r} has "
             f"{len(name)}."
         )
     for character in name:
         if character in "/@" or UNPRINTABLE.match(character):
-            raise InvalidError(f"a {what}'s name can't hold {character!r}, as {name!r} does.")
+            raise InvalidError(f"{one}'s name can't hold {character!r}, as {name!r} does.")
     return name
 
 
@@ -70,6 +71,11 @@ def is_reserved(name: str) -> bool:
 def actor_name(team: str) -> str:
     """Who a team's acts are by. Older versions allowed reserved names, but never an "@"."""
     return f"team @{team}" if team != ORGANISER_TEAM and is_reserved(team) else team
+
+
+def actor_of(caller: Caller) -> str:
+    """Who a caller's acts are by. No team's name holds an "@", so none can pose as an assistant."""
+    return f"assistant @{caller.assistant}" if caller.assistant else actor_name(caller.team or "")
 
 
 def kind_of(entrant: str) -> BotKind:

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from arena.errors import InvalidError, LimitError
 from arena.messages import from_message, optional, to_message
 from arena.v1 import bots_pb2 as pb
-from arena_server.api.calls import ANYONE, TEAMS, Call, Service, parsed
+from arena_server.api.calls import ANYONE, OWNERS, TEAMS, Call, Service, parsed
 from arena_server.store import bots, outputs, versions
 from arena_server.uploads.receiver import UploadHeader
 
@@ -30,7 +30,7 @@ async def get_hosting(call: Call, request: pb.GetHostingRequest) -> pb.GetHostin
     return to_message(pb.GetHostingResponse, **vars(await hosting()))
 
 
-@service.open_to(TEAMS)
+@service.open_to(OWNERS)
 async def submit_bot(call: Call) -> None:
     async def read() -> pb.SubmitBotRequest | None:
         data = await call.read()
@@ -80,7 +80,7 @@ async def download_version(
         yield pb.DownloadVersionResponse(data=data)
 
 
-@service.open_to(TEAMS)
+@service.open_to(OWNERS)
 async def use_version(call: Call, request: pb.UseVersionRequest) -> pb.UseVersionResponse:
     version = await call.services.store.write(versions.use, request.version, call.caller)
     call.services.directors.bots_changed()

@@ -22,6 +22,7 @@ from arena.errors import (
     TooSlowError,
 )
 from arena.values import Caller, Role
+from arena_core.base.names import actor_of
 from arena_core.base.tasks import ignore_failure
 from arena_server.api.throttle import Throttle
 from arena_server.results.reader import Reader
@@ -32,10 +33,20 @@ M = TypeVar("M", bound=Message)
 Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
 
 ANYONE = frozenset(Role)
-TEAMS = frozenset({Role.TEAM, Role.ORGANISER})
 ORGANISER = frozenset({Role.ORGANISER})
+STAFF = ORGANISER | {Role.ASSISTANT}
+TEAMS = STAFF | {Role.TEAM}
+OWNERS = ORGANISER | {Role.TEAM}
+"""For calls that change a team's work or play in its name, which an assistant may not."""
 
-_TRUSTED = (Role.ORGANISER, Role.WORKER)
+_TRUSTED = STAFF | {Role.WORKER}
+_WHOSE = {
+    Role.TEAM: "a team's",
+    Role.ORGANISER: "the organiser's",
+    Role.ASSISTANT: "an assistant's",
+    Role.WORKER: "a worker's",
+}
+_READING = ("Get", "List", "Watch", "Check")
 _REFUSAL_S = 1
 _LONGEST_ERROR = 900  # it travels as metadata, which is limited to 8 KiB once escaped
 
@@ -52,6 +63,11 @@ class Call:
     throttle: Throttle
     client: str | None
     """Whose limits it counts against. None if it is exempt."""
+
+    @property
+    def by(self) -> str:
+        """Who the call's acts are recorded as by."""
+        return actor_of(self.caller)
 
     @property
     def reader(self) -> Reader:
@@ -190,6 +206,8 @@ class _Method:
             self.throttle.failed_login(_address(context))
             raise
         _check_role(caller, self.roles)
+        if caller.role is Role.ASSISTANT and not self.descriptor.name.startswith(_READING):
+            logger.info("%s called %s.", actor_of(caller), self.descriptor.name)
         return Call(self.services, caller, context, self.throttle, self._client(caller, context))
 
     @asynccontextmanager
@@ -233,12 +251,8 @@ def _address(context: Context) -> str:
 def _check_role(caller: Caller, roles: Collection[Role]) -> None:
     if caller.role in roles:
         return
-    needed = next(role for role in (Role.TEAM, Role.ORGANISER, Role.WORKER) if role in roles)
-    token = f"{_whose(needed)} token"
+    needed = [Role.TEAM] if Role.TEAM in roles else [role for role in _WHOSE if role in roles]
+    token = f"{' or '.join(_WHOSE[role] for role in needed)} token"
     if caller.role is Role.SPECTATOR:
         raise TokenError(f"this needs {token}. Set ARENA_TOKEN, or run: arena login.")
-    raise NotAllowedError(f"this needs {token}, and yours is {_whose(caller.role)}.")
-
-
-def _whose(role: Role) -> str:
-    return "the organiser's" if role is Role.ORGANISER else f"a {role}'s"
+    raise NotAllowedError(f"this needs {token}, and yours is {_WHOSE[caller.role]}.")

@@ -12,14 +12,26 @@ from arena.errors import InvalidError, RefusedError
 from arena.files import PEM_BYTES, read_bytes
 from arena_core.base.limits import Limits
 from arena_core.base.phrases import host_and_port
-from arena_server.api import bots, play, results, standard, status, teams, tournaments, workers
+from arena_server.api import (
+    assistants,
+    bots,
+    play,
+    results,
+    standard,
+    status,
+    teams,
+    tournaments,
+    workers,
+)
 from arena_server.api.throttle import Throttle
 from arena_server.base.config import Config
 from arena_server.base.ports import bind
 from arena_server.base.tuning import descriptors
 from arena_server.services import Services
 
-SERVICES = [api.service for api in (play, teams, bots, tournaments, results, status, workers)]
+SERVICES = [
+    api.service for api in (play, teams, assistants, bots, tournaments, results, status, workers)
+]
 
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second server would share the port without a word

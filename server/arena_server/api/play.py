@@ -10,7 +10,7 @@ from arena.values import BotKind
 from arena_core.base.tasks import ignore_failure
 from arena_core.referee.clock import Arrival
 from arena_core.seats.turn_queue import TurnQueue
-from arena_server.api.calls import TEAMS, Call, Context, Service, identify, parsed
+from arena_server.api.calls import OWNERS, Call, Context, Service, identify, parsed
 from arena_server.remote.registry import RemoteBot
 from arena_server.remote.send_buffer import SendBuffer
 from arena_server.remote.tcp_stamps import TcpStamps
@@ -32,7 +32,7 @@ _STAMP_AFTER_S = 0.002
 _DATABASE_WAIT_S = 0.5
 
 
-@service.open_to(TEAMS)
+@service.open_to(OWNERS)
 async def play(call: Call) -> None:
     services, context = call.services, call.context
     ready = await _ready(call)

@@ -9,7 +9,7 @@ from arena.v1 import results_pb2 as pb
 from arena.values import Pool
 from arena_core.match_log.lines import LogSelection
 from arena_core.match_log.signing import fingerprint
-from arena_server.api.calls import ANYONE, ORGANISER, Call, Service
+from arena_server.api.calls import ANYONE, STAFF, Call, Service
 from arena_server.results import responses
 from arena_server.results.export import export
 from arena_server.store import bots
@@ -39,13 +39,13 @@ async def get_bracket(call: Call, request: pb.GetBracketRequest) -> pb.GetBracke
     return pb.GetBracketResponse.FromString(data)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def get_embargo(call: Call, request: pb.GetEmbargoRequest) -> pb.GetEmbargoResponse:
     embargo = await call.services.store.read_unfiltered(reveals.describe, request.tournament)
     return to_message(pb.GetEmbargoResponse, **vars(embargo))
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def reveal_ties(call: Call, request: pb.RevealTiesRequest) -> pb.RevealTiesResponse:
     services = call.services
     found, ties = await services.store.write(reveals.reveal, request.tournament, request.rest)

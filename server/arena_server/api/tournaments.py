@@ -6,7 +6,7 @@ from contextlib import aclosing
 from arena.messages import from_message, optional, to_message
 from arena.v1 import tournaments_pb2 as pb
 from arena.values import ClockChoice, Settings
-from arena_server.api.calls import ANYONE, ORGANISER, TEAMS, Call, Service
+from arena_server.api.calls import ANYONE, OWNERS, STAFF, TEAMS, Call, Service
 from arena_server.results import overview, responses
 from arena_server.store import tournaments
 from arena_server.tournaments import entries, lifecycle, practice, repairs
@@ -15,14 +15,14 @@ from arena_server.tournaments.team_clocks import with_clock
 service = Service(pb.DESCRIPTOR.services_by_name["TournamentService"])
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def create_tournament(
     call: Call, request: pb.CreateTournamentRequest
 ) -> pb.CreateTournamentResponse:
     services, settings = call.services, from_message(Settings, request.settings)
     await services.uploads.check_clock(settings.clock)
     tournament = await services.change_tournament(
-        lifecycle.create, request.name, settings, request.invite, services.limits
+        lifecycle.create, request.name, settings, request.invite, services.limits, call.by
     )
     return to_message(pb.CreateTournamentResponse, tournament=tournament)
 
@@ -74,15 +74,15 @@ async def withdraw_bot(call: Call, request: pb.WithdrawBotRequest) -> pb.Withdra
     return to_message(pb.WithdrawBotResponse, tournament=tournament)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def invite_teams(call: Call, request: pb.InviteTeamsRequest) -> pb.InviteTeamsResponse:
     tournament = await call.services.change_tournament(
-        entries.invite, request.tournament, request.teams
+        entries.invite, request.tournament, request.teams, call.by
     )
     return to_message(pb.InviteTeamsResponse, tournament=tournament)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def start_tournament(
     call: Call, request: pb.StartTournamentRequest
 ) -> pb.StartTournamentResponse:
@@ -93,47 +93,47 @@ async def start_tournament(
     return to_message(pb.StartTournamentResponse, tournament=tournament)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def pause_tournament(
     call: Call, request: pb.PauseTournamentRequest
 ) -> pb.PauseTournamentResponse:
     tournament = await call.services.change_tournament(
-        repairs.pause, request.tournament, request.reason
+        repairs.pause, request.tournament, request.reason, call.by
     )
     return to_message(pb.PauseTournamentResponse, tournament=tournament)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def resume_tournament(
     call: Call, request: pb.ResumeTournamentRequest
 ) -> pb.ResumeTournamentResponse:
     tournament = await call.services.change_tournament(
-        repairs.resume, request.tournament, request.reason
+        repairs.resume, request.tournament, request.reason, call.by
     )
     return to_message(pb.ResumeTournamentResponse, tournament=tournament)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def cancel_tournament(
     call: Call, request: pb.CancelTournamentRequest
 ) -> pb.CancelTournamentResponse:
     tournament = await call.services.change_tournament(
-        repairs.cancel, request.tournament, request.reason, call.services.limits
+        repairs.cancel, request.tournament, request.reason, call.services.limits, call.by
     )
     return to_message(pb.CancelTournamentResponse, tournament=tournament)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def finish_tournament(
     call: Call, request: pb.FinishTournamentRequest
 ) -> pb.FinishTournamentResponse:
     tournament = await call.services.change_tournament(
-        repairs.finish, request.tournament, request.reason
+        repairs.finish, request.tournament, request.reason, call.by
     )
     return to_message(pb.FinishTournamentResponse, tournament=tournament)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def disqualify_bot(call: Call, request: pb.DisqualifyBotRequest) -> pb.DisqualifyBotResponse:
     services, caller = call.services, call.caller
     tournament = await services.change_tournament(
@@ -142,15 +142,15 @@ async def disqualify_bot(call: Call, request: pb.DisqualifyBotRequest) -> pb.Dis
     return to_message(pb.DisqualifyBotResponse, tournament=tournament)
 
 
-@service.open_to(ORGANISER)
+@service.open_to(STAFF)
 async def replay_round(call: Call, request: pb.ReplayRoundRequest) -> pb.ReplayRoundResponse:
     tournament = await call.services.change_tournament(
-        repairs.replay_round, request.tournament, request.reason, call.services.limits
+        repairs.replay_round, request.tournament, request.reason, call.services.limits, call.by
     )
     return to_message(pb.ReplayRoundResponse, tournament=tournament)
 
 
-@service.open_to(TEAMS)
+@service.open_to(OWNERS)
 async def challenge(call: Call, request: pb.ChallengeRequest) -> pb.ChallengeResponse:
     services = call.services
     chosen = pb.Settings(boards=optional(request, "boards"), rules=optional(request, "rules"))

@@ -59,7 +59,7 @@ def find_partner(session: Session, name: str) -> str:
 
 def check_owner(caller: Caller, bot_name: str) -> None:
     team = bot_name.partition("/")[0]
-    if caller.role is not Role.ORGANISER and name_key(team) != name_key(caller.team or ""):
+    if not caller.role.is_staff and name_key(team) != name_key(caller.team or ""):
         raise NotAllowedError(
             f"{quoted(bot_name)} is not a bot of {caller.team}, and a team acts only for its own."
         )

@@ -52,6 +52,17 @@ class TeamRow(Row, table=True):
     created_at: datetime = Field(default_factory=utc_now)
 
 
+class AssistantRow(Row, table=True):
+    __tablename__ = "assistant"
+
+    name: str
+    key: str = Field(unique=True)
+    token_hash: str | None = None
+    """None once it is revoked."""
+    added_at: datetime = Field(default_factory=utc_now)
+    revoked_at: datetime | None = None
+
+
 class BotRow(Row, table=True):
     __tablename__ = "bot"
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from arena.errors import InvalidError, NotAllowedError, TokenError
 from arena.files import TOKEN_BYTES, read_bytes, replacing
-from arena.values import Caller, Role, Team
+from arena.values import Assistant, Caller, Role, Team
 from arena_core.base.names import ORGANISER_TEAM
-from arena_server.store.models import TeamRow
+from arena_server.store.models import AssistantRow, TeamRow
 from arena_server.store.teams import new_token, token_hash
 
 SPECTATOR = Caller(Role.SPECTATOR)
@@ -14,13 +14,14 @@ _SHORTEST_TOKEN = 16
 
 
 class TokenRegistry:
-    def __init__(self, data: Path, teams: list[TeamRow]) -> None:
+    def __init__(self, data: Path, teams: list[TeamRow], assistants: list[AssistantRow]) -> None:
         self._callers = {
             token_hash(_token_in(data / "organiser.token")): Caller(Role.ORGANISER, ORGANISER_TEAM),
             token_hash(_token_in(data / "worker.token")): Caller(Role.WORKER),
         }
         self._hashes = {team.name: team.token_hash for team in teams if team.token_hash}
         self._callers |= {hashed: Caller(Role.TEAM, name) for name, hashed in self._hashes.items()}
+        self._callers |= {a.token_hash: _assistant(a.name) for a in assistants if a.token_hash}
         self._disabled = {team.name for team in teams if team.disabled}
 
     def caller(self, token: str) -> Caller:
@@ -47,9 +48,20 @@ class TokenRegistry:
         else:
             self._disabled.discard(team.name)
 
+    def update_assistant(self, assistant: Assistant) -> None:
+        """Follows an addition or a revocation that has been stored."""
+        caller = _assistant(assistant.name)
+        self._callers = {hashed: each for hashed, each in self._callers.items() if each != caller}
+        if assistant.token is not None:
+            self._callers[token_hash(assistant.token)] = caller
+
 
 def disabled_error(team: str) -> NotAllowedError:
     return NotAllowedError(f"the organiser has disabled {team}.")
+
+
+def _assistant(name: str) -> Caller:
+    return Caller(Role.ASSISTANT, assistant=name)
 
 
 def _token_in(path: Path) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlmodel import Session, col, select
 
 from arena.errors import LimitError, NotAllowedError, RefusedError
-from arena.values import BotKind, Caller, EntrantStatus, Role, TournamentState, VersionState
+from arena.values import BotKind, Caller, EntrantStatus, TournamentState, VersionState
 from arena_core.base.limits import Limits
-from arena_core.base.names import ARENA, actor_name
+from arena_core.base.names import ARENA, ORGANISER_TEAM, actor_name, actor_of
 from arena_core.base.phrases import command
 from arena_core.formats.registry import FORMATS, is_continuous
 from arena_server.results import overview
@@ -27,8 +27,8 @@ from arena_server.tournaments.schedule import local_time
 
 def enter(session: Session, name: str, names: Sequence[str], caller: Caller, limits: Limits) -> int:
     row = tournaments.find(session, name, coming=True)
-    field = EntrantList(session, row, limits)
-    if caller.role is not Role.ORGANISER and len(names) > limits.bots_per_team:
+    field, by = EntrantList(session, row, limits), actor_of(caller)
+    if not caller.role.is_staff and len(names) > limits.bots_per_team:
         raise LimitError(f"that is over {limits.bots_per_team} bots, the limit bots_per_team.")
     for bot, number in [_find_entry(session, each, caller) for each in names]:
         refusal = f'{bot.name} can\'t enter "{row.name}"'
@@ -41,7 +41,7 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
             )
         entrant = field.entrants.get(bot.id)
         # An entry by qualifying is for one run, and is removed if the qualifier's result changes.
-        lasting = caller.role is Role.ORGANISER or is_open_to(session, row, bot)
+        lasting = caller.role.is_staff or is_open_to(session, row, bot)
         has_played = entrant is not None and row.round > 0
         if entrant and has_played and number and entrant.name != bots.versioned(bot.name, number):
             raise RefusedError(f"{refusal} as version {number}: it has played as {entrant.name}.")
@@ -51,20 +51,19 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
                 pinned = entrant.name
                 _name_version(session, row, entrant, number)
                 if _closed(row) and entrant.name != pinned:
-                    tournaments.record_act(session, row, "organiser", "late-entry", entrant.name)
+                    tournaments.record_act(session, row, by, "late-entry", entrant.name)
             continue
         ineligibility = field.ineligibility(bot)
-        if caller.role is not Role.ORGANISER and (barred := _team_refusal(session, row, bot)):
+        if not caller.role.is_staff and (barred := _team_refusal(session, row, bot)):
             fix = command("tournament", "enter", row.name, bot.name)
             ask = "" if ineligibility else f"\nAsk the organiser to run: {fix}"
             raise RefusedError(f"{refusal}: {barred}{ask}")
         if ineligibility:
             raise RefusedError(f"{refusal}: {ineligibility}")
         entrant = field.admit(bot, asked_for=lasting)
-        if caller.role is Role.ORGANISER and not has_played:
+        if caller.role.is_staff and not has_played:
             _name_version(session, row, entrant, number)
         if _closed(row) or has_played:
-            by = actor_name(caller.team or "")
             tournaments.record_act(session, row, by, "late-entry", entrant.name)
     return row.id
 
@@ -80,7 +79,7 @@ def _find_entry(session: Session, name: str, caller: Caller) -> tuple[BotRow, in
     full = bots.versioned(bot.name, version.number)
     if version.state != VersionState.PASSED:
         raise RefusedError(f"{full} has not passed its trial, so it can't play.")
-    if caller.role is not Role.ORGANISER:
+    if not caller.role.is_staff:
         raise NotAllowedError(
             f"only the organiser enters a version by its number. Enter {bot.name}, and make that "
             f"version current with: {command('bot', 'use', full)}"
@@ -118,7 +117,7 @@ def withdraw(session: Session, name: str, bot_name: str, reason: str, caller: Ca
     if TournamentState(row.state).over:
         raise RefusedError(f'"{row.name}" is {row.state}, so nobody can withdraw.')
     check_not_anchor(row, entrant)
-    withdraw_entrant(session, row, entrant, actor_name(caller.team or ""), reason)
+    withdraw_entrant(session, row, entrant, actor_of(caller), reason)
     return row.id
 
 
@@ -139,7 +138,7 @@ def withdraw_entrant(
             tournaments.record_act(session, row, by, "withdraw", entrant.name, why)
 
 
-def invite(session: Session, name: str, team_names: Iterable[str]) -> int:
+def invite(session: Session, name: str, team_names: Iterable[str], by: str = ORGANISER_TEAM) -> int:
     row = tournaments.find(session, name, coming=True)
     if not (row.settings.invite_only or row.settings.qualify_from):
         raise RefusedError(f'"{row.name}" is open to every team, so it needs no invitations.')
@@ -148,7 +147,7 @@ def invite(session: Session, name: str, team_names: Iterable[str]) -> int:
     for team in [teams.find(session, each) for each in team_names]:
         if session.get(InvitationRow, (row.id, team.id)) is None:
             session.add(InvitationRow(tournament_id=row.id, team_id=team.id))
-            tournaments.record_act(session, row, "organiser", "invite", team.name)
+            tournaments.record_act(session, row, by, "invite", team.name)
     return row.id
 
 

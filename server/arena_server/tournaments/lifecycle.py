@@ -12,7 +12,7 @@ from arena.errors import AlreadyExistsError, RefusedError
 from arena.plain import to_plain
 from arena.values import Pool, Settings, TournamentState
 from arena_core.base.limits import Limits
-from arena_core.base.names import checked_name, name_key
+from arena_core.base.names import ORGANISER_TEAM, checked_name, name_key
 from arena_core.base.phrases import command
 from arena_core.formats.registry import FORMATS, is_continuous
 from arena_server.store import bots, embargoes, tournaments
@@ -26,7 +26,12 @@ _RUN_SUFFIX_CHARS = 16
 
 
 def create(
-    session: Session, name: str, settings: Settings, invite: Sequence[str], limits: Limits
+    session: Session,
+    name: str,
+    settings: Settings,
+    invite: Sequence[str],
+    limits: Limits,
+    by: str = ORGANISER_TEAM,
 ) -> int:
     now = utc_now()
     settings = _with_proper_names(session, checked(settings, now))
@@ -45,7 +50,7 @@ def create(
     if play := FORMATS[settings.format].continuous:
         EntrantList(session, row, limits).admit(bots.find(session, play.anchor), asked_for=True)
     if invite:
-        entries.invite(session, row.name, invite)
+        entries.invite(session, row.name, invite, by)
     if settings.cron is None:
         entries.admit_qualifiers(session, row, limits)
     return row.id

@@ -1,4 +1,4 @@
-"""The organiser's acts. Each public function runs in one transaction, and leaves a record."""
+"""The staff's acts. Each public function runs in one transaction, and leaves a record."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from arena.errors import RefusedError
 from arena.plain import to_plain
 from arena.values import Caller, EntrantStatus, PairingState, Team, TournamentState
 from arena_core.base.limits import Limits
-from arena_core.base.names import name_key, one_line
+from arena_core.base.names import ORGANISER_TEAM, actor_of, name_key, one_line
 from arena_core.base.phrases import command
 from arena_core.formats.registry import FORMATS, is_continuous
 from arena_core.referee.secrets import PairingBoards
@@ -19,26 +19,26 @@ from arena_server.store import embargoes, ratings, results, secrets, summaries, 
 from arena_server.store.models import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import entries, lifecycle
 
-_BY = "organiser"
 
-
-def pause(session: Session, name: str, reason: str) -> int:
+def pause(session: Session, name: str, reason: str, by: str = ORGANISER_TEAM) -> int:
     row = _under_way(session, name, "paused")
     if row.state == TournamentState.RUNNING:
-        row.state, row.reason = TournamentState.PAUSED, _because("paused", reason)
-        tournaments.record_act(session, row, _BY, "pause", reason=reason)
+        row.state, row.reason = TournamentState.PAUSED, _because("paused", by, reason)
+        tournaments.record_act(session, row, by, "pause", reason=reason)
     return row.id
 
 
-def resume(session: Session, name: str, reason: str) -> int:
+def resume(session: Session, name: str, reason: str, by: str = ORGANISER_TEAM) -> int:
     row = _under_way(session, name, "resumed")
     if _release_held(session, row) or row.state == TournamentState.PAUSED:
         row.state, row.reason = TournamentState.RUNNING, ""
-        tournaments.record_act(session, row, _BY, "resume", reason=reason)
+        tournaments.record_act(session, row, by, "resume", reason=reason)
     return row.id
 
 
-def cancel(session: Session, name: str, reason: str, limits: Limits) -> int:
+def cancel(
+    session: Session, name: str, reason: str, limits: Limits, by: str = ORGANISER_TEAM
+) -> int:
     row = tournaments.find(session, name, coming=True)
     if row.state == TournamentState.FINISHED:
         raise RefusedError(f'"{row.name}" has finished, so it can\'t be cancelled.')
@@ -46,14 +46,14 @@ def cancel(session: Session, name: str, reason: str, limits: Limits) -> int:
         return row.id
     if row.state == TournamentState.OPEN and row.key == name_key(name):
         lifecycle.schedule_next(session, row, limits)  # one run is cancelled, not its event
-    lifecycle.end(row, TournamentState.CANCELLED, _because("cancelled", reason))
-    tournaments.record_act(session, row, _BY, "cancel", reason=reason)
+    lifecycle.end(row, TournamentState.CANCELLED, _because("cancelled", by, reason))
+    tournaments.record_act(session, row, by, "cancel", reason=reason)
     embargoes.lift(session, row)
     queries.abandon(session, row, "the tournament was cancelled")
     return row.id
 
 
-def finish(session: Session, name: str, reason: str) -> int:
+def finish(session: Session, name: str, reason: str, by: str = ORGANISER_TEAM) -> int:
     """Brings the end forward to now. The director then fits the last ratings, and ends it."""
     if (row := tournaments.find(session, name)).state == TournamentState.FINISHED:
         return row.id
@@ -65,7 +65,7 @@ def finish(session: Session, name: str, reason: str) -> int:
         )
     if settings.ends_at is None or settings.ends_at > now:
         row.settings_json = to_plain(replace(settings, ends_at=now))
-        tournaments.record_act(session, row, _BY, "finish", reason=reason)
+        tournaments.record_act(session, row, by, "finish", reason=reason)
     return row.id
 
 
@@ -78,13 +78,15 @@ def disqualify(
     entries.check_not_anchor(row, entrant)
     if entrant.status != EntrantStatus.DISQUALIFIED:
         entrant.status = EntrantStatus.DISQUALIFIED
-        tournaments.record_act(session, row, _BY, "disqualify", entrant.name, reason)
+        tournaments.record_act(session, row, actor_of(caller), "disqualify", entrant.name, reason)
         if row.state == TournamentState.FINISHED:
             lifecycle.update_qualifiers(session, row, limits)
     return row.id
 
 
-def replay_round(session: Session, name: str, reason: str, limits: Limits) -> int:
+def replay_round(
+    session: Session, name: str, reason: str, limits: Limits, by: str = ORGANISER_TEAM
+) -> int:
     row = tournaments.find(session, name)
     if row.round == 0 or row.state == TournamentState.CANCELLED:
         why = "it was cancelled" if row.round else "no round has been paired"
@@ -124,7 +126,7 @@ def replay_round(session: Session, name: str, reason: str, limits: Limits) -> in
         row.state, row.reason = TournamentState.RUNNING, ""
     row.round_closed, row.next_round_at, row.ended_at = False, None, None
     row.replays += 1
-    tournaments.record_act(session, row, _BY, "replay", subject, reason)
+    tournaments.record_act(session, row, by, "replay", subject, reason)
     entries.readmit_absentees(session, row, limits)
     return row.id
 
@@ -160,13 +162,13 @@ def set_team_disabled(session: Session, name: str, disabled: bool, reason: str) 
         team.disabled = disabled
         _record_for_team(session, team, "disable-team" if disabled else "enable-team", reason)
         for entrant, row in _live_entries(session, team) if disabled else ():
-            entries.withdraw_entrant(session, row, entrant, _BY, "its team was disabled")
+            entries.withdraw_entrant(session, row, entrant, ORGANISER_TEAM, "its team was disabled")
     return teams.describe(team)
 
 
 def _record_for_team(session: Session, team: TeamRow, kind: str, reason: str) -> None:
     for row in {row.id: row for _, row in _live_entries(session, team)}.values():
-        tournaments.record_act(session, row, _BY, kind, team.name, reason)
+        tournaments.record_act(session, row, ORGANISER_TEAM, kind, team.name, reason)
 
 
 def _live_entries(session: Session, team: TeamRow) -> list[tuple[EntrantRow, TournamentRow]]:
@@ -193,5 +195,6 @@ def _under_way(session: Session, name: str, done: str) -> TournamentRow:
     return row
 
 
-def _because(done: str, reason: str) -> str:
-    return f"{done} by the organiser" + (f": {one_line(reason)}" if reason.strip() else "")
+def _because(done: str, by: str, reason: str) -> str:
+    who = "the organiser" if by == ORGANISER_TEAM else by
+    return f"{done} by {who}" + (f": {one_line(reason)}" if reason.strip() else "")

@@ -9,51 +9,56 @@ from tests.support.calls import METHODS, call
 from tests.support.raw import RawBot
 from tests.support.server import unique, wait_until
 
-ANYONE = {"nobody", "team", "worker", "organiser"}
-TEAMS = {"team", "organiser"}
+ANYONE = {"nobody", "team", "worker", "organiser", "assistant"}
+TEAMS = {"team", "organiser", "assistant"}
+OWNERS = {"team", "organiser"}
+STAFF = {"organiser", "assistant"}
 ORGANISER = {"organiser"}
 WORKERS = {"worker"}
 ALLOWED = {
-    "Play": TEAMS,
+    "Play": OWNERS,
     "GetCaller": ANYONE,
     "CreateTeam": ORGANISER,
     "ImportTeams": ORGANISER,
     "ListTeams": ANYONE,
     "RotateToken": ORGANISER,
     "SetTeamDisabled": ORGANISER,
+    "CreateAssistant": ORGANISER,
+    "ListAssistants": ORGANISER,
+    "RevokeAssistant": ORGANISER,
     "ListBots": ANYONE,
     "GetHosting": ANYONE,
-    "SubmitBot": TEAMS,
+    "SubmitBot": OWNERS,
     "WatchVersion": TEAMS,
     "ListVersions": TEAMS,
     "DownloadVersion": TEAMS,
-    "UseVersion": TEAMS,
+    "UseVersion": OWNERS,
     "DownloadOutput": TEAMS,
-    "CreateTournament": ORGANISER,
+    "CreateTournament": STAFF,
     "GetTournament": ANYONE,
     "ListTournaments": ANYONE,
     "WatchTournament": ANYONE,
     "EnterBots": TEAMS,
     "WithdrawBot": TEAMS,
-    "InviteTeams": ORGANISER,
-    "StartTournament": ORGANISER,
-    "PauseTournament": ORGANISER,
-    "ResumeTournament": ORGANISER,
-    "CancelTournament": ORGANISER,
-    "FinishTournament": ORGANISER,
-    "DisqualifyBot": ORGANISER,
-    "ReplayRound": ORGANISER,
-    "Challenge": TEAMS,
+    "InviteTeams": STAFF,
+    "StartTournament": STAFF,
+    "PauseTournament": STAFF,
+    "ResumeTournament": STAFF,
+    "CancelTournament": STAFF,
+    "FinishTournament": STAFF,
+    "DisqualifyBot": STAFF,
+    "ReplayRound": STAFF,
+    "Challenge": OWNERS,
     "GetStandings": ANYONE,
     "ListPairings": ANYONE,
     "GetBracket": ANYONE,
-    "GetEmbargo": ORGANISER,
-    "RevealTies": ORGANISER,
+    "GetEmbargo": STAFF,
+    "RevealTies": STAFF,
     "ListRatings": ANYONE,
     "GetRatingHistory": ANYONE,
     "DownloadLog": ANYONE,
     "GetSigningKey": ANYONE,
-    "GetStatus": ORGANISER,
+    "GetStatus": STAFF,
     "CheckIn": WORKERS,
     "ClaimJob": WORKERS,
     "FetchBundle": WORKERS,
@@ -72,6 +77,7 @@ def tokens(server):
         "team": server.add_team().token,
         "worker": (server.data / "worker.token").read_text().strip(),
         "organiser": server.organiser_token,
+        "assistant": server.organiser.add_assistant(unique("assistant")).token,
     }
 
 
