@@ -38,8 +38,8 @@ def start_server(tmp_path):
     """Starts a server of the test's own, with the given flags."""
     started = []
 
-    def start(*flags, data=None, web=False):
-        started.append(Server(data or tmp_path / f"data{len(started)}", *flags, web=web))
+    def start(*flags, data=None, **options):
+        started.append(Server(data or tmp_path / f"data{len(started)}", *flags, **options))
         return started[-1]
 
     yield start

@@ -47,6 +47,11 @@ def cap_memory():
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
 
+def hide_module(name):
+    """For `before`: the command finds no such module."""
+    sys.modules[name] = None
+
+
 def kill_at(function):
     """For `before`: the command gets SIGKILL when it calls `function`, as in "os:fsync"."""
     owner, name = function.split(":")

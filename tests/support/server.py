@@ -38,8 +38,9 @@ class Server:
     one only with `web=True`.
     """
 
-    def __init__(self, data, *flags, web=False):
+    def __init__(self, data, *flags, web=False, before=None):
         self.data = data
+        self._before = before
         self.flags = ["--sandbox", "none", *map(str, flags)]  # a later --sandbox wins
         if not web:
             self.flags.append("--no-web")
@@ -58,7 +59,7 @@ class Server:
         found_at.unlink(missing_ok=True)
         ports = ["--port", str(self.port), "--web-port", str(self.web_port)]
         command = ["serve", "--data", str(self.data), *ports, *self.flags]
-        self.process = ForkedCommand(command, self.log_path)
+        self.process = ForkedCommand(command, self.log_path, self._before)
         wait_until(lambda: found_at.exists() or self.process.poll() is not None, 60)
         assert self.process.poll() is None, self.log()
         self.found_at = json.loads(found_at.read_text())

@@ -38,7 +38,7 @@ class ArrivalStamps:
         """How many bytes had come in all, and when the last of them did."""
         self.latest: Arrival | None = None
         """Of the bytes that were read last. None if the loop was the first to see them."""
-        if sys.platform != "win32":
+        if sys.platform != "win32" and not transport.is_closing():
             file = transport.get_extra_info("pipe") or transport.get_extra_info("socket")
             self._descriptor = file.fileno()
         watchdog().watch(self)

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+from arena_core.processes.pipe_reading import ArrivalStamps
 from arena_core.processes.supervised import SupervisedProcess
 
 
@@ -34,6 +35,22 @@ def test_output_is_stamped_when_it_arrives_though_the_loop_is_blocked(tmp_path):
 
     sent_s, arrived_s, unblocked_s = asyncio.run(stamp())
     assert sent_s < arrived_s < unblocked_s
+
+
+def test_a_pipe_that_closed_before_it_was_watched_has_no_stamps():
+    async def latest():
+        reading, writing = os.pipe()
+        os.close(writing)
+        loop, pipe = asyncio.get_running_loop(), os.fdopen(reading, "rb")
+        transport, _ = await loop.connect_read_pipe(asyncio.Protocol, pipe)
+        while not pipe.closed:
+            await asyncio.sleep(0)
+        stamps = ArrivalStamps(transport)
+        stamps.awaited = True
+        stamps.sample()
+        return stamps.latest
+
+    assert asyncio.run(latest()) is None
 
 
 def test_output_that_is_costly_to_read_gets_a_small_share_of_the_loop(tmp_path):

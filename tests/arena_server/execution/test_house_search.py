@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from arena.errors import NotFoundError
 from arena_core.referee.seat import HostError
 from arena_core.seats.search import SearchPool
 from arena_core.verify.log import verify_log
+from tests.support.forked import hide_module
 
 
 def test_it_plays_as_entrant_and_partner_on_a_tight_clock_with_no_fault(server, tmp_path):
@@ -34,10 +36,8 @@ def test_a_lost_process_is_a_host_failure_and_is_replaced():
     asyncio.run(lose_one(SearchPool()))
 
 
-def test_a_server_without_numba_says_how_to_get_it(start_server, tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['numba'] = None")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    server = start_server()
+def test_a_server_without_numba_says_how_to_get_it(start_server):
+    server = start_server(before=partial(hide_module, "numba"))
 
     assert [bot.bot for bot in server.organiser.bots()] == ["house/greedy", "house/random"]
     with pytest.raises(NotFoundError, match=r"pip install 'scopone-arena\[fast\]'"):
