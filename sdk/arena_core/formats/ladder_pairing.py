@@ -83,7 +83,9 @@ class _Tables:
     def may_oppose(self, bot: str, challenger: str) -> bool:
         if bot == challenger or (bot in self._hosted and self._free[True] <= 0):
             return False
-        is_free = self._seated[team_of(bot)] < self._at_once
+        # Remote bots all play at once, so none is ever idle, and each would meet only the anchor.
+        needs_no_table = bot not in self._hosted and challenger not in self._hosted
+        is_free = self._seated[team_of(bot)] < self._at_once + needs_no_table
         return bot == ANCHOR or (is_free and self._now.available[bot].matches > 0)
 
 

@@ -46,6 +46,11 @@ def test_a_slow_bot_holds_one_table_of_a_few_and_its_opponent_plays_on():
     assert (seated[slow], seated[kept]) == (0, 1)
 
 
+def test_remote_bots_that_are_all_playing_still_meet_each_other():
+    field = {bot: score(2000, error=60) for bot in ("a/x", "b/x")}
+    assert choose(field, [("b/x", ANCHOR)]) == [("a/x", "b/x")]
+
+
 def test_a_lucky_start_does_not_top_the_standings():
     scores = {"lucky/x@1": score(1900, error=200, matches=10), "good/x@1": score(1650)}
     lines = LadderPlay().rank_scores(dict.fromkeys(scores, EntrantStatus.ACTIVE), scores)
