@@ -28,7 +28,8 @@ else:
             Act Bot BotKind Bracket Caller ClockChoice ClockKind Embargo Entrant
             EntrantStatus Format Hosting Pairing PairingState Pool Rating RatingList RatingPoint
             RefereeLoad Role Runtime SeatOutput Settings Standing Status Team Tie TieSide Tournament
-            TournamentDetails TournamentState Version VersionState Worker""",
+            TournamentDetails TournamentState Version VersionState Worker
+            OutputMark SessionCredential""",
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = sorted(_HOMES)

@@ -50,6 +50,14 @@ class Team:
     disabled: bool = False
 
 
+@dataclass(frozen=True)
+class SessionCredential:
+    """Stands for a token until it expires: give `credential` to a `Client` as its token."""
+
+    credential: str = field(repr=False)
+    expires_at: datetime
+
+
 class BotKind(StrEnum):
     REMOTE = "remote"
     HOSTED = "hosted"
@@ -99,6 +107,16 @@ class Version:
 
 
 @dataclass(frozen=True)
+class OutputMark:
+    """Where in a seat's output a turn began."""
+
+    offset: int
+    match_id: str
+    deal: int
+    move: int
+
+
+@dataclass(frozen=True)
 class SeatOutput:
     """What one seat of a hosted bot printed in half a job."""
 
@@ -107,6 +125,7 @@ class SeatOutput:
     half: int
     seat: int
     text: str
+    marks: tuple[OutputMark, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

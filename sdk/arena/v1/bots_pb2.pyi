@@ -661,6 +661,7 @@ class SeatOutput(_message.Message):
     HALF_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
     round: _builtins.int
     """From 1."""
     half: _builtins.int
@@ -673,6 +674,10 @@ class SeatOutput(_message.Message):
     def boards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The boards that the seat played, from 0."""
 
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___OutputMark]:
+        """In order, for each turn in which something was printed. None in output that 0.1 stored."""
+
     def __init__(
         self,
         *,
@@ -681,11 +686,46 @@ class SeatOutput(_message.Message):
         half: _builtins.int = ...,
         seat: _builtins.int = ...,
         text: _builtins.str = ...,
+        marks: _abc.Iterable[Global___OutputMark] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["boards", b"boards", "half", b"half", "round", b"round", "seat", b"seat", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["boards", b"boards", "half", b"half", "marks", b"marks", "round", b"round", "seat", b"seat", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SeatOutput: _TypeAlias = SeatOutput  # noqa: Y015
+
+@_typing.final
+class OutputMark(_message.Message):
+    """The text from here to the next mark was read after this turn was asked for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OFFSET_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    DEAL_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    offset: _builtins.int
+    """Unicode code points of the text before it."""
+    match_id: _builtins.str
+    """The match's id in the log."""
+    deal: _builtins.int
+    """From 1; 0 before the seat's first turn of the match."""
+    move: _builtins.int
+    """Among all four seats' moves of the deal, from 1; 0 when `deal` is."""
+    def __init__(
+        self,
+        *,
+        offset: _builtins.int = ...,
+        match_id: _builtins.str = ...,
+        deal: _builtins.int = ...,
+        move: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal", b"deal", "match_id", b"match_id", "move", b"move", "offset", b"offset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OutputMark: _TypeAlias = OutputMark  # noqa: Y015

@@ -7,11 +7,11 @@ from arena.values import ClockKind, Settings
 from arena_core.base.limits import Limits
 from arena_core.processes.driver import ProcessEnding, Starter, StdioDriver
 from arena_core.processes.json_lines import JsonEncoder
-from arena_core.processes.output import OutputBuffer
+from arena_core.processes.output import OutputBuffer, TurnLabel
 from arena_core.processes.reply_reader import Reply
 from arena_core.referee.clock import RefereeClock
 from arena_core.referee.plan import Timing
-from arena_core.referee.seat import Answer, Faulted, HostError, Notice
+from arena_core.referee.seat import Answer, DealEnded, Faulted, HostError, Notice
 from arena_core.seats.cpu_turns import CpuTurnQueue
 from arena_core.seats.turn_queue import Turn, TurnQueue
 from scopone import Clock, View
@@ -55,13 +55,16 @@ class StdioSeat:
         self._timing = Timing.of(Settings(margin_ms=0))
         self._unanswered_id: int | None = None
         self._asked_s = self._owed_s = 0.0
-        self._match_id = ""
+        self._match_id, self._deal = "", 1
         self._encoder = JsonEncoder("", number)
 
     def set_timing(self, timing: Timing) -> None:
         self._timing = timing
 
     async def join_match(self, match_id: str, bot_seed: bytes) -> str | None:
+        if match_id != self._match_id:
+            self._deal = 1
+            self.output.begin(TurnLabel(match_id, 0, 0))
         self._match_id, self._encoder = match_id, JsonEncoder(match_id, self._number)
         if self._start_failure.text is None and (self._driver is None or self._driver.ending):
             await self.leave()
@@ -75,6 +78,7 @@ class StdioSeat:
 
     def ask(self, view: View) -> asyncio.Future[Answer]:
         assert self._driver is not None and view.clock is not None
+        self.output.begin(TurnLabel(self._match_id, self._deal, len(view.plays) + 1))
         answer = asyncio.get_running_loop().create_future()
         self._turn = Turn(view, view.clock, self._send, answer, margin_ms=self._timing.margin_ms)
         self._asked_s = self._clock.now()
@@ -98,6 +102,8 @@ class StdioSeat:
         if isinstance(notice, Faulted):
             self.fault = notice
             self.output.note(f"{notice.kind} fault in match {self._match_id}: {notice.detail}")
+        elif isinstance(notice, DealEnded):
+            self._deal += 1
         if self._driver:
             self._driver.write(self._encoder.notice(notice))
 

@@ -67,7 +67,7 @@ async def run_job(
     outputs = [
         CapturedOutput(*divmod(index, 4), text)
         for index, seat in enumerate(seats)
-        if isinstance(seat, StdioSeat) and (text := seat.output.text())
+        if isinstance(seat, StdioSeat) and (text := seat.output.marked_text())
     ]
     return JobResult(
         records,

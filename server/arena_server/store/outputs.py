@@ -7,6 +7,7 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.values import Caller, PairingState, SeatOutput
+from arena_core.processes.output import split_marks
 from arena_server.store import bots, tournaments
 from arena_server.store.models import EntrantRow, JobRow, OutputRow, PairingRow
 
@@ -41,5 +42,5 @@ def read(session: Session, key: Key) -> SeatOutput | None:
     pairing = session.get_one(PairingRow, job.pairing_id)
     if row is None or not job.stored or not PairingState(pairing.state).ended:
         return None
-    text = zlib.decompress(row.packed).decode()
-    return SeatOutput(pairing.round, tuple(job.board_numbers), row.half, row.seat, text)
+    text, marks = split_marks(zlib.decompress(row.packed).decode())
+    return SeatOutput(pairing.round, tuple(job.board_numbers), row.half, row.seat, text, marks)
