@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import grpc
 
@@ -56,8 +56,9 @@ class BotCalls(Calls):
         limits = BundleLimits(hosting.upload_mb, hosting.unpacked_mb, hosting.files)
         with tempfile.TemporaryDirectory() as folder:
             bundle = Path(folder) / "bundle.tar.gz"
-            on_packed(packed := pack(Path(source), bundle, limits))
-            version = self._upload(name, bundle, packed, trial)
+            on_packed(pack(Path(source), bundle, limits))
+            with bundle.open("rb") as file:
+                version, _ = self._upload(file, bot=name, file_name=bundle.name, **trial)
         on_change(version)
         if wait:
             for update in self.watch_version(str(version)):
@@ -66,6 +67,15 @@ class BotCalls(Calls):
         if version.state is VersionState.FAILED:
             raise RejectedError(f"{version} failed: {version.detail}")
         return version
+
+    def upload(
+        self, file: BinaryIO, *, name: str, file_name: str, tournament: str | None = None
+    ) -> tuple[Version, tuple[str, ...]]:
+        """Sends an open source file or archive as it is, for the server to pack, and doesn't wait.
+
+        Returns the version, and a line for each thing that the server left out of it.
+        """
+        return self._upload(file, bot=name, file_name=file_name, tournament=tournament)
 
     def watch_version(self, version: str) -> Iterator[Version]:
         """A version now and at each change, until it has passed or failed.
@@ -110,19 +120,21 @@ class BotCalls(Calls):
         for answer in self._stream(method, request, bot=bot, tournament=tournament, round=round):
             yield from_message(SeatOutput, answer.output)
 
-    def _upload(self, name: str, bundle: Path, packed: Packed, trial: dict[str, Any]) -> Version:
-        stated = {"file_name": bundle.name, "size": packed.size, "sha256": packed.sha256}
-        first = to_message(pb.SubmitBotRequest, bot=name, **stated, **trial)
-        with bundle.open("rb") as file:
+    def _upload(self, file: BinaryIO, **stated: Any) -> tuple[Version, tuple[str, ...]]:
+        file.seek(0)
+        digest = hashlib.file_digest(file, "sha256")  # type: ignore[call-overload]
+        size = file.seek(0, os.SEEK_END)
+        first = to_message(pb.SubmitBotRequest, size=size, sha256=digest.hexdigest(), **stated)
+        file.seek(0)
 
-            def messages() -> Iterator[pb.SubmitBotRequest]:
-                yield first
-                # After a refusal the file is closed while gRPC's thread may still be asking.
-                while not file.closed and (data := file.read(_CHUNK_BYTES)):
-                    yield pb.SubmitBotRequest(data=data)
+        def messages() -> Iterator[pb.SubmitBotRequest]:
+            yield first
+            # After a refusal the file is closed while gRPC's thread may still be asking.
+            while not file.closed and (data := file.read(_CHUNK_BYTES)):
+                yield pb.SubmitBotRequest(data=data)
 
-            try:
-                answer = self._bots.SubmitBot(messages(), metadata=self.endpoint.metadata)
-            except grpc.RpcError as failure:
-                raise self.endpoint.error(failure) from None
-        return from_message(Version, answer.version)
+        try:
+            answer = self._bots.SubmitBot(messages(), metadata=self.endpoint.metadata)
+        except grpc.RpcError as failure:
+            raise self.endpoint.error(failure) from None
+        return from_message(Version, answer.version), tuple(answer.left_out)

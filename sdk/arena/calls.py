@@ -6,7 +6,7 @@ from typing import Any, Final, Self, TypeVar
 
 import grpc
 
-from arena.endpoint import find_endpoint
+from arena.endpoint import Endpoint, find_endpoint
 from arena.messages import from_message, to_message
 from arena.v1.assistants_pb2_grpc import AssistantServiceStub
 from arena.v1.bots_pb2_grpc import BotServiceStub
@@ -23,14 +23,18 @@ RETRY_S: Final = 0.25
 class Calls:
     def __init__(
         self,
-        server: str | None = None,
+        server: str | Endpoint | None = None,
         token: str | None = None,
         *,
         tls: bool | None = None,
         ca: str | os.PathLike[str] | None = None,
         timeout_s: float = 60,
     ) -> None:
-        self.endpoint = find_endpoint(server, token, tls, ca)
+        if not isinstance(server, Endpoint):
+            server = find_endpoint(server, token, tls, ca)
+        elif (token, tls, ca) != (None, None, None):
+            raise TypeError("an Endpoint holds its own token, tls and ca")
+        self.endpoint = server
         self._timeout_s = timeout_s
         self._channel = self.endpoint.channel()
         self._teams = TeamServiceStub(self._channel)

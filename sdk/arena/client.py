@@ -26,6 +26,7 @@ from arena.values import (
     Rating,
     RatingList,
     RatingPoint,
+    SessionCredential,
     Settings,
     Standing,
     Status,
@@ -41,7 +42,8 @@ class Client(AssistantCalls, BotCalls):
     """A connection to an arena. Every failure is an `ArenaError`.
 
     What isn't given is found as `find_endpoint` describes; `token=""` makes a spectator. A call
-    that has no answer after `timeout_s` raises `TooSlowError`.
+    that has no answer after `timeout_s` raises `TooSlowError`. If `server` is an `Endpoint`, it is
+    used as it is, and nothing is looked for.
     """
 
     def status(self) -> Status:
@@ -54,6 +56,15 @@ class Client(AssistantCalls, BotCalls):
         """Whose token this client holds."""
         answer = self._call(self._teams.GetCaller, teams_pb2.GetCallerRequest)
         return from_message(Caller, answer.caller)
+
+    def sign_in(self) -> SessionCredential:
+        """Exchanges this client's token for a credential that expires."""
+        answer = self._call(self._teams.SignIn, teams_pb2.SignInRequest)
+        return from_message(SessionCredential, answer.session)
+
+    def sign_out(self) -> None:
+        """Ends the session whose credential this client holds."""
+        self._call(self._teams.SignOut, teams_pb2.SignOutRequest)
 
     def add_team(self, name: str) -> Team:
         """A new team with its token, which can't be read again."""

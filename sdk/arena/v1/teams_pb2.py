@@ -12,45 +12,56 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61rena/v1/teams.proto\x12\x08\x61rena.v1\"h\n\x06\x43\x61ller\x12\x1c\n\x04role\x18\x01 \x01(\x0e\x32\x0e.arena.v1.Role\x12\x11\n\x04team\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x16\n\tassistant\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x07\n\x05_teamB\x0c\n\n_assistant\"D\n\x04Team\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05token\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x08\x64isabled\x18\x03 \x01(\x08\x42\x08\n\x06_token\"\x12\n\x10GetCallerRequest\"5\n\x11GetCallerResponse\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.arena.v1.Caller\"!\n\x11\x43reateTeamRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"2\n\x12\x43reateTeamResponse\x12\x1c\n\x04team\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Team\"#\n\x12ImportTeamsRequest\x12\r\n\x05names\x18\x01 \x03(\t\"4\n\x13ImportTeamsResponse\x12\x1d\n\x05teams\x18\x01 \x03(\x0b\x32\x0e.arena.v1.Team\"\x12\n\x10ListTeamsRequest\"2\n\x11ListTeamsResponse\x12\x1d\n\x05teams\x18\x01 \x03(\x0b\x32\x0e.arena.v1.Team\"\"\n\x12RotateTokenRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\"3\n\x13RotateTokenResponse\x12\x1c\n\x04team\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Team\"H\n\x16SetTeamDisabledRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08\x64isabled\x18\x02 \x01(\x08\x12\x0e\n\x06reason\x18\x03 \x01(\t\"7\n\x17SetTeamDisabledResponse\x12\x1c\n\x04team\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Team*x\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x12\n\x0eROLE_SPECTATOR\x10\x01\x12\r\n\tROLE_TEAM\x10\x02\x12\x0f\n\x0bROLE_WORKER\x10\x03\x12\x12\n\x0eROLE_ORGANISER\x10\x04\x12\x12\n\x0eROLE_ASSISTANT\x10\x05\x32\xd2\x03\n\x0bTeamService\x12\x44\n\tGetCaller\x12\x1a.arena.v1.GetCallerRequest\x1a\x1b.arena.v1.GetCallerResponse\x12G\n\nCreateTeam\x12\x1b.arena.v1.CreateTeamRequest\x1a\x1c.arena.v1.CreateTeamResponse\x12J\n\x0bImportTeams\x12\x1c.arena.v1.ImportTeamsRequest\x1a\x1d.arena.v1.ImportTeamsResponse\x12\x44\n\tListTeams\x12\x1a.arena.v1.ListTeamsRequest\x1a\x1b.arena.v1.ListTeamsResponse\x12J\n\x0bRotateToken\x12\x1c.arena.v1.RotateTokenRequest\x1a\x1d.arena.v1.RotateTokenResponse\x12V\n\x0fSetTeamDisabled\x12 .arena.v1.SetTeamDisabledRequest\x1a!.arena.v1.SetTeamDisabledResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61rena/v1/teams.proto\x12\x08\x61rena.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"h\n\x06\x43\x61ller\x12\x1c\n\x04role\x18\x01 \x01(\x0e\x32\x0e.arena.v1.Role\x12\x11\n\x04team\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x16\n\tassistant\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x07\n\x05_teamB\x0c\n\n_assistant\"D\n\x04Team\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05token\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x08\x64isabled\x18\x03 \x01(\x08\x42\x08\n\x06_token\"W\n\x11SessionCredential\x12\x12\n\ncredential\x18\x01 \x01(\t\x12.\n\nexpires_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x12\n\x10GetCallerRequest\"5\n\x11GetCallerResponse\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.arena.v1.Caller\"\x0f\n\rSignInRequest\">\n\x0eSignInResponse\x12,\n\x07session\x18\x01 \x01(\x0b\x32\x1b.arena.v1.SessionCredential\"\x10\n\x0eSignOutRequest\"\x11\n\x0fSignOutResponse\"!\n\x11\x43reateTeamRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"2\n\x12\x43reateTeamResponse\x12\x1c\n\x04team\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Team\"#\n\x12ImportTeamsRequest\x12\r\n\x05names\x18\x01 \x03(\t\"4\n\x13ImportTeamsResponse\x12\x1d\n\x05teams\x18\x01 \x03(\x0b\x32\x0e.arena.v1.Team\"\x12\n\x10ListTeamsRequest\"2\n\x11ListTeamsResponse\x12\x1d\n\x05teams\x18\x01 \x03(\x0b\x32\x0e.arena.v1.Team\"\"\n\x12RotateTokenRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\"3\n\x13RotateTokenResponse\x12\x1c\n\x04team\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Team\"H\n\x16SetTeamDisabledRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08\x64isabled\x18\x02 \x01(\x08\x12\x0e\n\x06reason\x18\x03 \x01(\t\"7\n\x17SetTeamDisabledResponse\x12\x1c\n\x04team\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Team*x\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x12\n\x0eROLE_SPECTATOR\x10\x01\x12\r\n\tROLE_TEAM\x10\x02\x12\x0f\n\x0bROLE_WORKER\x10\x03\x12\x12\n\x0eROLE_ORGANISER\x10\x04\x12\x12\n\x0eROLE_ASSISTANT\x10\x05\x32\xcf\x04\n\x0bTeamService\x12\x44\n\tGetCaller\x12\x1a.arena.v1.GetCallerRequest\x1a\x1b.arena.v1.GetCallerResponse\x12;\n\x06SignIn\x12\x17.arena.v1.SignInRequest\x1a\x18.arena.v1.SignInResponse\x12>\n\x07SignOut\x12\x18.arena.v1.SignOutRequest\x1a\x19.arena.v1.SignOutResponse\x12G\n\nCreateTeam\x12\x1b.arena.v1.CreateTeamRequest\x1a\x1c.arena.v1.CreateTeamResponse\x12J\n\x0bImportTeams\x12\x1c.arena.v1.ImportTeamsRequest\x1a\x1d.arena.v1.ImportTeamsResponse\x12\x44\n\tListTeams\x12\x1a.arena.v1.ListTeamsRequest\x1a\x1b.arena.v1.ListTeamsResponse\x12J\n\x0bRotateToken\x12\x1c.arena.v1.RotateTokenRequest\x1a\x1d.arena.v1.RotateTokenResponse\x12V\n\x0fSetTeamDisabled\x12 .arena.v1.SetTeamDisabledRequest\x1a!.arena.v1.SetTeamDisabledResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.teams_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROLE']._serialized_start=755
-  _globals['_ROLE']._serialized_end=875
-  _globals['_CALLER']._serialized_start=34
-  _globals['_CALLER']._serialized_end=138
-  _globals['_TEAM']._serialized_start=140
-  _globals['_TEAM']._serialized_end=208
-  _globals['_GETCALLERREQUEST']._serialized_start=210
-  _globals['_GETCALLERREQUEST']._serialized_end=228
-  _globals['_GETCALLERRESPONSE']._serialized_start=230
-  _globals['_GETCALLERRESPONSE']._serialized_end=283
-  _globals['_CREATETEAMREQUEST']._serialized_start=285
-  _globals['_CREATETEAMREQUEST']._serialized_end=318
-  _globals['_CREATETEAMRESPONSE']._serialized_start=320
-  _globals['_CREATETEAMRESPONSE']._serialized_end=370
-  _globals['_IMPORTTEAMSREQUEST']._serialized_start=372
-  _globals['_IMPORTTEAMSREQUEST']._serialized_end=407
-  _globals['_IMPORTTEAMSRESPONSE']._serialized_start=409
-  _globals['_IMPORTTEAMSRESPONSE']._serialized_end=461
-  _globals['_LISTTEAMSREQUEST']._serialized_start=463
-  _globals['_LISTTEAMSREQUEST']._serialized_end=481
-  _globals['_LISTTEAMSRESPONSE']._serialized_start=483
-  _globals['_LISTTEAMSRESPONSE']._serialized_end=533
-  _globals['_ROTATETOKENREQUEST']._serialized_start=535
-  _globals['_ROTATETOKENREQUEST']._serialized_end=569
-  _globals['_ROTATETOKENRESPONSE']._serialized_start=571
-  _globals['_ROTATETOKENRESPONSE']._serialized_end=622
-  _globals['_SETTEAMDISABLEDREQUEST']._serialized_start=624
-  _globals['_SETTEAMDISABLEDREQUEST']._serialized_end=696
-  _globals['_SETTEAMDISABLEDRESPONSE']._serialized_start=698
-  _globals['_SETTEAMDISABLEDRESPONSE']._serialized_end=753
-  _globals['_TEAMSERVICE']._serialized_start=878
-  _globals['_TEAMSERVICE']._serialized_end=1344
+  _globals['_ROLE']._serialized_start=995
+  _globals['_ROLE']._serialized_end=1115
+  _globals['_CALLER']._serialized_start=67
+  _globals['_CALLER']._serialized_end=171
+  _globals['_TEAM']._serialized_start=173
+  _globals['_TEAM']._serialized_end=241
+  _globals['_SESSIONCREDENTIAL']._serialized_start=243
+  _globals['_SESSIONCREDENTIAL']._serialized_end=330
+  _globals['_GETCALLERREQUEST']._serialized_start=332
+  _globals['_GETCALLERREQUEST']._serialized_end=350
+  _globals['_GETCALLERRESPONSE']._serialized_start=352
+  _globals['_GETCALLERRESPONSE']._serialized_end=405
+  _globals['_SIGNINREQUEST']._serialized_start=407
+  _globals['_SIGNINREQUEST']._serialized_end=422
+  _globals['_SIGNINRESPONSE']._serialized_start=424
+  _globals['_SIGNINRESPONSE']._serialized_end=486
+  _globals['_SIGNOUTREQUEST']._serialized_start=488
+  _globals['_SIGNOUTREQUEST']._serialized_end=504
+  _globals['_SIGNOUTRESPONSE']._serialized_start=506
+  _globals['_SIGNOUTRESPONSE']._serialized_end=523
+  _globals['_CREATETEAMREQUEST']._serialized_start=525
+  _globals['_CREATETEAMREQUEST']._serialized_end=558
+  _globals['_CREATETEAMRESPONSE']._serialized_start=560
+  _globals['_CREATETEAMRESPONSE']._serialized_end=610
+  _globals['_IMPORTTEAMSREQUEST']._serialized_start=612
+  _globals['_IMPORTTEAMSREQUEST']._serialized_end=647
+  _globals['_IMPORTTEAMSRESPONSE']._serialized_start=649
+  _globals['_IMPORTTEAMSRESPONSE']._serialized_end=701
+  _globals['_LISTTEAMSREQUEST']._serialized_start=703
+  _globals['_LISTTEAMSREQUEST']._serialized_end=721
+  _globals['_LISTTEAMSRESPONSE']._serialized_start=723
+  _globals['_LISTTEAMSRESPONSE']._serialized_end=773
+  _globals['_ROTATETOKENREQUEST']._serialized_start=775
+  _globals['_ROTATETOKENREQUEST']._serialized_end=809
+  _globals['_ROTATETOKENRESPONSE']._serialized_start=811
+  _globals['_ROTATETOKENRESPONSE']._serialized_end=862
+  _globals['_SETTEAMDISABLEDREQUEST']._serialized_start=864
+  _globals['_SETTEAMDISABLEDREQUEST']._serialized_end=936
+  _globals['_SETTEAMDISABLEDRESPONSE']._serialized_start=938
+  _globals['_SETTEAMDISABLEDRESPONSE']._serialized_end=993
+  _globals['_TEAMSERVICE']._serialized_start=1118
+  _globals['_TEAMSERVICE']._serialized_end=1709
 # @@protoc_insertion_point(module_scope)

@@ -45,6 +45,16 @@ class TeamServiceStub(object):
                 request_serializer=arena_dot_v1_dot_teams__pb2.GetCallerRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_teams__pb2.GetCallerResponse.FromString,
                 _registered_method=True)
+        self.SignIn = channel.unary_unary(
+                '/arena.v1.TeamService/SignIn',
+                request_serializer=arena_dot_v1_dot_teams__pb2.SignInRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_teams__pb2.SignInResponse.FromString,
+                _registered_method=True)
+        self.SignOut = channel.unary_unary(
+                '/arena.v1.TeamService/SignOut',
+                request_serializer=arena_dot_v1_dot_teams__pb2.SignOutRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_teams__pb2.SignOutResponse.FromString,
+                _registered_method=True)
         self.CreateTeam = channel.unary_unary(
                 '/arena.v1.TeamService/CreateTeam',
                 request_serializer=arena_dot_v1_dot_teams__pb2.CreateTeamRequest.SerializeToString,
@@ -78,6 +88,20 @@ class TeamServiceServicer(object):
 
     def GetCaller(self, request, context):
         """Says whose token the call carries. Open to all.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SignIn(self, request, context):
+        """Exchanges the call's token for a session credential. Any token but a worker's.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SignOut(self, request, context):
+        """Ends the session whose credential the call carries. With a token, it does nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -125,6 +149,16 @@ def add_TeamServiceServicer_to_server(servicer, server):
                     servicer.GetCaller,
                     request_deserializer=arena_dot_v1_dot_teams__pb2.GetCallerRequest.FromString,
                     response_serializer=arena_dot_v1_dot_teams__pb2.GetCallerResponse.SerializeToString,
+            ),
+            'SignIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignIn,
+                    request_deserializer=arena_dot_v1_dot_teams__pb2.SignInRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_teams__pb2.SignInResponse.SerializeToString,
+            ),
+            'SignOut': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignOut,
+                    request_deserializer=arena_dot_v1_dot_teams__pb2.SignOutRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_teams__pb2.SignOutResponse.SerializeToString,
             ),
             'CreateTeam': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateTeam,
@@ -180,6 +214,60 @@ class TeamService(object):
             '/arena.v1.TeamService/GetCaller',
             arena_dot_v1_dot_teams__pb2.GetCallerRequest.SerializeToString,
             arena_dot_v1_dot_teams__pb2.GetCallerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.TeamService/SignIn',
+            arena_dot_v1_dot_teams__pb2.SignInRequest.SerializeToString,
+            arena_dot_v1_dot_teams__pb2.SignInResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignOut(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.TeamService/SignOut',
+            arena_dot_v1_dot_teams__pb2.SignOutRequest.SerializeToString,
+            arena_dot_v1_dot_teams__pb2.SignOutResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,10 @@ class TeamServiceStub:
     def __new__(cls, channel: _aio.Channel) -> TeamServiceAsyncStub: ...
     GetCaller: _grpc.UnaryUnaryMultiCallable[_teams_pb2.GetCallerRequest, _teams_pb2.GetCallerResponse]
     """Says whose token the call carries. Open to all."""
+    SignIn: _grpc.UnaryUnaryMultiCallable[_teams_pb2.SignInRequest, _teams_pb2.SignInResponse]
+    """Exchanges the call's token for a session credential. Any token but a worker's."""
+    SignOut: _grpc.UnaryUnaryMultiCallable[_teams_pb2.SignOutRequest, _teams_pb2.SignOutResponse]
+    """Ends the session whose credential the call carries. With a token, it does nothing."""
     CreateTeam: _grpc.UnaryUnaryMultiCallable[_teams_pb2.CreateTeamRequest, _teams_pb2.CreateTeamResponse]
     """Adds a team; ALREADY_EXISTS if the name is taken. Organiser only."""
     ImportTeams: _grpc.UnaryUnaryMultiCallable[_teams_pb2.ImportTeamsRequest, _teams_pb2.ImportTeamsResponse]
@@ -53,6 +57,10 @@ class TeamServiceAsyncStub(TeamServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetCaller: _aio.UnaryUnaryMultiCallable[_teams_pb2.GetCallerRequest, _teams_pb2.GetCallerResponse]  # type: ignore[assignment]
     """Says whose token the call carries. Open to all."""
+    SignIn: _aio.UnaryUnaryMultiCallable[_teams_pb2.SignInRequest, _teams_pb2.SignInResponse]  # type: ignore[assignment]
+    """Exchanges the call's token for a session credential. Any token but a worker's."""
+    SignOut: _aio.UnaryUnaryMultiCallable[_teams_pb2.SignOutRequest, _teams_pb2.SignOutResponse]  # type: ignore[assignment]
+    """Ends the session whose credential the call carries. With a token, it does nothing."""
     CreateTeam: _aio.UnaryUnaryMultiCallable[_teams_pb2.CreateTeamRequest, _teams_pb2.CreateTeamResponse]  # type: ignore[assignment]
     """Adds a team; ALREADY_EXISTS if the name is taken. Organiser only."""
     ImportTeams: _aio.UnaryUnaryMultiCallable[_teams_pb2.ImportTeamsRequest, _teams_pb2.ImportTeamsResponse]  # type: ignore[assignment]
@@ -74,6 +82,22 @@ class TeamServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_teams_pb2.GetCallerResponse, _abc.Awaitable[_teams_pb2.GetCallerResponse]]:
         """Says whose token the call carries. Open to all."""
+
+    @_abc_1.abstractmethod
+    def SignIn(
+        self,
+        request: _teams_pb2.SignInRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teams_pb2.SignInResponse, _abc.Awaitable[_teams_pb2.SignInResponse]]:
+        """Exchanges the call's token for a session credential. Any token but a worker's."""
+
+    @_abc_1.abstractmethod
+    def SignOut(
+        self,
+        request: _teams_pb2.SignOutRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teams_pb2.SignOutResponse, _abc.Awaitable[_teams_pb2.SignOutResponse]]:
+        """Ends the session whose credential the call carries. With a token, it does nothing."""
 
     @_abc_1.abstractmethod
     def CreateTeam(

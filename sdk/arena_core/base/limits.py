@@ -45,6 +45,8 @@ class Limits:
     """Calls of one team or address, averaged over ten seconds. A slow one counts as several."""
     failed_logins: int = 100
     """Wrong tokens from one address in a minute."""
+    session_s: float = 43_200
+    """How long a sign-in lasts."""
     request_kib: int = 64
     """A request, other than an upload or a bot's frame."""
     patience_s: float = 30

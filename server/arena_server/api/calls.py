@@ -27,6 +27,7 @@ from arena_core.base.tasks import ignore_failure
 from arena_server.api.throttle import Throttle
 from arena_server.results.reader import Reader
 from arena_server.services import Services
+from arena_server.store.sessions import SessionEndedError, is_session
 
 F = TypeVar("F", bound=Callable[..., Any])
 M = TypeVar("M", bound=Message)
@@ -49,6 +50,8 @@ _WHOSE = {
 _READING = ("Get", "List", "Watch", "Check")
 _REFUSAL_S = 1
 _LONGEST_ERROR = 900  # it travels as metadata, which is limited to 8 KiB once escaped
+# Each gives what would outlast a session: a token, another session, or a bot's stream.
+_NEED_A_TOKEN = ("SignIn", "CreateTeam", "ImportTeams", "RotateToken", "CreateAssistant", "Play")
 
 logger = logging.getLogger(__name__)
 
@@ -147,13 +150,18 @@ def parsed(kind: type[M], data: bytes) -> M:
 
 
 def identify(services: Services, context: Context) -> Caller:
+    return services.tokens.caller(credential_of(context))
+
+
+def credential_of(context: Context) -> str:
+    """The token or session credential that a call carries. A spectator's is empty."""
     for key, value in context.invocation_metadata() or ():
         if key == "authorization":
             scheme, _, token = str(value).strip().partition(" ")
             if scheme.lower() != "bearer":
                 raise TokenError('send the token as "authorization: Bearer TOKEN".')
-            return services.tokens.caller(token.strip())
-    return services.tokens.caller("")
+            return token.strip()
+    return ""
 
 
 @dataclass(frozen=True)
@@ -202,9 +210,12 @@ class _Method:
     def _admit(self, context: Context) -> Call:
         try:
             caller = identify(self.services, context)
-        except TokenError:
-            self.throttle.failed_login(_address(context))
+        except TokenError as error:
+            if not isinstance(error, SessionEndedError):
+                self.throttle.failed_login(_address(context))
             raise
+        if self.descriptor.name in _NEED_A_TOKEN and is_session(credential_of(context)):
+            raise NotAllowedError("this needs the token itself, not a session.")
         _check_role(caller, self.roles)
         if caller.role is Role.ASSISTANT and not self.descriptor.name.startswith(_READING):
             logger.info("%s called %s.", actor_of(caller), self.descriptor.name)
@@ -223,8 +234,9 @@ class _Method:
             await _refuse(context, "INTERNAL", "the server failed; its log says why.")
 
     def _client(self, caller: Caller, context: Context) -> str | None:
-        # Refusing a health check would cost as much as answering it, and get the server restarted.
-        if caller.role in _TRUSTED or self.descriptor.name == "Check":
+        # Refusing these would cost as much as answering them. A refused health check would also
+        # get the server restarted.
+        if caller.role in _TRUSTED or self.descriptor.name in ("Check", "SignIn", "SignOut"):
             return None
         # A team's bots count apart, so that its runaway script can't keep them from reconnecting.
         apart = "/" if self.descriptor.name == "Play" else ""

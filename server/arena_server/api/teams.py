@@ -3,7 +3,7 @@
 from arena.errors import TokenError
 from arena.messages import to_message
 from arena.v1 import teams_pb2 as pb
-from arena_server.api.calls import ANYONE, ORGANISER, Call, Service
+from arena_server.api.calls import ANYONE, ORGANISER, TEAMS, Call, Service, credential_of
 from arena_server.store import teams
 from arena_server.store.tokens import disabled_error
 from arena_server.tournaments import repairs
@@ -14,6 +14,19 @@ service = Service(pb.DESCRIPTOR.services_by_name["TeamService"])
 @service.open_to(ANYONE)
 async def get_caller(call: Call, request: pb.GetCallerRequest) -> pb.GetCallerResponse:
     return to_message(pb.GetCallerResponse, caller=call.caller)
+
+
+@service.open_to(TEAMS)
+async def sign_in(call: Call, request: pb.SignInRequest) -> pb.SignInResponse:
+    services = call.services
+    session = services.tokens.sessions.begin(credential_of(call.context), services.limits.session_s)
+    return to_message(pb.SignInResponse, session=session)
+
+
+@service.open_to(TEAMS)
+async def sign_out(call: Call, request: pb.SignOutRequest) -> pb.SignOutResponse:
+    call.services.tokens.sessions.end(credential_of(call.context))
+    return pb.SignOutResponse()
 
 
 @service.open_to(ORGANISER)

@@ -7,6 +7,7 @@ from arena.files import TOKEN_BYTES, read_bytes, replacing
 from arena.values import Assistant, Caller, Role, Team
 from arena_core.base.names import ORGANISER_TEAM
 from arena_server.store.models import AssistantRow, TeamRow
+from arena_server.store.sessions import SessionEndedError, SessionRegistry, is_session
 from arena_server.store.teams import new_token, token_hash
 
 SPECTATOR = Caller(Role.SPECTATOR)
@@ -23,12 +24,15 @@ class TokenRegistry:
         self._callers |= {hashed: Caller(Role.TEAM, name) for name, hashed in self._hashes.items()}
         self._callers |= {a.token_hash: _assistant(a.name) for a in assistants if a.token_hash}
         self._disabled = {team.name for team in teams if team.disabled}
+        self.sessions = SessionRegistry()
 
     def caller(self, token: str) -> Caller:
         if not token:
             return SPECTATOR
-        caller = self._callers.get(token_hash(token))
-        if caller is None:
+        if is_session(token):
+            if (caller := self._callers.get(self.sessions.token_hash_of(token))) is None:
+                raise SessionEndedError
+        elif (caller := self._callers.get(token_hash(token))) is None:
             raise TokenError(
                 "this server doesn't know that token. Check ARENA_TOKEN or run arena login; "
                 "the organiser can issue a new one."

@@ -19,6 +19,8 @@ ALLOWED = {
     "Play": OWNERS,
     "GetCaller": ANYONE,
     "CreateTeam": ORGANISER,
+    "SignIn": TEAMS,
+    "SignOut": TEAMS,
     "ImportTeams": ORGANISER,
     "ListTeams": ANYONE,
     "RotateToken": ORGANISER,
