@@ -1,74 +1,19 @@
-"""Who may make which call, and what a call may reveal."""
+"""Who may make which call and visit which route, and what a call may reveal."""
+
+import re
 
 import grpc
 import pytest
 from google.protobuf.message_factory import GetMessageClass
 
 import arena
-from tests.support.calls import METHODS, call
+from tests.arena_server.web.visiting import Visitor
+from tests.support.access import ALLOWED, ANYONE, MANUAL, SITE_ROUTES
+from tests.support.calls import METHODS, STANDARD_METHODS, call
 from tests.support.raw import RawBot
 from tests.support.server import unique, wait_until
 
-ANYONE = {"nobody", "team", "worker", "organiser", "assistant"}
-TEAMS = {"team", "organiser", "assistant"}
-OWNERS = {"team", "organiser"}
-STAFF = {"organiser", "assistant"}
-ORGANISER = {"organiser"}
-WORKERS = {"worker"}
-ALLOWED = {
-    "Play": OWNERS,
-    "GetCaller": ANYONE,
-    "CreateTeam": ORGANISER,
-    "SignIn": TEAMS,
-    "SignOut": TEAMS,
-    "ImportTeams": ORGANISER,
-    "ListTeams": ANYONE,
-    "RotateToken": ORGANISER,
-    "SetTeamDisabled": ORGANISER,
-    "CreateAssistant": ORGANISER,
-    "ListAssistants": ORGANISER,
-    "RevokeAssistant": ORGANISER,
-    "ListBots": ANYONE,
-    "GetHosting": ANYONE,
-    "SubmitBot": OWNERS,
-    "WatchVersion": TEAMS,
-    "ListVersions": TEAMS,
-    "DownloadVersion": TEAMS,
-    "UseVersion": OWNERS,
-    "DownloadOutput": TEAMS,
-    "CreateTournament": STAFF,
-    "GetTournament": ANYONE,
-    "ListTournaments": ANYONE,
-    "WatchTournament": ANYONE,
-    "EnterBots": TEAMS,
-    "WithdrawBot": TEAMS,
-    "InviteTeams": STAFF,
-    "StartTournament": STAFF,
-    "PauseTournament": STAFF,
-    "ResumeTournament": STAFF,
-    "CancelTournament": STAFF,
-    "FinishTournament": STAFF,
-    "DisqualifyBot": STAFF,
-    "ReplayRound": STAFF,
-    "Challenge": OWNERS,
-    "GetStandings": ANYONE,
-    "ListPairings": ANYONE,
-    "GetBracket": ANYONE,
-    "GetEmbargo": STAFF,
-    "RevealTies": STAFF,
-    "ListRatings": ANYONE,
-    "GetRatingHistory": ANYONE,
-    "DownloadLog": ANYONE,
-    "GetSigningKey": ANYONE,
-    "GetStatus": STAFF,
-    "CheckIn": WORKERS,
-    "ClaimJob": WORKERS,
-    "FetchBundle": WORKERS,
-    "ShowJob": WORKERS,
-    "ReturnJob": WORKERS,
-    "FailJob": WORKERS,
-    "ReportTrial": WORKERS,
-}
+CALLS = [*METHODS, *STANDARD_METHODS]
 REFUSALS = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
 
 
@@ -83,9 +28,26 @@ def tokens(server):
     }
 
 
-@pytest.mark.parametrize("name", METHODS)
+def test_the_manual_lists_every_call_and_route():
+    offered = {*CALLS, *SITE_ROUTES}
+    assert not (missing := sorted(offered - ALLOWED.keys())), (
+        f"Nothing says who may use {', '.join(missing)}. Add a row to the table in {MANUAL}, or "
+        "add each to the row that fits: `CallName`, `/a/path` or `POST /a/path`."
+    )
+    assert not (gone := sorted(ALLOWED.keys() - offered)), (
+        f"The server has no {', '.join(gone)}. Take each out of the table in {MANUAL}."
+    )
+
+
+@pytest.mark.parametrize("route", [route for route in SITE_ROUTES if route in ALLOWED])
+def test_each_route_admits_only_those_who_may_visit_it(server, route):
+    status = Visitor(server).get(re.sub("{.*?}", "1", route)).status
+    assert (status in (200, 404)) == ("nobody" in ALLOWED[route])
+
+
+@pytest.mark.parametrize("name", [name for name in CALLS if name in ALLOWED])
 def test_each_call_admits_only_those_who_may_make_it(server, tokens, name):
-    codes = {role: call(server, name, token)[0] for role, token in tokens.items()}
+    codes = {role: call(server, name, token, most=1)[0] for role, token in tokens.items()}
     assert {role for role, code in codes.items() if code not in REFUSALS} == ALLOWED[name]
     assert not {grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN} & set(codes.values())
     assert call(server, name, "arena_wrong")[0] == grpc.StatusCode.UNAUTHENTICATED
@@ -135,7 +97,7 @@ def test_no_call_reveals_a_hand_or_seed_of_a_running_pairing(server, tokens):
     stored_id = next(result.match_id for result in bot.all("match_result"))
     subjects = {"tournament": name, "bot": bot.name, "match_id": stored_id}
     said = b""
-    for method in (each for each in METHODS.values() if ALLOWED[each.name] == ANYONE):
+    for method in (each for each in METHODS.values() if ALLOWED.get(each.name) == ANYONE):
         kind = GetMessageClass(method.input_type)
         fitting = [{k: v} for k, v in subjects.items() if k in kind.DESCRIPTOR.fields_by_name]
         for fields in fitting or [{}]:

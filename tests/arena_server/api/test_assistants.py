@@ -19,6 +19,9 @@ def test_revoked_token_ends_and_the_name_can_have_a_new_one(server, assistant):
     with pytest.raises(arena.AlreadyExistsError, match="arena assistant revoke"):
         organiser.add_assistant(assistant.name.upper())
 
+    signed_in = server.client(own.sign_in().credential)
+    assert signed_in.caller() == own.caller()
+
     revoked = organiser.revoke_assistant(assistant.name.lower())
     assert revoked.revoked_at >= assistant.added_at
     assert organiser.revoke_assistant(assistant.name) == revoked
@@ -26,8 +29,9 @@ def test_revoked_token_ends_and_the_name_can_have_a_new_one(server, assistant):
 
     again = organiser.add_assistant(assistant.name)
     assert server.client(again.token).caller().assistant == assistant.name
-    with pytest.raises(arena.TokenError):
-        own.caller()
+    for ended in (own, signed_in):
+        with pytest.raises(arena.TokenError):
+            ended.caller()
     assert not any(each.token for each in organiser.assistants())
 
 

@@ -12,15 +12,15 @@ from arena_server.base.signing_key import signing_key_in
 from arena_server.jobs import queries
 from arena_server.tournaments import repairs
 from arena_server.web.app import ROUTES
-from tests.arena_server.api.test_access import ALLOWED
 from tests.arena_server.tournaments import embargoed
 from tests.arena_server.tournaments.scripted_arena import ScriptedArena
 from tests.arena_server.web.visiting import Visitor, events
+from tests.support.access import ALLOWED
 from tests.support.calls import METHODS
 from tests.support.server import unique, wait_until
 
 PATHS = [path for routes in ROUTES for path in routes.handlers]
-CALLS = [name for name in METHODS if "team" in ALLOWED[name]]
+CALLS = [name for name in METHODS if "team" in ALLOWED.get(name, ())]
 # A withdrawal is stamped with its time, and the others carry a bot's moves or files.
 UNCOMPARED = ("WithdrawBot", "Play", "SubmitBot", "DownloadVersion")
 FIELDS = {
