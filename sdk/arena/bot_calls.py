@@ -12,7 +12,7 @@ import grpc
 
 from arena.bundles.packing import BundleLimits, Packed, pack
 from arena.calls import RETRY_S, Calls, each
-from arena.errors import RefusedError, RejectedError, UnavailableError
+from arena.errors import InvalidError, NotFoundError, RefusedError, RejectedError, UnavailableError
 from arena.files import replacing
 from arena.messages import from_message, to_message
 from arena.settings import make_clock
@@ -101,8 +101,12 @@ class BotCalls(Calls):
         answer = self._call(self._bots.UseVersion, pb.UseVersionRequest, version=version)
         return from_message(Version, answer.version)
 
-    def download_version(self, version: str, path: str | os.PathLike[str]) -> Version:
-        """Saves "name@3", or a bot's latest version, as a tar.gz."""
+    def download_version(
+        self, version: str, path: str | os.PathLike[str], *, current: bool = False
+    ) -> Version:
+        """Saves "name@3" as a tar.gz; or a bot's latest version, or else its `current` one."""
+        if current:
+            version = str(self._current_version(version))
         method, request = self._bots.DownloadVersion, pb.DownloadVersionRequest
         chunks, digest = self._stream(method, request, version=version), hashlib.sha256()
         found = from_message(Version, next(chunks).version)
@@ -119,6 +123,14 @@ class BotCalls(Calls):
         method, request = self._bots.DownloadOutput, pb.DownloadOutputRequest
         for answer in self._stream(method, request, bot=bot, tournament=tournament, round=round):
             yield from_message(SeatOutput, answer.output)
+
+    def _current_version(self, bot: str) -> Version:
+        if "@" in bot:
+            raise InvalidError("name a version by its number or ask for the current one, not both.")
+        for version in self.versions(bot):
+            if version.current:
+                return version
+        raise NotFoundError(f"{bot} has no current version: none of its uploads has passed.")
 
     def _upload(self, file: BinaryIO, **stated: Any) -> tuple[Version, tuple[str, ...]]:
         file.seek(0)

@@ -126,9 +126,19 @@ class Client(AssistantCalls, BotCalls):
             if not (token := page.next_page_token):
                 return found
 
-    def enter(self, name: str, *bots: str) -> Tournament:
-        """Enters the bots, all or none. The organiser may name a version: "rossi/mine@3"."""
-        return self._tournament_call("EnterBots", tournament=name, bots=bots)
+    def enter(
+        self, name: str, *bots: str, on_already_in: Callable[[str, str], None] | None = None
+    ) -> Tournament:
+        """Enters the bots, all or none. The organiser may name a version: "rossi/mine@3".
+
+        `on_already_in` gets each bot for which nothing changed, and the name that it is in under.
+        """
+        request = tournaments_pb2.EnterBotsRequest
+        answer = self._call(self._tournaments.EnterBots, request, tournament=name, bots=bots)
+        for bot, entrant in zip(bots, answer.already_in, strict=False):
+            if entrant and on_already_in:
+                on_already_in(bot, entrant)
+        return from_message(Tournament, answer.tournament)
 
     def withdraw(self, name: str, bot: str, reason: str = "") -> Tournament:
         """Takes a bot out from the next round."""

@@ -900,18 +900,26 @@ class EnterBotsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TOURNAMENT_FIELD_NUMBER: _builtins.int
+    ALREADY_IN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> Global___Tournament:
         """The tournament as it now is."""
+
+    @_builtins.property
+    def already_in(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For each of the request's bots: empty if this call entered it, or else the entrant that was in
+        already. Once entries have closed, that name holds the version that plays.
+        """
 
     def __init__(
         self,
         *,
         tournament: Global___Tournament | None = ...,
+        already_in: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["already_in", b"already_in", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

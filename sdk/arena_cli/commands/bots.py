@@ -61,14 +61,22 @@ def download(
     ctx: typer.Context,
     version: VersionName,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.tar.gz")],
+    current: Annotated[
+        bool, typer.Option("--current", help="The version that plays, not the latest.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Save one of your uploads."""
-    saved = open_client(ctx).download_version(version, output)
+    saved = open_client(ctx).download_version(version, output, current=current)
     if as_json:
         print_json(saved)
-    else:
-        say(f"Saved {saved} in {output}")
+        return
+    which = (
+        "" if "@" in version else ", the current version," if current else ", the latest upload,"
+    )
+    say(f"Saved {saved}{which} in {output}")
+    if which and not saved.current:
+        say("It is not the version that plays. For that one, add --current.")
 
 
 @app.command()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.plain import to_plain
+from arena.values import Format
 from arena_cli.commands import options
 from arena_cli.commands.create import create
 from arena_cli.commands.options import BotName, Reason, TournamentName, option
@@ -29,7 +30,15 @@ def enter(
     as_json: JsonFlag = False,
 ) -> None:
     """Enter bots, all or none. The organiser may name a version: rossi/mine@3."""
-    _report(open_client(ctx).enter(name, *bots), as_json, f"Entered {', '.join(bots)}.")
+    already_in: dict[str, str] = {}
+    tournament = open_client(ctx).enter(name, *bots, on_already_in=already_in.__setitem__)
+    entered = [bot for bot in bots if bot not in already_in]
+    lines = [f"Entered {', '.join(entered)}."] if entered else []
+    for entrant in already_in.values():
+        is_fixed = "@" in entrant and tournament.settings.format is not Format.LADDER
+        fixed = " That version plays, whatever has been uploaded since." if is_fixed else ""
+        lines.append(f"{entrant} was already in, so nothing changed.{fixed}")
+    _report(tournament, as_json, "\n".join(lines))
 
 
 @app.command()

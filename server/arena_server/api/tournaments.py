@@ -60,10 +60,10 @@ async def watch_tournament(
 
 @service.open_to(TEAMS)
 async def enter_bots(call: Call, request: pb.EnterBotsRequest) -> pb.EnterBotsResponse:
-    tournament = await call.services.change_tournament(
-        entries.enter, request.tournament, request.bots, call.caller, call.services.limits
-    )
-    return to_message(pb.EnterBotsResponse, tournament=tournament)
+    entry = request.tournament, request.bots, call.caller
+    already_in = await call.reader.read(entries.already_in, *entry)
+    tournament = await call.services.change_tournament(entries.enter, *entry, call.services.limits)
+    return to_message(pb.EnterBotsResponse, tournament=tournament, already_in=already_in)
 
 
 @service.open_to(TEAMS)

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 
 from sqlmodel import Session, col, select
 
-from arena.values import BotKind, EntrantStatus, PairingState
+from arena.values import EntrantStatus, PairingState
 from arena_core.base.limits import Limits
 from arena_server.store import bots, results, versions
 from arena_server.store.models import BotRow, EntrantRow, PairingRow, TournamentRow
-from arena_server.tournaments import entries
+from arena_server.tournaments import auto_entry, entries
 from arena_server.tournaments.admission import EntrantList
 
 
@@ -31,17 +31,15 @@ def _auto_enter(
 ) -> None:
     """In a team with no room, a later upload takes the place of a bot that nobody asked for."""
     field, per_team = EntrantList(session, row, limits), row.settings.per_team
-    query = select(BotRow).where(BotRow.kind != BotKind.HOUSE).order_by(col(BotRow.id).desc())
-    newest_first = session.exec(query).all()
+    candidates = auto_entry.in_order(session, online)
     by_team: defaultdict[int, list[tuple[BotRow, EntrantRow]]] = defaultdict(list)
-    for bot in newest_first:
+    # A remote entrant holds its place while it is away.
+    for bot in auto_entry.in_order(session, {each.name for each in field.entrants.values()}):
         if (entrant := field.entrants.get(bot.id)) and entrant.status == EntrantStatus.ACTIVE:
             by_team[bot.team_id].append((bot, entrant))
     chosen = versions.chosen_times(session)
-    for bot in newest_first:
-        if bot.id in field.entrants or not bots.can_play(bot, online):
-            continue
-        if not entries.is_open_to(session, row, bot):
+    for bot in candidates:
+        if bot.id in field.entrants or not entries.is_open_to(session, row, bot):
             continue
         if len(own := by_team[bot.team_id]) >= per_team:
             earlier = [

@@ -1,13 +1,14 @@
 """Who may enter, and who is in. Each public function runs in one transaction."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from arena.errors import LimitError, NotAllowedError, RefusedError
 from arena.values import BotKind, Caller, EntrantStatus, TournamentState, VersionState
 from arena_core.base.limits import Limits
-from arena_core.base.names import ARENA, ORGANISER_TEAM, actor_name, actor_of
+from arena_core.base.names import ARENA, ORGANISER_TEAM, actor_name, actor_of, name_key
 from arena_core.base.phrases import command
 from arena_core.formats.registry import FORMATS, is_continuous
 from arena_server.results import overview
@@ -20,7 +21,7 @@ from arena_server.store.models import (
     TournamentRow,
     utc_now,
 )
-from arena_server.tournaments import entrant_versions
+from arena_server.tournaments import auto_entry, entrant_versions
 from arena_server.tournaments.admission import EntrantList
 from arena_server.tournaments.schedule import local_time
 
@@ -66,6 +67,17 @@ def enter(session: Session, name: str, names: Sequence[str], caller: Caller, lim
         if _closed(row) or has_played:
             tournaments.record_act(session, row, by, "late-entry", entrant.name)
     return row.id
+
+
+def already_in(session: Session, name: str, names: Sequence[str], caller: Caller) -> list[str]:
+    """For each bot, the entrant that entering it would leave as it is; or else ""."""
+    row = tournaments.find(session, name, coming=True)
+    active = {name_key(e.name.partition("@")[0]): e.name for e in tournaments.active(session, row)}
+    found = []
+    for bot, _, number in (bots.in_full(each, caller).partition("@") for each in names):
+        entrant = active.get(name_key(bot), "")
+        found.append(entrant if number in ("", entrant.partition("@")[2]) else "")
+    return found
 
 
 def _find_entry(session: Session, name: str, caller: Caller) -> tuple[BotRow, int | None]:
@@ -213,12 +225,9 @@ def close(session: Session, row: TournamentRow, online: Mapping[str, int], limit
         return
     row.closes_at = min(filter(None, (row.closes_at, row.starts_at, utc_now())))
     if row.settings.auto_enter:
-        query = select(BotRow).where(BotRow.kind != BotKind.HOUSE)
-        newest_first = session.exec(query.order_by(col(BotRow.id).desc())).all()
+        candidates = auto_entry.in_order(session, online, row.closes_at)
         EntrantList(session, row, limits).admit_eligible(
-            bot
-            for bot in newest_first
-            if bots.can_play(bot, online) and is_open_to(session, row, bot)
+            bot for bot in candidates if is_open_to(session, row, bot)
         )
     row.entries_closed = True
     for entrant in tournaments.entrants(session, row):
@@ -226,9 +235,9 @@ def close(session: Session, row: TournamentRow, online: Mapping[str, int], limit
 
 
 def auto_enter_after_closing(
-    session: Session, row: TournamentRow, bot: BotRow, limits: Limits
+    session: Session, row: TournamentRow, bot: BotRow, sent: datetime, limits: Limits
 ) -> None:
-    """Makes the entry that `close` would have made, had the bot's first upload passed by then."""
+    """Makes the entry that `close` would have made, had the bot's upload passed by then."""
     if not (row.settings.auto_enter and is_open_to(session, row, bot)):
         return
     query = select(EntrantRow).join(BotRow).where(EntrantRow.tournament_id == row.id)
@@ -236,10 +245,13 @@ def auto_enter_after_closing(
     if any(each.bot_id == bot.id for each in of_team):
         return
     active = [each for each in of_team if each.status == EntrantStatus.ACTIVE]
-    older = [each for each in active if each.bot_id < bot.id and not each.standing_entry]
+    unasked = [each for each in active if not each.standing_entry]
+    older = [each for each in unasked if each.chosen_at is None or each.chosen_at <= sent]
     enabled = not session.get_one(TeamRow, bot.team_id).disabled
     if older and enabled and len(active) >= row.settings.per_team:
-        session.delete(min(older, key=lambda each: each.bot_id))
+        session.delete(
+            min(older, key=lambda each: (each.sha256 is not None, each.chosen_at or sent))
+        )
     field = EntrantList(session, row, limits)
     field.admit_eligible([bot])
     if entrant := field.entrants.get(bot.id):

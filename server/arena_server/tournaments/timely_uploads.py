@@ -47,5 +47,5 @@ def _count(session: Session, version: VersionRow, sent: list[datetime], limits: 
     closed = select(TournamentRow).where(TournamentRow.entries_closed, TournamentRow.round == 0)
     for row in session.exec(closed.where(col(TournamentRow.state).in_(_NOT_OVER))).all():
         if in_time := [at for at in sent if row.closes_at and at <= row.closes_at]:
-            entries.auto_enter_after_closing(session, row, bot, limits)
+            entries.auto_enter_after_closing(session, row, bot, max(in_time), limits)
             entrant_versions.pin_if_later(session, row, version, max(in_time))

@@ -148,3 +148,10 @@ def test_replaying_a_finished_tournament_says_to_publish_the_new_commitment(cli)
     cli("tournament", "enter", name, *HOUSE)
     cli("tournament", "start", name, "--wait")
     assert "Publish that commitment" in cli("tournament", "replay-round", name)
+
+
+def test_enter_says_when_nothing_changed(cli):
+    cli("tournament", "create", name := unique("cup"))
+    cli("tournament", "enter", name, "house/greedy")
+    said = cli("tournament", "enter", name, "house/greedy", "house/random").splitlines()
+    assert said[:2] == ["Entered house/random.", "house/greedy was already in, so nothing changed."]

@@ -13,7 +13,7 @@ from arena_server.base.config import Config, SandboxKind
 from arena_server.services import open_services
 from arena_server.store import tournaments, versions
 from arena_server.store.models import utc_now
-from arena_server.tournaments import entries, lifecycle, rounds, timely_uploads
+from arena_server.tournaments import auto_entry, entries, lifecycle, rounds, timely_uploads
 from arena_server.uploads.receiver import UploadHeader
 from tests.arena_server.store.conftest import scripted
 from tests.arena_server.tournaments.scripted_arena import ORGANISER
@@ -68,6 +68,34 @@ def test_auto_enter_takes_a_first_upload_that_arrived_in_time_and_passes(scripte
     upload(scripted, "d/new", "files", in_time)
     assert scripted(rounds.confirm_versions, scripted.row("cup").id)
     assert field(scripted) == {"a/new@1", "b/old@1", "c/old@1", "d/new@2"}
+
+
+@pytest.mark.parametrize("passes_after_closing", [False, True])
+def test_auto_enter_takes_the_bot_with_the_latest_upload(scripted, passes_after_closing):
+    scripted.add_bots("a/first", "a/second", "a/remote")
+    for bot in ("a/first", "a/second"):
+        upload(scripted, bot, "old", utc_now())
+    scripted.create("cup", "house/random", auto_enter=True)
+    (store if passes_after_closing else upload)(scripted, "a/first", "new", sent := utc_now())
+    scripted.start("cup", online=["a/remote"])
+    upload(scripted, "a/first", "new", sent)
+    upload(scripted, "a/second", "too late", utc_now())
+    assert field(scripted) == {"house/random", "a/first@2"}
+
+    def choices(as_of):
+        return [bot.name for bot in scripted(auto_entry.choices, (), as_of).values()]
+
+    assert (choices(sent), choices(None)) == (["a/first"], ["a/second"])
+
+
+def test_entering_again_after_the_deadline_names_the_version_that_plays(scripted):
+    scripted.add_bots("a/x", "b/x")
+    upload(scripted, "a/x", "old", utc_now())
+    scripted.create("cup", "a/x", "house/random")
+    scripted.start("cup")
+    upload(scripted, "a/x", "new", utc_now())
+    asked = ["A/x", "a/x@1", "a/x@2", "b/x"]
+    assert scripted(entries.already_in, "cup", asked, ORGANISER) == ["a/x@1", "a/x@1", "", ""]
 
 
 @pytest.mark.parametrize(("verdict", "state"), [("passed", "running"), ("failed", "cancelled")])

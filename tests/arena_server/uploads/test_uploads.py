@@ -199,7 +199,11 @@ def test_commands_show_progress_versions_and_what_was_left_out(process_server, t
     assert "left out: .git" in said
     assert f"{team.bot}@1 has passed" in said
     assert "current" in arena_command("bot", "versions", "bot")
+    team.submit(LAST)
     assert "@1" in arena_command("bot", "use", "bot@1")
+    download = "bot", "download", "bot", "-o", tmp_path / "got.tar.gz"
+    assert "@2, the latest upload" in arena_command(*download)
+    assert "@1, the current version" in arena_command(*download, "--current")
     arena_command("bot", "download", "bot@1", "-o", tmp_path / "got.tar.gz")
     assert tarfile.is_tarfile(tmp_path / "got.tar.gz")
     name = process_server.begin(team.bot, "house/random", target=1)
