@@ -180,14 +180,20 @@ class Client(AssistantCalls, BotCalls):
         opponent: str,
         boards: int | None = None,
         rules: Rules | str | None = None,
+        *,
+        private: bool = False,
         **clock: Any,
     ) -> Tournament:
-        """Starts unrated practice, as a tournament of one round. `clock`: see `ClockChoice`."""
+        """Starts unrated practice, as a tournament of one round. `clock`: see `ClockChoice`.
+
+        Only the two teams and the staff can see one that is `private`.
+        """
         rules = None if rules is None else make_rules(rules)
         return self._tournament_call(
             "Challenge",
             bot=bot,
             opponent=opponent,
+            private=private,
             boards=boards,
             rules=rules,
             clock=make_clock(**clock),

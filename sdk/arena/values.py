@@ -292,6 +292,7 @@ class Tournament:
     starts_at: datetime | None
     next_round_at: datetime | None
     ended_at: datetime | None
+    private: bool = False
 
 
 class EntrantStatus(StrEnum):

@@ -58,6 +58,7 @@ class Services:
     """What the gRPC API works with."""
 
     limits: Limits
+    private_practice: bool
     store: Store
     tokens: TokenRegistry
     signing_key: SigningKey
@@ -172,6 +173,7 @@ async def open_services(config: Config) -> AsyncIterator[Services]:
         }
         yield Services(
             limits=limits,
+            private_practice=config.private_practice,
             store=store,
             tokens=tokens,
             signing_key=signing_key_in(config.data),

@@ -486,6 +486,7 @@ class Tournament(_message.Message):
     STARTS_AT_FIELD_NUMBER: _builtins.int
     NEXT_ROUND_AT_FIELD_NUMBER: _builtins.int
     ENDED_AT_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name; a run of a recurring event is named for its date and time."""
     state: Global___TournamentState.ValueType
@@ -514,6 +515,8 @@ class Tournament(_message.Message):
     """Matches in all, if the field stays as it is; 0 for a ladder."""
     worst_round_s: _builtins.float
     """Seconds that one round takes at worst: a table a pairing, every clock run down, long matches."""
+    private: _builtins.bool
+    """It is practice that only its two teams and the staff can see. To others it is NOT_FOUND."""
     @_builtins.property
     def settings(self) -> Global___Settings:
         """What the organiser chose, with the defaults filled in."""
@@ -560,10 +563,11 @@ class Tournament(_message.Message):
         starts_at: _timestamp_pb2.Timestamp | None = ...,
         next_round_at: _timestamp_pb2.Timestamp | None = ...,
         ended_at: _timestamp_pb2.Timestamp | None = ...,
+        private: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_event", b"_event", "_secret", b"_secret", "closes_at", b"closes_at", "created_at", b"created_at", "ended_at", b"ended_at", "event", b"event", "next_round_at", b"next_round_at", "secret", b"secret", "settings", b"settings", "starts_at", b"starts_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_event", b"_event", "_secret", b"_secret", "closes_at", b"closes_at", "commitment", b"commitment", "created_at", b"created_at", "ended_at", b"ended_at", "entrants", b"entrants", "event", b"event", "matches_planned", b"matches_planned", "matches_played", b"matches_played", "name", b"name", "next_round_at", b"next_round_at", "practice", b"practice", "reason", b"reason", "round", b"round", "rounds", b"rounds", "secret", b"secret", "settings", b"settings", "starts_at", b"starts_at", "state", b"state", "worst_round_s", b"worst_round_s"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_event", b"_event", "_secret", b"_secret", "closes_at", b"closes_at", "commitment", b"commitment", "created_at", b"created_at", "ended_at", b"ended_at", "entrants", b"entrants", "event", b"event", "matches_planned", b"matches_planned", "matches_played", b"matches_played", "name", b"name", "next_round_at", b"next_round_at", "practice", b"practice", "private", b"private", "reason", b"reason", "round", b"round", "rounds", b"rounds", "secret", b"secret", "settings", b"settings", "starts_at", b"starts_at", "state", b"state", "worst_round_s", b"worst_round_s"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__event: _TypeAlias = _typing.Literal["event"]  # noqa: Y015
     _WhichOneofArgType__event: _TypeAlias = _typing.Literal["_event", b"_event"]  # noqa: Y015
@@ -1354,12 +1358,15 @@ class ChallengeRequest(_message.Message):
     BOARDS_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """One of the caller's bots."""
     opponent: _builtins.str
     """Any other bot that could play now."""
     boards: _builtins.int
     """Boards to play. Default: 5."""
+    private: _builtins.bool
+    """Show it only to the two teams and the staff. A server may do so for all practice."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules:
         """Default: the rule set "automatic"."""
@@ -1376,10 +1383,11 @@ class ChallengeRequest(_message.Message):
         boards: _builtins.int | None = ...,
         rules: _game_pb2.Rules | None = ...,
         clock: Global___ClockChoice | None = ...,
+        private: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_boards", b"_boards", "boards", b"boards", "clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_boards", b"_boards", "boards", b"boards", "bot", b"bot", "clock", b"clock", "opponent", b"opponent", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_boards", b"_boards", "boards", b"boards", "bot", b"bot", "clock", b"clock", "opponent", b"opponent", "private", b"private", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__boards: _TypeAlias = _typing.Literal["boards"]  # noqa: Y015
     _WhichOneofArgType__boards: _TypeAlias = _typing.Literal["_boards", b"_boards"]  # noqa: Y015

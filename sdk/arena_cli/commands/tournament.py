@@ -230,12 +230,20 @@ def challenge(
     clock: options.Clock = None,
     startup_ms: options.StartupMs = None,
     fixed_pace: options.FixedPace = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="Show it only to the two teams and the organisers.")
+    ] = False,
     wait: Annotated[bool, typer.Option(help="Watch it to the end.")] = True,
     as_json: JsonFlag = False,
 ) -> None:
     """Play unrated practice against another bot."""
     practice = open_client(ctx).challenge(
-        bot, opponent, boards, options.chosen_rules(ctx), **options.chosen_clock(ctx)
+        bot,
+        opponent,
+        boards,
+        options.chosen_rules(ctx),
+        private=private,
+        **options.chosen_clock(ctx),
     )
     if wait:
         watch(ctx, practice.name, as_json)

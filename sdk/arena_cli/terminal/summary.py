@@ -114,7 +114,7 @@ def _depends_on_field(t: Tournament) -> bool:
 def _format(t: Tournament) -> str:
     parts = [FORMATS[t.settings.format].label]
     if t.practice:
-        parts = ["unrated practice"]
+        parts = ["private, unrated practice" if t.private else "unrated practice"]
     elif not _depends_on_field(t) and _rounds(t):
         parts.append(count(_rounds(t), "round"))
     return ", ".join([*parts, f"{count(t.settings.boards, 'board')} a pairing"])

@@ -7,7 +7,7 @@ from arena.errors import InvalidError, LimitError
 from arena.messages import from_message, optional, to_message
 from arena.v1 import bots_pb2 as pb
 from arena_server.api.calls import ANYONE, OWNERS, TEAMS, Call, Service, parsed
-from arena_server.store import bots, outputs, versions
+from arena_server.store import bots, outputs, privacy, versions
 from arena_server.uploads.receiver import UploadHeader
 
 service = Service(pb.DESCRIPTOR.services_by_name["BotService"])
@@ -92,6 +92,7 @@ async def download_output(
     call: Call, request: pb.DownloadOutputRequest
 ) -> AsyncGenerator[pb.DownloadOutputResponse]:
     store, round = call.services.store, optional(request, "round")
-    for key in await store.read(outputs.keys, request.bot, request.tournament, round, call.caller):
+    keys = privacy.seen_by(call.caller, outputs.keys)
+    for key in await store.read(keys, request.bot, request.tournament, round, call.caller):
         if output := await store.read(outputs.read, key):
             yield to_message(pb.DownloadOutputResponse, output=output)

@@ -25,7 +25,7 @@ from arena.values import Caller, Role
 from arena_core.base.names import actor_of
 from arena_core.base.tasks import ignore_failure
 from arena_server.api.throttle import Throttle
-from arena_server.results.reader import Reader
+from arena_server.results.reader import Reader, ViewerReader
 from arena_server.services import Services
 from arena_server.store.sessions import SessionEndedError, is_session
 
@@ -75,7 +75,7 @@ class Call:
     @property
     def reader(self) -> Reader:
         """Callers of one role share one, so that spectators can't keep a team waiting."""
-        return self.services.readers[self.caller.role]
+        return ViewerReader(self.services.readers[self.caller.role], self.caller)
 
     def slot(self, *, stream: bool) -> AbstractContextManager[None]:
         """Counts against the client's limit of open calls or streams. Raises LimitError."""

@@ -8,7 +8,7 @@ from arena.v1 import tournaments_pb2 as pb
 from arena.values import ClockChoice, Settings
 from arena_server.api.calls import ANYONE, OWNERS, STAFF, TEAMS, Call, Service
 from arena_server.results import overview, responses
-from arena_server.store import tournaments
+from arena_server.store import privacy, tournaments
 from arena_server.tournaments import entries, lifecycle, practice, repairs
 from arena_server.tournaments.team_clocks import with_clock
 
@@ -68,8 +68,9 @@ async def enter_bots(call: Call, request: pb.EnterBotsRequest) -> pb.EnterBotsRe
 
 @service.open_to(TEAMS)
 async def withdraw_bot(call: Call, request: pb.WithdrawBotRequest) -> pb.WithdrawBotResponse:
+    withdraw = privacy.seen_by(call.caller, entries.withdraw)
     tournament = await call.services.change_tournament(
-        entries.withdraw, request.tournament, request.bot, request.reason, call.caller
+        withdraw, request.tournament, request.bot, request.reason, call.caller
     )
     return to_message(pb.WithdrawBotResponse, tournament=tournament)
 
@@ -163,5 +164,6 @@ async def challenge(call: Call, request: pb.ChallengeRequest) -> pb.ChallengeRes
         call.caller,
         services.remote_bots.online(),
         services.limits,
+        private=request.private or services.private_practice,
     )
     return to_message(pb.ChallengeResponse, tournament=tournament)

@@ -29,6 +29,7 @@ class Config:
     """The gRPC `host:port` that the site tells teams to dial."""
     install_source: str | None = None
     """What the site tells teams to give to `pip install`."""
+    private_practice: bool = False
     tls_cert: Path | None = None
     tls_key: Path | None = None
     insecure: bool = False

@@ -34,6 +34,9 @@ def serve(
         str | None,
         typer.Option(metavar="SOURCE", help="What the site tells teams to pip install."),
     ] = None,
+    private_practice: Annotated[
+        bool, typer.Option("--private-practice", help="Make every new challenge private.")
+    ] = False,
     tls_cert: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A PEM certificate chain, to serve TLS.")
     ] = None,
@@ -68,6 +71,7 @@ def serve(
         web_port=None if no_web else web_port,
         public_address=public_address,
         install_source=install_source,
+        private_practice=private_practice,
         tls_cert=tls_cert,
         tls_key=tls_key,
         insecure=insecure,

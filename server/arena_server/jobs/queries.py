@@ -224,7 +224,7 @@ def _claim(session: Session, job: JobRow, pairing: PairingRow, row: TournamentRo
         plan.job(job.board_numbers, job.attempt, timing),
         out,
         bundles,
-        embargoed=embargoes.on(session, row) is not None,
+        embargoed=row.private or embargoes.on(session, row) is not None,
     )
 
 

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, select
 
 from arena.values import Pairing, PairingState
 from arena_core.referee.seat import FaultKind
-from arena_server.store import results
+from arena_server.store import privacy, results
 from arena_server.store.models import BotRow, EntrantRow, PairingRow, SummaryRow, TournamentRow
 from arena_server.store.paging import Page, PageRequest, fetch
 from arena_server.store.summaries import PACES
@@ -51,7 +51,7 @@ class TournamentAppearance:
 
 
 def totals(session: Session, bot: BotRow) -> BotHistory:
-    played = _played(bot)
+    played = _played(session, bot)
     matches, won, lost = session.exec(select(*_outcomes(played))).one()
 
     def sums(whose: Any, *names: str) -> dict[str, Any]:
@@ -78,14 +78,14 @@ def totals(session: Session, bot: BotRow) -> BotHistory:
 
 def versions(session: Session, bot: BotRow, paging: PageRequest) -> Page[WinLossRecord]:
     """Those that have played, the latest to play first. The others are private to their team."""
-    played = _played(bot)
+    played = _played(session, bot)
     query = _records(played, played.c.own_id).order_by(func.max(played.c.id).desc())
     return fetch(session, query, paging).map(lambda row: WinLossRecord(*row))
 
 
 def opponents(session: Session, bot: BotRow, paging: PageRequest) -> Page[WinLossRecord]:
     """The most played first."""
-    played = _played(bot)
+    played = _played(session, bot)
     most_played = func.sum(played.c.matches).desc()
     query = _records(played, played.c.other_id).order_by(most_played, EntrantRow.name)
     return fetch(session, query, paging).map(lambda row: WinLossRecord(*row))
@@ -96,7 +96,7 @@ def appearances(session: Session, bot: BotRow, paging: PageRequest) -> Page[Tour
     query: Any = (
         select(PairingRow, TournamentRow.name)
         .join(TournamentRow)
-        .where(col(PairingRow.id).in_(select(_played(bot).c.id)))
+        .where(col(PairingRow.id).in_(select(_played(session, bot).c.id)))
         .order_by(col(PairingRow.id).desc())
     )
     rows = fetch(session, query, paging)
@@ -104,7 +104,7 @@ def appearances(session: Session, bot: BotRow, paging: PageRequest) -> Page[Tour
     return rows.map(lambda row: TournamentAppearance(row[1], results.describe(row[0], names)))
 
 
-def _played(bot: BotRow) -> Subquery:
+def _played(session: Session, bot: BotRow) -> Subquery:
     """The bot's ended pairings, each seen from its own side."""
     entries = select(EntrantRow.id).where(EntrantRow.bot_id == bot.id)
 
@@ -122,6 +122,7 @@ def _played(bot: BotRow) -> Subquery:
             getattr(PairingRow, f"{own}_id").in_(entries),
             col(PairingRow.state).in_(_ENDED),
             PairingRow.matches > 0,
+            privacy.visible_pairings(session),
         )
 
     return union_all(seen_by("first", "second"), seen_by("second", "first")).subquery()

@@ -10,7 +10,7 @@ from arena.values import Act, Pairing, PairingState, Tournament, TournamentState
 from arena_core.formats.registry import FORMATS
 from arena_core.referee.seat import FinalScore
 from arena_server.results import overview
-from arena_server.store import results, scores
+from arena_server.store import privacy, results, scores
 from arena_server.store.models import (
     ActRow,
     DiscardRow,
@@ -52,6 +52,7 @@ def tournaments_in(
     query = select(TournamentRow).where(
         col(TournamentRow.state).in_(states),
         challenger.is_not(None) if practice else challenger.is_(None),
+        privacy.visible_tournaments(session),
     )
     if set(states) == {TournamentState.OPEN}:
         query = query.order_by(starts_at.is_(None), starts_at)

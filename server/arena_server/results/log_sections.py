@@ -22,7 +22,7 @@ from arena_core.referee.plan import MatchPlan, PairingPlan
 from arena_core.referee.totals import PairingResult
 from arena_server.results import overview
 from arena_server.results.packed import match_lines
-from arena_server.store import bots, results, secrets, tournaments
+from arena_server.store import bots, privacy, results, secrets, tournaments
 from arena_server.store.models import (
     DiscardRow,
     EntrantRow,
@@ -185,7 +185,7 @@ def _find_match(session: Session, match_id: str) -> tuple[TournamentRow, Pairing
         tournament_id, round, number, board, half, attempt = map(int, parts.groups())
         query = select(PairingRow).where(PairingRow.tournament_id == tournament_id)
         query = query.where(PairingRow.round == round, PairingRow.number == number)
-        pairing = session.exec(query).first()
+        pairing = session.exec(query.where(privacy.visible_pairings(session))).first()
         if pairing and not PairingState(pairing.state).ended:
             raise RefusedError(f"match {match_id} stays secret until its pairing has ended.")
         match = pairing and session.get(MatchRow, (pairing.id, board, half))
@@ -200,6 +200,7 @@ def _selected(
     """The pairings that have ended, of the selected bot if there is one."""
     states = [state for state in PairingState if state.ended]
     ended = col(PairingRow.state).in_(states) & (col(PairingRow.matches) > 0)
+    ended &= privacy.visible_pairings(session)
     if selection.round is not None:
         ended &= col(PairingRow.round) == selection.round
     if selection.bot is None:

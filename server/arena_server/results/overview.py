@@ -21,7 +21,7 @@ from arena_core.formats.registry import FORMATS
 from arena_core.referee.plan import commitment_to
 from arena_server.results import bracket
 from arena_server.results.packed import RankedResults
-from arena_server.store import results, scores, tournaments
+from arena_server.store import privacy, results, scores, tournaments
 from arena_server.store.models import ActRow, EntrantRow, PairingRow, TournamentRow
 
 _PAGE_SIZE, _LARGEST_PAGE = 100, 500
@@ -102,6 +102,7 @@ def describe(session: Session, row: TournamentRow) -> Tournament:
         starts_at=row.started_at or row.starts_at,
         next_round_at=None if state.over else row.next_round_at,
         ended_at=row.ended_at,
+        private=row.private,
     )
 
 
@@ -142,7 +143,8 @@ def page(
     size = min(size or _PAGE_SIZE, _LARGEST_PAGE)
     challenger = col(TournamentRow.challenger_id)
     query = select(TournamentRow).where(
-        challenger.is_not(None) if practice else challenger.is_(None)
+        challenger.is_not(None) if practice else challenger.is_(None),
+        privacy.visible_tournaments(session),
     )
     if token:
         if not (token.isascii() and token.isdigit() and len(token) < 10):

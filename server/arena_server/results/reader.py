@@ -3,11 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol, TypeVar, TypeVarTuple
 
 from sqlmodel import Session, func, select
 
+from arena.values import Caller
 from arena_server.base.compute import ComputePool
+from arena_server.store import privacy
 from arena_server.store.database import Store, read_only
 from arena_server.store.models import ActRow, EntrantRow, PairingRow
 
@@ -83,6 +86,30 @@ class CallerReader:
         found = await self.read(query, *args)
         async with self._reading_elsewhere:
             return await self._compute.run_for_a_client(compute, found)
+
+
+@dataclass(frozen=True)
+class ViewerReader:
+    """Reads as one caller, who may see some private practice."""
+
+    reader: Reader
+    viewer: Caller
+
+    async def read(self, query: Callable[[Session, *Args], T], /, *args: *Args) -> T:
+        return await self.reader.read(privacy.seen_by(self.viewer, query), *args)
+
+    async def read_rows(self, rows: int, query: Callable[[Session, *Args], T], *args: *Args) -> T:
+        return await self.reader.read_rows(rows, privacy.seen_by(self.viewer, query), *args)
+
+    async def read_and_compute(
+        self,
+        rows: int,
+        compute: Callable[[T], U],
+        query: Callable[[Session, *Args], T],
+        *args: *Args,
+    ) -> U:
+        seen = privacy.seen_by(self.viewer, query)
+        return await self.reader.read_and_compute(rows, compute, seen, *args)
 
 
 def computed(

@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlmodel import Session
 
 from arena.errors import UnavailableError
-from arena_server.store import embargoes, server_lock
+from arena_server.store import embargoes, privacy, server_lock
 from arena_server.store.engines import (
     cause_of,
     database_url,
@@ -77,7 +77,7 @@ class Store:
     async def read(
         self, query: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Runs a query on one snapshot of the database, less what is under embargo."""
+        """Runs a query on one snapshot of the database, less what is under embargo or private."""
         engines = self._engine, self._public_engine
         work = partial(_read_public, *engines, lambda session: query(session, *args, **kwargs))
         return await asyncio.get_running_loop().run_in_executor(self._readers, work)
@@ -168,6 +168,7 @@ def read_only(url: URL, query: Callable[..., T], /, *args: object) -> T:
 
 def _read_public(plain: Engine, public: Engine, work: Callable[[Session], T]) -> T:
     """The public views defeat some indexes, so a snapshot with no embargo is read without them."""
+    work = privacy.seen_by(privacy.SPECTATOR, work)
     done = _transact(plain, lambda s: [] if embargoes.any_in_force(s) else [work(s)])
     return done[0] if done else _transact(public, work)
 

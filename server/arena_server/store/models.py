@@ -106,6 +106,8 @@ class TournamentRow(Row, table=True):
     event_key: str | None = Field(default=None, index=True)
     challenger_id: int | None = Field(default=None, foreign_key="team.id", index=True)
     """The team that asked for it, if it is practice."""
+    private: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    """See privacy.py."""
     settings_json: dict[str, Any] = Field(sa_type=JSON)
     pool: str | None = Field(default=None, index=True)
     """The pool that it is rated in, as JSON; None for practice."""

@@ -7,10 +7,10 @@ from arena.files import TOKEN_BYTES, read_bytes, replacing
 from arena.values import Assistant, Caller, Role, Team
 from arena_core.base.names import ORGANISER_TEAM
 from arena_server.store.models import AssistantRow, TeamRow
+from arena_server.store.privacy import SPECTATOR
 from arena_server.store.sessions import SessionEndedError, SessionRegistry, is_session
 from arena_server.store.teams import new_token, token_hash
 
-SPECTATOR = Caller(Role.SPECTATOR)
 _SHORTEST_TOKEN = 16
 
 

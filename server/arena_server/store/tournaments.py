@@ -9,7 +9,7 @@ from arena.values import (
     TournamentState,
 )
 from arena_core.base.names import did_you_mean, name_key, one_line, quoted
-from arena_server.store import bots
+from arena_server.store import bots, privacy
 from arena_server.store.models import ActRow, EntrantRow, TournamentRow
 
 LIVE = [state for state in TournamentState if not state.over]
@@ -22,7 +22,8 @@ IS_CURRENT = col(EntrantRow.status).in_(
 def find(session: Session, name: str, *, coming: bool = False) -> TournamentRow:
     """A tournament by name. An event's name means its coming run, or else its latest."""
     key = name_key(name)
-    if row := session.exec(select(TournamentRow).where(TournamentRow.key == key)).first():
+    named = select(TournamentRow).where(TournamentRow.key == key)
+    if (row := session.exec(named).first()) and privacy.is_visible(session, row):
         return row
     runs = select(TournamentRow).where(TournamentRow.event_key == key)
     runs = runs.order_by(col(TournamentRow.id).desc()).limit(1)

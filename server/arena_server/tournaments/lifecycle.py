@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, select
 
-from arena.errors import AlreadyExistsError, RefusedError
+from arena.errors import AlreadyExistsError, InvalidError, RefusedError
 from arena.plain import to_plain
 from arena.values import Pool, Settings, TournamentState
 from arena_core.base.limits import Limits
@@ -200,6 +200,8 @@ def _with_proper_names(session: Session, settings: Settings) -> Settings:
         settings = replace(settings, partner=bots.find_partner(session, name))
     if (name := settings.qualify_from) is not None:
         source = tournaments.find(session, name)
+        if source.private:
+            raise InvalidError(f'"{source.name}" is private practice, so none can qualify from it.')
         by_event = source.event is not None and source.event_key == name_key(name)
         settings = replace(settings, qualify_from=source.event if by_event else source.name)
     return settings

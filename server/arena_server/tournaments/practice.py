@@ -24,6 +24,8 @@ def challenge(
     caller: Caller,
     online: Mapping[str, int],
     limits: Limits,
+    *,
+    private: bool = False,
 ) -> int:
     settings = checked(replace(settings, rounds=1, per_team=2), utc_now())
     if settings.rules.target > HIGHEST_TARGET:
@@ -46,7 +48,7 @@ def challenge(
 
     number = session.exec(select(func.count(col(TournamentRow.challenger_id)))).one() + 1
     row = lifecycle.add(session, lifecycle.free_name(session, f"practice-{number}"), settings, None)
-    row.challenger_id, row.pool = team.id, None
+    row.challenger_id, row.pool, row.private = team.id, None, private
     field = EntrantList(session, row, limits)
     for bot in (own, opponent):
         field.admit(bot, asked_for=True)
