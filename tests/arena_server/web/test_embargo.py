@@ -21,7 +21,7 @@ from tests.support.server import unique, wait_until
 
 PATHS = [path for routes in ROUTES for path in routes.handlers]
 CALLS = [name for name in METHODS if "team" in ALLOWED.get(name, ())]
-# A withdrawal is stamped with its time, a session is random, and the others carry a bot's moves or files.
+# A withdrawal has its time, a session is random, and the others carry moves or files.
 UNCOMPARED = ("WithdrawBot", "SignIn", "Play", "SubmitBot", "DownloadVersion")
 FIELDS = {
     "tournament": ["cup"],
