@@ -27,6 +27,7 @@ else:
         "values": """Assistant
             Act Bot BotKind Bracket Caller ClockChoice ClockKind Embargo Entrant
             EntrantStatus Format Hosting Pairing PairingState Pool Rating RatingList RatingPoint
+            Post PostKind SiteText
             RefereeLoad Role Runtime SeatOutput Settings Standing Status Team Tie TieSide Tournament
             TournamentDetails TournamentState Version VersionState Worker
             OutputMark SessionCredential""",

@@ -11,6 +11,7 @@ from arena.messages import from_message, to_message
 from arena.v1.assistants_pb2_grpc import AssistantServiceStub
 from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.results_pb2_grpc import ResultServiceStub
+from arena.v1.site_pb2_grpc import SiteServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
 from arena.v1.teams_pb2_grpc import TeamServiceStub
 from arena.v1.tournaments_pb2_grpc import TournamentServiceStub
@@ -41,6 +42,7 @@ class Calls:
         self._assistants = AssistantServiceStub(self._channel)
         self._bots = BotServiceStub(self._channel)
         self._tournaments = TournamentServiceStub(self._channel)
+        self._site = SiteServiceStub(self._channel)
         self._status = StatusServiceStub(self._channel)
         self._results = ResultServiceStub(self._channel)
 

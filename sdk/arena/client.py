@@ -16,6 +16,7 @@ from arena.errors import UnavailableError
 from arena.files import replacing
 from arena.messages import from_message
 from arena.settings import make_clock, make_rules, make_settings
+from arena.site_calls import SiteCalls
 from arena.v1 import results_pb2, status_pb2, teams_pb2, tournaments_pb2
 from arena.values import (
     Bracket,
@@ -38,7 +39,7 @@ from arena.values import (
 from scopone import Rules
 
 
-class Client(AssistantCalls, BotCalls):
+class Client(AssistantCalls, BotCalls, SiteCalls):
     """A connection to an arena. Every failure is an `ArenaError`.
 
     What isn't given is found as `find_endpoint` describes; `token=""` makes a spectator. A call

@@ -193,6 +193,34 @@ class Status:
     troubles: tuple[str, ...]
 
 
+class PostKind(StrEnum):
+    TITLE = "title"
+    INTRODUCTION = "introduction"
+    ANNOUNCEMENT = "announcement"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Post:
+    """A text that was put on the site, and by whom."""
+
+    number: int
+    kind: PostKind
+    text: str
+    by: str
+    at: datetime
+    retracted_by: str | None
+    retracted_at: datetime | None
+
+
+@dataclass(frozen=True)
+class SiteText:
+    """What the site says now. The newest announcement is first."""
+
+    title: str
+    introduction: str
+    announcements: tuple[Post, ...]
+
+
 class Format(StrEnum):
     SWISS = "swiss"
     ROUND_ROBIN = "round-robin"

@@ -5,7 +5,17 @@ from typing import Final
 
 import typer
 
-from arena_cli.commands import assistant, bots, login, results, runtime, submit, team, tournament
+from arena_cli.commands import (
+    assistant,
+    bots,
+    login,
+    results,
+    runtime,
+    site,
+    submit,
+    team,
+    tournament,
+)
 from arena_cli.commands.check import check
 from arena_cli.commands.connect import connect
 from arena_cli.commands.health import health
@@ -32,13 +42,14 @@ app = typer.Typer(
 _SECTIONS: Final[dict[str, list[Callable[..., None] | str]]] = {
     "Write a bot, with no server": [init, check, match, replay, play],
     "Compete": [login.login, submit.submit, connect, tournament.challenge, login.logout, bots.app],
-    "Organise": ["demo", "serve", team.app, assistant.app, tournament.app],
+    "Organise": ["demo", "serve", team.app, assistant.app, tournament.app, site.app],
     "Follow the results": [results.standings, results.ratings, results.logs, verify],
     "Look after a server": [status, health, "doctor", "worker", "backup", "restore", runtime.app],
 }
 _GROUPS: Final = {
     assistant.app: "assistant",
     bots.app: "bot",
+    site.app: "site",
     team.app: "team",
     tournament.app: "tournament",
     runtime.app: "runtime",

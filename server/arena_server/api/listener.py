@@ -17,6 +17,7 @@ from arena_server.api import (
     bots,
     play,
     results,
+    site,
     standard,
     status,
     teams,
@@ -30,7 +31,8 @@ from arena_server.base.tuning import descriptors
 from arena_server.services import Services
 
 SERVICES = [
-    api.service for api in (play, teams, assistants, bots, tournaments, results, status, workers)
+    api.service
+    for api in (play, teams, assistants, bots, tournaments, results, site, status, workers)
 ]
 
 _OPTIONS = (

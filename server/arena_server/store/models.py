@@ -361,6 +361,17 @@ class ActRow(Row, table=True):
     round: int
 
 
+class PostRow(Row, table=True):
+    __tablename__ = "post"
+
+    kind: str
+    text: str
+    by: str
+    at: datetime = Field(default_factory=utc_now)
+    retracted_by: str | None = None
+    retracted_at: datetime | None = None
+
+
 class RatingPointRow(Model, table=True):
     __tablename__ = "rating_point"
 
