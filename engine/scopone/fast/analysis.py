@@ -15,6 +15,7 @@ from scopone.fast.ismcts import search
 from scopone.fast.minimax import UNBOUNDED, best_margin
 from scopone.fast.playout import EPSILON, add_playouts
 from scopone.fast.position import Position, after, move_bits, new_moves, position_of
+from scopone.fast.tree import doubled, new_tree
 from scopone.move import Move
 from scopone.rules import Rules
 from scopone.view import View
@@ -67,6 +68,7 @@ def warm_up() -> None:
     view = deal.view(0)
     for analyse in (search, playouts, endgame):
         analyse(view, 1)
+    doubled(new_tree(1))
 
 
 def _solved(position: Position, legal: tuple[Move, ...], plays_left: int) -> list[int]:

@@ -2,8 +2,11 @@
 
 import math
 from numbers import Integral, Real
+from typing import Final
 
 from scopone.view import View
+
+MAX_COUNT: Final = 10_000_000
 
 
 def check_turn(view: View) -> None:
@@ -13,7 +16,7 @@ def check_turn(view: View) -> None:
         raise ValueError(f"seat {view.seat} has no move to weigh: use the view of the seat to move")
 
 
-def checked_count(name: str, number: int, most: int = 10_000_000) -> int:
+def checked_count(name: str, number: int, most: int = MAX_COUNT) -> int:
     if not isinstance(number, Integral) or not 1 <= int(number) <= most:
         raise ValueError(f"{name} must be a whole number from 1 to {most:,}, not {number!r}")
     return int(number)

@@ -7,11 +7,11 @@ from random import Random
 from typing import Final, NamedTuple
 
 from scopone.fast.chance import new_luck
-from scopone.fast.checks import check_turn, checked_count, checked_real
+from scopone.fast.checks import MAX_COUNT, check_turn, checked_count, checked_real
 from scopone.fast.hidden import hidden_of
 from scopone.fast.playout import EPSILON
 from scopone.fast.position import move_bits, new_moves
-from scopone.fast.tree import ROOT, grow, new_tree, slot_of
+from scopone.fast.tree import ROOT, doubled, grow, new_tree, room_in, slot_of
 from scopone.move import Move
 from scopone.view import View
 
@@ -21,6 +21,11 @@ _EXPLORATION_IF_FORCED: Final = 5.0
 
 # Iterations between checks of the timer and of Ctrl-C: a fraction of a millisecond.
 _STRIDE: Final = 100
+
+# The iterations that the first table has room for, in under a megabyte.
+_FIRST_ROOM: Final = 20_000
+# Doubling the table can't be interrupted, and takes less than this share of the time so far.
+_DOUBLING_SHARE: Final = 0.1
 
 
 class Estimate(NamedTuple):
@@ -45,7 +50,7 @@ class Search(NamedTuple):
 
 def search(
     view: View,
-    iterations: int = 4000,
+    iterations: int | None = 4000,
     rng: Random | None = None,
     *,
     time_ms: float | None = None,
@@ -53,21 +58,33 @@ def search(
     epsilon: float = EPSILON,
     timer: Callable[[], float] = time.perf_counter,
 ) -> Search:
-    """Searches for `iterations`, or until `time_ms` has passed on `timer`, which gives seconds."""
+    """Searches for `iterations`, or until `time_ms` has passed on `timer`, which gives seconds.
+
+    With `iterations` None, time alone ends the search. Memory grows with the nodes added.
+    """
     allowed_ms = math.inf if time_ms is None else checked_real("time_ms", time_ms)
-    deadline = timer() + allowed_ms / 1000
+    began = timer()
+    deadline = began + allowed_ms / 1000
     check_turn(view)
-    left = checked_count("iterations", iterations)
+    if iterations is None and allowed_ms == math.inf:
+        raise ValueError("a search with iterations=None needs a time_ms, or it would never end")
+    left = MAX_COUNT if iterations is None else checked_count("iterations", iterations)
     if exploration is None:
         exploration = _EXPLORATION_IF_FORCED if view.rules.must_capture else _EXPLORATION
     settings = checked_real("exploration", exploration), checked_real("epsilon", epsilon, 1)
-    tree, hidden, luck, moves = new_tree(left), hidden_of(view), new_luck(rng), new_moves()
+    room = min(left, _FIRST_ROOM)
+    tree, hidden, luck, moves = new_tree(room), hidden_of(view), new_luck(rng), new_moves()
     while left:
         stride = min(left, _STRIDE)
         grow(tree, hidden, stride, *settings, luck, moves)
-        left -= stride
-        if timer() >= deadline:
+        left, room = left - stride, room - stride
+        if (now := timer()) >= deadline:
             break
+        if room < min(left, _STRIDE) and (room := room_in(tree)) < len(tree) // 16:
+            if now + _DOUBLING_SHARE * (now - began) >= deadline:
+                break
+            tree = doubled(tree)
+            room = room_in(tree)
 
     estimates = []
     for move in view.legal:

@@ -36,6 +36,33 @@ def new_tree(iterations: int) -> Tree:
     return np.zeros(1 << (iterations * 3 // 2).bit_length(), _NODE)
 
 
+def room_in(tree: Tree) -> int:
+    """How many more nodes the table takes before it is two thirds full."""
+    return len(tree) * 2 // 3 - int(np.count_nonzero(tree["move"]))
+
+
+def doubled(tree: Tree) -> Tree:
+    """The same tree in a table of twice the size."""
+    larger = np.zeros(2 * len(tree), _NODE)
+    _rehash(tree, larger, np.full(len(tree), -1, np.int64))
+    return larger
+
+
+@kernel
+def _rehash(tree: Tree, larger: Tree, new_slots: Integers) -> None:
+    """A node's slot depends on its parent's, so its ancestors move first."""
+    for slot in range(len(tree)):
+        while tree[slot]["move"] and new_slots[slot] < 0:
+            node, top = tree[slot], slot
+            while node["parent"] != ROOT and new_slots[node["parent"]] < 0:
+                top = node["parent"]
+                node = tree[top]
+            parent = ROOT if node["parent"] == ROOT else new_slots[node["parent"]]
+            new_slot = slot_of(larger, parent, node["move"])
+            new_slots[top], larger[new_slot] = new_slot, node
+            larger[new_slot]["parent"] = parent
+
+
 @kernel
 def slot_of(tree: Tree, parent: int, move: int) -> int:
     """Where this node is, or else the free slot where it would go."""

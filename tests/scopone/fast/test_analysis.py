@@ -1,6 +1,7 @@
 """Sampling, playouts and search from a view."""
 
 import itertools
+import tracemalloc
 from collections import Counter
 from dataclasses import replace
 from random import Random
@@ -97,6 +98,30 @@ def test_a_search_repeats_from_its_generator_with_or_without_a_time_limit():
     assert found != fast.search(view, 1234, Random(2))
 
 
+def test_a_search_by_time_alone_goes_on_until_its_time_is_up():
+    view, ticks = with_plays_left(36).view(0), itertools.count()
+    found = fast.search(view, None, Random(1), time_ms=60_000, timer=lambda: next(ticks))
+    assert found == fast.search(view, 6000, Random(1))
+
+
+@pytest.mark.parametrize("iterations", [None, 10_000_000])
+def test_memory_follows_the_work_done_and_not_the_work_allowed(iterations):
+    view = with_plays_left(36).view(0)
+    fast.warm_up()
+    tracemalloc.start()
+    fast.search(view, iterations, time_ms=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2_000_000
+
+
+def test_a_tree_that_doubles_gives_what_one_large_table_gives(monkeypatch):
+    view = with_plays_left(36).view(0)
+    roomy = fast.search(view, 20_000, Random(1))
+    monkeypatch.setattr("scopone.fast.ismcts._FIRST_ROOM", 1000)
+    assert fast.search(view, 20_000, Random(1)) == roomy
+
+
 def test_the_house_bot_stops_within_its_clock_and_leaves_the_bank_alone():
     view = with_plays_left(36).view(0, Clock(move_ms=10, bank_ms=5000))
     milliseconds = itertools.count()
@@ -122,6 +147,7 @@ def test_the_house_bot_outscores_greedy(rules):
         (lambda deal: fast.search(deal.view(0), 0), "iterations must be a whole number"),
         (lambda deal: fast.search(deal.view(0), rng=1), "random.Random"),
         (lambda deal: fast.search(deal.view(0), time_ms=-1), "time_ms must be"),
+        (lambda deal: fast.search(deal.view(0), None), "needs a time_ms"),
         (lambda deal: fast.playouts(deal.view(0), epsilon=2), "from 0 to 1"),
         (lambda deal: fast.endgame(deal.view(0)), "at most 24 plays left"),
         (lambda deal: fast.solve(deal.view(0)), "use endgame"),
