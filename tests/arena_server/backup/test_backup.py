@@ -125,8 +125,8 @@ def test_an_older_database_is_saved_as_it_is_and_migrated_when_restored(
 @pytest.mark.postgres
 @pytest.mark.parametrize("database", ["postgres"], indirect=True)
 def test_memory_does_not_grow_with_the_arena(arena, populated, backups):
-    size = 20_000_000
-    rows = [{"name": "n" * (size // 2000), "key": str(n), "disabled": False} for n in range(2000)]
+    size = 40_000_000  # The commands and the reflected tables take about 10 MB at any size.
+    rows = [{"name": "n" * (size // 4000), "key": str(n), "disabled": False} for n in range(4000)]
     populated(lambda s: s.connection().execute(insert(TeamRow).values(created_at=utc_now()), rows))
     store_bundle(populated, bytes(size))
     arena("backup", backups / "warm", *at(populated.data, populated.database))
