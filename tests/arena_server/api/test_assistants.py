@@ -1,11 +1,14 @@
 """Assistants: their tokens, their reach, and the record of what they do."""
 
+import hashlib
+
 import pytest
 
 import arena
 from arena_core.verify.log import verify_log
 from tests.support.raw import RawBot
 from tests.support.server import unique
+from tests.support.uploads import Uploader
 
 
 @pytest.fixture
@@ -72,3 +75,20 @@ def test_acts_name_the_assistant_and_the_log_verifies(server, assistant, tmp_pat
     assert f"{by} called StartTournament." in server.log()
     own.download_log(tmp_path / "log.jsonl", name)
     verify_log(tmp_path / "log.jsonl")
+
+
+def test_assistant_reads_a_teams_work_also_after_a_restart(start_server, tmp_path):
+    server = start_server("--sandbox", "process")
+    kept, revoked = (server.organiser.add_assistant(name) for name in ("Anna", "Bice"))
+    server.organiser.revoke_assistant("Bice")
+    team = Uploader(server)
+    version = team.submit(wait=False)
+    server.stop()
+    server.start()
+
+    own = server.client(kept.token)
+    assert [each.sha256 for each in own.versions(team.bot)] == [version.sha256]
+    own.download_version(str(version), tmp_path / "bundle")
+    assert hashlib.sha256((tmp_path / "bundle").read_bytes()).hexdigest() == version.sha256
+    with pytest.raises(arena.TokenError):
+        server.client(revoked.token).versions(team.bot)
