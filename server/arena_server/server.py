@@ -13,6 +13,7 @@ from arena_server.base.data_folder import sole_use_of
 from arena_server.base.signals import stop_signal
 from arena_server.base.tuning import run_tuned
 from arena_server.services import open_services
+from arena_server.web.messages import GrpcAddresses
 from arena_server.web.process import SiteProcess, site_port
 from arena_server.web.reporter import Reporter
 
@@ -32,7 +33,8 @@ async def _serve(config: Config, on_listening: Callable[[str, str | None], None]
         if config.web_port is not None:
             port, site = stack.enter_context(site_port(config, config.web_port))
             report = Reporter(services).report
-            parts["the site"] = SiteProcess(config, port, listener.address, report).run
+            addresses = GrpcAddresses(listener.address, listener.address_for_site())
+            parts["the site"] = SiteProcess(config, port, addresses, report).run
         await stack.enter_async_context(listener.serving(services))
         # Jobs stop before the streams close, so that no bot is seen to leave.
         async with services.supervisor.running(parts):

@@ -75,6 +75,13 @@ class GrpcListener:
             raise RefusedError(f"can't listen on {target}. Choose another --port.") from None
         self.address = host_and_port(host, port)
         self.local_address = host_and_port("localhost" if ip.is_unspecified else host, port)
+        self._plain_on_loopback = not credentials and (ip.is_loopback or ip.is_unspecified)
+
+    def address_for_site(self) -> str:
+        """Without TLS, and on loopback: a certificate seldom names localhost. Before `serving`."""
+        if self._plain_on_loopback:
+            return self.local_address
+        return host_and_port("127.0.0.1", self._server.add_insecure_port("127.0.0.1:0"))
 
     @asynccontextmanager
     async def serving(self, services: Services) -> AsyncIterator[None]:

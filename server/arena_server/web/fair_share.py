@@ -56,6 +56,15 @@ class PerAddressLimit:
                 await slot.aclose()  # so that a stream or a slow reader holds none
                 await send(message)
 
+            async def receiving_form() -> Message:
+                await slot.aclose()  # nor does a slow upload
+                message = await receive()
+                if not message.get("more_body"):
+                    await slot.enter_async_context(semaphore)
+                return message
+
             await slot.enter_async_context(semaphore)
-            if not await Request(scope, receive).is_disconnected():
+            if scope["method"] == "POST":  # asking whether it has gone would drop part of its body
+                await self._app(scope, receiving_form, sending)
+            elif not await Request(scope, receive).is_disconnected():
                 await self._app(scope, receive, sending)

@@ -12,6 +12,7 @@ import uvicorn
 from arena_server.base.config import Config
 from arena_server.web.app import build_app
 from arena_server.web.connection import connection_class
+from arena_server.web.messages import GrpcAddresses
 from arena_server.web.referee_link import RefereeLink
 from arena_server.web.site import Site
 
@@ -25,11 +26,11 @@ class _ChildServer(uvicorn.Server):
 
 
 async def serve(
-    config: Config, port: socket.socket, grpc_address: str, link: socket.socket
+    config: Config, port: socket.socket, grpc: GrpcAddresses, link: socket.socket
 ) -> None:
     """Until the server has gone."""
     referee = RefereeLink()
-    site = Site(config, referee, grpc_address)
+    site = Site(config, referee, grpc)
     # Its warnings are about what strangers sent, and would let them fill the organiser's log.
     logging.getLogger("uvicorn.error").setLevel(logging.ERROR)
     settings = uvicorn.Config(

@@ -59,3 +59,10 @@ class RefereeReport:
         length = int.from_bytes(await stream.readexactly(_LENGTH_BYTES))
         report: RefereeReport = pickle.loads(await stream.readexactly(length))
         return report
+
+
+class GrpcAddresses(NamedTuple):
+    """What the site is told as it starts."""
+
+    bound: str
+    for_site: str

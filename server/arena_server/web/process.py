@@ -19,6 +19,7 @@ from arena_server.base.logging import start_logging
 from arena_server.base.ports import bind
 from arena_server.base.supervision import FREEZE_CHECKS, HelperError
 from arena_server.base.tuning import without_gc
+from arena_server.web.messages import GrpcAddresses
 
 _PR_SET_PDEATHSIG = 1
 _START_S = 120
@@ -47,11 +48,11 @@ class SiteProcess:
         self,
         config: Config,
         port: socket.socket,
-        grpc_address: str,
+        grpc: GrpcAddresses,
         report: Callable[[bytes], Awaitable[bytes]],
     ) -> None:
         self._config = config
-        self._arguments = config, port, grpc_address
+        self._arguments = config, port, grpc
         self._report = report
 
     async def run(self) -> None:
@@ -94,7 +95,7 @@ async def _next_question(
     raise HelperError(f"its process froze for {patience_s:g} s, the limit frozen_s")
 
 
-def _main(config: Config, port: socket.socket, grpc_address: str, link: socket.socket) -> None:
+def _main(config: Config, port: socket.socket, grpc: GrpcAddresses, link: socket.socket) -> None:
     if sys.platform == "linux":
         # A frozen or starved process can't notice that the server has died, and would keep the
         # port from the next server.
@@ -105,4 +106,4 @@ def _main(config: Config, port: socket.socket, grpc_address: str, link: socket.s
     with without_gc():
         from arena_server.web.listener import serve
 
-    asyncio.run(serve(config, port, grpc_address, link))
+    asyncio.run(serve(config, port, grpc, link))

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from arena_core.base.phrases import command, count, duration
+from arena_core.base.phrases import command, count, duration, file_size
 from arena_core.formats import knockout_words, verdict
 from arena_core.formats.ladder_ratings import SCALE_NOTE
 from arena_core.formats.registry import is_continuous
@@ -39,6 +39,7 @@ _templates.filters.update(
     elo="{:.0f}".format,
     count=count,
     duration=duration,
+    file_size=file_size,
     ms=wording.milliseconds,
     points=wording.points,
     sentence=wording.sentence,

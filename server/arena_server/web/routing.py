@@ -20,18 +20,28 @@ MATCH = "/matches/{match}"
 
 
 class Routes:
-    """Collects the handlers of one module. The site is read-only, so each answers only GET."""
+    """Collects the handlers of one module."""
 
     def __init__(self, prefix: str = "") -> None:
         self.handlers: dict[str, Handler] = {}
+        self._form_handlers: dict[str, Handler] = {}
         self._prefix = prefix
 
     def get(self, path: str) -> Callable[[Handler], Handler]:
-        def register(handler: Handler) -> Handler:
-            self.handlers[self._prefix + path] = handler
-            return handler
+        return partial(_register, self.handlers, self._prefix + path)
 
-        return register
+    def post(self, path: str) -> Callable[[Handler], Handler]:
+        """For a form. Read it with `posted_form` or `User.form`, which check its CSRF token."""
+        return partial(_register, self._form_handlers, self._prefix + path)
 
     def bound_to(self, site: Site) -> list[Route]:
-        return [Route(path, partial(handler, site)) for path, handler in self.handlers.items()]
+        return [
+            Route(path, partial(handler, site), methods=[method])
+            for method, handlers in (("GET", self.handlers), ("POST", self._form_handlers))
+            for path, handler in handlers.items()
+        ]
+
+
+def _register(handlers: dict[str, Handler], path: str, handler: Handler) -> Handler:
+    handlers[path] = handler
+    return handler

@@ -1,6 +1,7 @@
 """What every route works with."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -11,12 +12,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from arena.errors import NotFoundError
-from arena.values import RatingList, Standing, Tournament
+from arena.values import Caller, RatingList, Standing, Tournament, TournamentState
 from arena_core.base.names import quoted
 from arena_server.base.config import Config
 from arena_server.base.signing_key import signing_key_in
 from arena_server.base.timed_cache import TimedCache
-from arena_server.results import overview, packed
+from arena_server.base.token_buckets import FailedLogins
+from arena_server.results import browsing, overview, packed
 from arena_server.results.rating_cache import RatingCache, fit_pool
 from arena_server.results.rating_views import RatingViews
 from arena_server.results.reader import FEW_ROWS, computed
@@ -25,8 +27,12 @@ from arena_server.store import ratings, tournaments
 from arena_server.store.database import read_only
 from arena_server.store.engines import database_url
 from arena_server.store.models import TournamentRow
-from arena_server.web import urls
+from arena_server.store.paging import PageRequest
+from arena_server.web import cookies, urls
+from arena_server.web.api_link import ApiLink
 from arena_server.web.feeds import EventFeeds
+from arena_server.web.messages import GrpcAddresses
+from arena_server.web.notices import FormNotices
 from arena_server.web.referee_link import RefereeLink
 from arena_server.web.rendering import render
 from arena_server.web.streaming import StreamSlots
@@ -38,15 +44,20 @@ Args = TypeVarTuple("Args")
 
 # Threads share one interpreter, so more would only slow each other.
 _WORK_AT_ONCE = 2
+_UNFINISHED_LISTED = 24
 _PROGRESS_KEPT_S = 0.25
 
 
 class Site:
-    def __init__(self, config: Config, referee: RefereeLink, grpc_address: str) -> None:
+    def __init__(self, config: Config, referee: RefereeLink, grpc: GrpcAddresses) -> None:
         self.config = config
         self.referee = referee
-        self.grpc_address = grpc_address
+        self.grpc_address = grpc.bound
+        self.api = ApiLink(grpc.for_site)
         self.signing_key = signing_key_in(config.data)
+        self.failed_logins = FailedLogins(config.limits)
+        self.uploads_arriving = Counter[Caller]()
+        self.notices = FormNotices()
         self.feeds = EventFeeds()
         self.slots = StreamSlots(config.limits.web_streams)
         self._url = database_url(config.data, config.database)
@@ -89,6 +100,7 @@ class Site:
 
     async def page(self, request: Request, template: str, **context: Any) -> HTMLResponse:
         query = dict(request.query_params)
+        context.setdefault("signed_in", bool(cookies.read(request, cookies.SESSION)))
         return HTMLResponse(await self.in_thread(render, template, query=query, **context))
 
     async def find(self, request: Request) -> TournamentRow:
@@ -96,6 +108,13 @@ class Site:
 
     async def describe(self, row: TournamentRow) -> Tournament:
         return self.referee.holdups.added_to(await self.read(overview.describe_by_id, row.id))
+
+    async def unfinished(self) -> list[Tournament]:
+        """Those under way, and then the coming ones, soonest first. Practice is left out."""
+        found, paging = list[Tournament](), PageRequest(1, _UNFINISHED_LISTED)
+        for states in ([TournamentState.RUNNING, TournamentState.PAUSED], [TournamentState.OPEN]):
+            found += (await self.read(browsing.tournaments_in, states, False, paging)).items
+        return [self.referee.holdups.added_to(each) for each in found]
 
     async def standings(self, row: TournamentRow) -> Sequence[Standing]:
         """Ranked once for each change, however many ask."""

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from starlette.requests import Request
 
 from arena.errors import InvalidError, NotFoundError
-from arena.values import Pairing, Pool, Tie
+from arena.values import Pairing, Pool, Tie, Version
 from arena_core.base.names import quoted
 from arena_server.store.paging import PageRequest
 from arena_server.store.ratings import pool_key
@@ -34,6 +34,10 @@ def bot(name: str) -> str:
     return f"/bots/{_segment(team)}/{_segment(own)}"
 
 
+def version(of: Version) -> str:
+    return f"{bot(of.bot)}/versions/{of.number}"
+
+
 def pool_id(pool: Pool) -> str:
     return hashlib.sha256(pool_key(pool).encode()).hexdigest()[:8]
 
@@ -46,16 +50,20 @@ def path_bot(request: Request) -> str:
     return f"{path_name(request, 'team')}/{path_name(request, 'bot').partition('@')[0]}"
 
 
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
 def path_number(request: Request, key: str) -> int:
     text = request.path_params[key]
-    if not _NUMBER.fullmatch(text):
+    if not is_number(text):
         raise NotFoundError(f"there is no {key} {quoted(text)}: it should be a number.")
     return int(text)
 
 
 def query_number(request: Request, key: str, default: int = 1) -> int:
     text = request.query_params.get(key, str(default))
-    if not _NUMBER.fullmatch(text) or int(text) == 0:
+    if not is_number(text) or int(text) == 0:
         raise InvalidError(f"{key} must be a whole number from 1, not {quoted(text)}.")
     return int(text)
 

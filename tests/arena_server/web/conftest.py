@@ -68,3 +68,12 @@ def populated_server(tmp_path_factory):
 @pytest.fixture
 def visitor(populated_server):
     return Visitor(populated_server)
+
+
+@pytest.fixture(scope="session")
+def uploads_server(tmp_path_factory):
+    """A server with a site, which runs uploads as plain processes."""
+    flags = ["--sandbox", "process", "--limit", "upload_mb=1"]
+    server = Server(tmp_path_factory.mktemp("uploads_server") / "data", *flags, web=True)
+    yield server
+    server.close()

@@ -159,6 +159,6 @@ def test_page_past_the_end_leads_back(visitor, path):
     assert "Previous" in visitor.get(path).text
 
 
-def test_site_is_read_only(visitor):
+def test_public_pages_are_read_only(visitor):
     assert visitor.get(CUP, "POST").status == 405
     assert visitor.get(f"{CUP}/log", "HEAD")[::2] == (200, b"")

@@ -1,5 +1,7 @@
 """The ratings, and each bot's page."""
 
+from typing import Any
+
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -38,11 +40,6 @@ async def ratings_page(site: Site, request: Request) -> Response:
 @routes.get(BOT)
 async def bot_page(site: Site, request: Request) -> Response:
     bot = await site.read(bots.find, urls.path_bot(request))
-    history = await site.read(ratings.history, bot.name)
-    # Ratings of different pools can't be compared, so one is drawn: by default, the latest.
-    pools = {urls.pool_id(pool): pool for pool in dict.fromkeys(p.pool for p in reversed(history))}
-    pool = pools.get(request.query_params.get("pool", "")) or next(iter(pools.values()), None)
-    points = [point for point in history if point.pool == pool][-_TREND_POINTS:]
     lists = {
         query.__name__: await site.read(query, bot, urls.paging(request, _RECORDS, query.__name__))
         for query in (bot_history.versions, bot_history.opponents, bot_history.appearances)
@@ -52,9 +49,17 @@ async def bot_page(site: Site, request: Request) -> Response:
         "bot.html",
         bot=bot,
         totals=await site.read(bot_history.totals, bot),
-        pools=pools,
-        pool=pool,
-        history=points,
-        trend=TrendLine.of([point.rating for point in points]) if points else None,
+        **await trend_of(site, request, bot.name),
         **lists,
     )
+
+
+async def trend_of(site: Site, request: Request, bot: str) -> dict[str, Any]:
+    """What trend.html needs."""
+    history = await site.read(ratings.history, bot)
+    # Ratings of different pools can't be compared, so one is drawn: by default, the latest.
+    pools = {urls.pool_id(pool): pool for pool in dict.fromkeys(p.pool for p in reversed(history))}
+    pool = pools.get(request.query_params.get("pool", "")) or next(iter(pools.values()), None)
+    points = [point for point in history if point.pool == pool][-_TREND_POINTS:]
+    trend = TrendLine.of([point.rating for point in points]) if points else None
+    return {"pools": pools, "pool": pool, "history": points, "trend": trend}

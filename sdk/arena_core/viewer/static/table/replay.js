@@ -25,6 +25,7 @@ export function startReplay(root) {
     const frame = frames[index];
     const linkTo = (move) => linkOf({ number: frame.number, move }, viewer);
     draw(parts, match, frame, { viewer, stepped, linkTo });
+    Object.assign(root.dataset, { deal: frame.number, move: frame.move }); // for the page around it
     parts.scrub.value = index;
     parts.scrub.setAttribute("aria-valuetext", place(frame));
     parts.view.value = viewer ?? "";

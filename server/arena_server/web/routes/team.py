@@ -1,0 +1,114 @@
+"""A team's own page, and the forms on it other than the upload."""
+
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from arena.client import Client
+from arena.errors import ArenaError, InvalidError
+from arena.values import Bot, Role
+from arena_core.base.names import quoted
+from arena_server.results import team_history
+from arena_server.store.models import utc_now
+from arena_server.store.paging import cut
+from arena_server.tournaments import outlook
+from arena_server.web import urls
+from arena_server.web.forms import text
+from arena_server.web.routes.ratings import trend_of
+from arena_server.web.routing import Routes
+from arena_server.web.site import Site
+from arena_server.web.users import User
+
+routes = Routes("/team")
+
+_VERSIONS, _MATCHES = 6, 8
+
+
+@routes.get("")
+async def team_page(site: Site, request: Request) -> Response:
+    user = await User.of(site, request)
+    team = user.caller.team
+    if user.caller.role is not Role.TEAM or team is None:
+        return user.redirect(user.home)
+    bots, hosting = await user.ask(lambda client: (client.bots(), client.hosting()))
+    own = {bot.bot: bot for bot in bots if bot.bot.partition("/")[0] == team}
+    wanted = request.query_params.get("bot") or await site.read(team_history.latest_bot, team)
+    shown = own.get(wanted or "") or next(iter(own.values()), None)
+    online = {bot.bot: bot.capacity for bot in bots if bot.capacity}
+    coming = [
+        (each, await site.read(outlook.of_team, each.name, team, online, site.config.limits))
+        for each in await site.unfinished()
+    ]
+    return await user.page(
+        "team.html",
+        team=team,
+        own=own,
+        shown=shown,
+        ready=[bot.bot for bot in bots if bot.online],
+        hosting=hosting,
+        coming=coming,
+        now=utc_now(),
+        losses=await site.read(team_history.losses, team, _MATCHES),
+        faults=await site.read(team_history.faults, team, _MATCHES),
+        **(await _about(user, shown) if shown else {}),
+    )
+
+
+async def _about(user: User, bot: Bot) -> dict[str, Any]:
+    versions = await user.ask(lambda client: client.versions(bot.bot))
+    page = cut(versions[::-1], urls.paging(user.request, _VERSIONS))
+    return {"versions": page, **await trend_of(user.site, user.request, bot.bot)}
+
+
+@routes.post("/use")
+async def use_version(site: Site, request: Request) -> Response:
+    user = await User.of(site, request)
+
+    def use(client: Client) -> str:
+        version = client.use_version(text(form, "version"))
+        return f"Now current: {version}. It plays wherever entries have yet to close."
+
+    async with user.form() as form:
+        return await user.act(use)
+
+
+@routes.post("/enter")
+async def enter(site: Site, request: Request) -> Response:
+    user = await User.of(site, request)
+
+    def enter_bot(client: Client) -> str:
+        tournament = client.enter(text(form, "tournament"), bot := text(form, "bot"))
+        return f"Entered {bot} in {tournament.name}."
+
+    async with user.form() as form:
+        return await user.act(enter_bot)
+
+
+@routes.post("/withdraw")
+async def withdraw(site: Site, request: Request) -> Response:
+    user = await User.of(site, request)
+
+    def withdraw_bot(client: Client) -> str:
+        tournament = client.withdraw(text(form, "tournament"), bot := text(form, "bot"))
+        return f"Withdrew {bot} from {tournament.name}."
+
+    async with user.form() as form:
+        return await user.act(withdraw_bot)
+
+
+@routes.post("/challenge")
+async def challenge(site: Site, request: Request) -> Response:
+    user = await User.of(site, request)
+
+    def start(client: Client) -> str:
+        boards = text(form, "boards")
+        if not urls.is_number(boards):
+            raise InvalidError(f"boards must be a whole number, not {quoted(boards)}.")
+        return client.challenge(text(form, "bot"), text(form, "opponent"), int(boards)).name
+
+    async with user.form() as form:
+        try:
+            return user.redirect(urls.tournament(await user.ask(start)))
+        except ArenaError as error:
+            return user.refused(error)
