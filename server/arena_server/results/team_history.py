@@ -1,4 +1,4 @@
-"""A team's latest losses and faults, in the pairings that have ended."""
+"""A team's latest practice, and its losses and faults in the pairings that have ended."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,10 +6,18 @@ from itertools import islice
 from typing import Any
 
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
-from arena.values import PairingState
-from arena_server.store import results, teams, tournaments
-from arena_server.store.models import BotRow, EntrantRow, MatchRow, PairingRow, VersionRow
+from arena.values import Pairing, PairingState
+from arena_server.store import privacy, results, teams, tournaments
+from arena_server.store.models import (
+    BotRow,
+    EntrantRow,
+    MatchRow,
+    PairingRow,
+    TournamentRow,
+    VersionRow,
+)
 from arena_server.store.packing import unpack
 
 _ENDED = [state for state in PairingState if state.ended]
@@ -40,6 +48,27 @@ class OwnMatch:
     first_fault: OwnFault | None
 
 
+@dataclass(frozen=True)
+class OwnPractice:
+    name: str
+    private: bool
+    pairing: Pairing
+
+
+def practice(session: Session, team: str, most: int) -> list[OwnPractice]:
+    """Its own challenges and others' of its bots, latest first."""
+    own = _entrant_ids(session, team)
+    query = select(TournamentRow, PairingRow).join(PairingRow)
+    query = query.where(
+        col(TournamentRow.challenger_id).is_not(None),
+        col(PairingRow.first_id).in_(own) | col(PairingRow.second_id).in_(own),
+        privacy.visible_tournaments(session),
+    )
+    found = session.exec(query.order_by(col(PairingRow.id).desc()).limit(most)).all()
+    names = results.names_in(session, (pairing for _, pairing in found))
+    return [OwnPractice(t.name, t.private, results.describe(p, names)) for t, p in found]
+
+
 def latest_bot(session: Session, team: str) -> str | None:
     """The one with the version that was last uploaded or gone back to."""
     query = select(BotRow.name).join(VersionRow)
@@ -63,16 +92,22 @@ def faults(session: Session, team: str, most: int) -> list[OwnMatch]:
     return list(islice((match for match in matches if match.first_fault), most))
 
 
+def _entrant_ids(session: Session, team: str) -> SelectOfScalar[int]:
+    return select(EntrantRow.id).join(BotRow).where(BotRow.team_id == teams.find(session, team).id)
+
+
 def _latest(
     session: Session, team: str, conditions: tuple[Any, Any], most: int
 ) -> Iterator[OwnMatch]:
     """`conditions` are for the team as a pairing's first entrant, and as its second."""
-    own = select(EntrantRow.id).join(BotRow).where(BotRow.team_id == teams.find(session, team).id)
+    own = _entrant_ids(session, team)
     order = (col(PairingRow.id).desc(), col(MatchRow.board).desc(), col(MatchRow.half).desc())
     found: list[tuple[PairingRow, MatchRow, int]] = []
     for place, entrant in enumerate((PairingRow.first_id, PairingRow.second_id)):
         query = select(PairingRow, MatchRow).join(MatchRow).where(col(PairingRow.state).in_(_ENDED))
-        query = query.where(col(entrant).in_(own), conditions[place])
+        query = query.where(
+            col(entrant).in_(own), conditions[place], privacy.visible_pairings(session)
+        )
         found += [(p, m, place) for p, m in session.exec(query.order_by(*order).limit(most))]
     found.sort(key=lambda each: (each[0].id, each[1].board, each[1].half), reverse=True)
     return (_describe(session, *each) for each in found[:most])

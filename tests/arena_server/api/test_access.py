@@ -7,6 +7,7 @@ import pytest
 from google.protobuf.message_factory import GetMessageClass
 
 import arena
+from tests.arena_server.web.signing_in import SiteUser
 from tests.arena_server.web.visiting import Visitor
 from tests.support.access import ALLOWED, ANYONE, MANUAL, SITE_ROUTES
 from tests.support.calls import METHODS, STANDARD_METHODS, call
@@ -39,10 +40,41 @@ def test_the_manual_lists_every_call_and_route():
     )
 
 
-@pytest.mark.parametrize("route", [route for route in SITE_ROUTES if route in ALLOWED])
-def test_each_route_admits_only_those_who_may_visit_it(server, route):
-    status = Visitor(server).get(re.sub("{.*?}", "1", route)).status
-    assert (status in (200, 404)) == ("nobody" in ALLOWED[route])
+@pytest.fixture(scope="module")
+def site_users(server, tokens):
+    users = {role: SiteUser(server) for role in tokens}
+    for role, user in users.items():
+        user.follow(user.try_token(tokens[role]))
+    return users
+
+
+@pytest.mark.parametrize("route", [r for r in SITE_ROUTES if "nobody" in ALLOWED.get(r, ())])
+def test_each_public_route_needs_no_sign_in(server, route):
+    assert Visitor(server).get(re.sub("{.*?}", "1", route)).status in (200, 404)
+
+
+@pytest.mark.parametrize(
+    "route", [r for r in SITE_ROUTES if "nobody" not in ALLOWED.get(r, ANYONE)]
+)
+def test_each_other_route_admits_only_those_who_may_use_it(server, tokens, site_users, route):
+    own = route.replace("{team}", server.client(tokens["team"]).caller().team)
+    method, _, path = re.sub("{.*?}", "1", own).rpartition(" ")
+
+    def admits(role):
+        user = site_users[role]
+        if path in ("/login", "/logout"):
+            user = SiteUser(server)
+            user.follow(user.try_token(tokens[role]))
+            held = user.cookies.get("arena_session")
+            return bool(held) and user.post("/logout").status == 303
+        if path == "/team/upload":
+            answer = user.upload("bot.py", b"", name="bot")
+        else:
+            answer = user.post(path, boards="1") if method else user.send("HEAD", path)
+        assert answer.status in (200, 303, 403, 404)
+        return answer.status != 403 and "/login" not in answer.headers.get("location", "")
+
+    assert set(filter(admits, tokens)) == ALLOWED[route]
 
 
 @pytest.mark.parametrize("name", [name for name in CALLS if name in ALLOWED])

@@ -10,7 +10,7 @@ from tests.arena_server.web.visiting import Answer, Document
 
 _BOUNDARY = "a-boundary"
 
-# It prints at every move, and in a match to 1 point it plays a card that it doesn't hold.
+# It prints at every move, and in a match to 1 point it raises an error in its third turn.
 TALKING_BOT = """
 def play(view):
     print(f"<b>thinking</b> about move {len(view.plays) + 1}")

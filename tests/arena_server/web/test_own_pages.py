@@ -109,7 +109,8 @@ def test_losses_and_faults_lead_to_the_move_with_its_output(uploads_server, team
         r'<li data-deal="1" data-move="(\d+)">(.*?)</li>', team.get(link).text, re.S
     )
     printed = {number: Document(html).text for number, html in beside}
-    assert len(printed) == len(beside) > 10  # a forced move is made without asking the bot
+    plays = enumerate(match["deals"][0]["plays"], 1)
+    assert [int(n) for n, _ in beside] == [n for n, p in plays if match["seats"][p["seat"]] == bot]
     assert all(f"<b>thinking</b> about move {n}\n" in text for n, text in printed.items())
     assert "out of ideas" in printed[move]
     assert "thinking</b>" not in signed_in(uploads_server, uploads_server.add_team().token).read(
@@ -117,10 +118,16 @@ def test_losses_and_faults_lead_to_the_move_with_its_output(uploads_server, team
     )
 
 
-def test_challenge_leads_to_its_practice(uploads_server, team):
-    fields = {"bot": "other", "opponent": "house/random"}
+def test_private_challenge_and_its_replays_show_only_to_its_teams(uploads_server, team):
+    fields = {"bot": "other", "opponent": "house/greedy", "private": "yes"}
     assert "boards must be a whole number" in team.act("/team/challenge", **fields, boards="x")
-    assert "Unrated practice" in team.act("/team/challenge", **fields, boards="1")
+    [name] = re.findall(r"Started (\S+)\.", team.act("/team/challenge", **fields, boards="1"))
+    link = f"/matches/{uploads_server.matches(name)[0]['id']}/output"
+    [pairing] = team.client.pairings(name)
+    wins = sorted(zip(pairing.entrants, pairing.wins, strict=True), key=lambda w: "house" in w[0])
+    assert f"{name}, private · finished {wins[0][1]}–{wins[1][1]}" in team.read("/team")
+    assert "which is private" in team.read(link)
+    assert signed_in(uploads_server, uploads_server.add_team().token).get(link).status == 404
 
 
 def test_assistant_starts_pauses_resumes_and_reveals_as_itself(uploads_server, team):

@@ -36,7 +36,10 @@ async def replay_with_output(site: Site, request: Request) -> Response:
         key=lambda piece: (piece.deal, piece.move),
     )
     data = await site.in_thread(replay_data, match)
-    return await user.page("replay_output.html", match=match, data=data, printed=printed)
+    private = await user.ask(lambda client: client.tournament(match["tournament"]).private)
+    return await user.page(
+        "replay_output.html", match=match, data=data, printed=printed, private=private
+    )
 
 
 def _fetch(client: Client, match_id: str) -> tuple[dict[str, Any], list[SeatOutput]]:

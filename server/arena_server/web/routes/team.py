@@ -6,12 +6,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.client import Client
-from arena.errors import ArenaError, InvalidError
+from arena.errors import InvalidError
 from arena.values import Bot, Role
 from arena_core.base.names import quoted
 from arena_server.results import team_history
 from arena_server.store.models import utc_now
 from arena_server.store.paging import cut
+from arena_server.store.privacy import seen_by
 from arena_server.tournaments import outlook
 from arena_server.web import urls
 from arena_server.web.forms import text
@@ -22,7 +23,7 @@ from arena_server.web.users import User
 
 routes = Routes("/team")
 
-_VERSIONS, _MATCHES = 6, 8
+_VERSIONS, _MATCHES, _PRACTICE = 6, 8, 4
 
 
 @routes.get("")
@@ -47,10 +48,12 @@ async def team_page(site: Site, request: Request) -> Response:
         shown=shown,
         ready=[bot.bot for bot in bots if bot.online],
         hosting=hosting,
-        coming=coming,
+        coming=[(t, o) for t, o in coming if t.state == "open" or o.entries or o.may_enter],
         now=utc_now(),
-        losses=await site.read(team_history.losses, team, _MATCHES),
-        faults=await site.read(team_history.faults, team, _MATCHES),
+        practice=await site.read(seen_by(user.caller, team_history.practice), team, _PRACTICE),
+        losses=await site.read(seen_by(user.caller, team_history.losses), team, _MATCHES),
+        faults=await site.read(seen_by(user.caller, team_history.faults), team, _MATCHES),
+        always_private=site.config.private_practice,
         **(await _about(user, shown) if shown else {}),
     )
 
@@ -105,10 +108,9 @@ async def challenge(site: Site, request: Request) -> Response:
         boards = text(form, "boards")
         if not urls.is_number(boards):
             raise InvalidError(f"boards must be a whole number, not {quoted(boards)}.")
-        return client.challenge(text(form, "bot"), text(form, "opponent"), int(boards)).name
+        bot, opponent, private = (text(form, each) for each in ("bot", "opponent", "private"))
+        practice = client.challenge(bot, opponent, int(boards), private=bool(private))
+        return f"Started {practice.name}. Its score is under Practice; reload to see it change."
 
     async with user.form() as form:
-        try:
-            return user.redirect(urls.tournament(await user.ask(start)))
-        except ArenaError as error:
-            return user.refused(error)
+        return await user.act(start)
