@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from arena.client import Client as Client
     from arena.errors import *  # noqa: F403
+    from arena.grades import *  # noqa: F403
     from arena.loading import load_bot as load_bot
     from arena.remote import connect as connect
     from arena.results import DealResult as DealResult
@@ -21,6 +22,7 @@ else:
         "errors": """AlreadyExistsError ArenaError InvalidError LimitError NotAllowedError
             NotFoundError RefusedError RejectedError ReplacedError TokenError TooSlowError
             UnavailableError""",
+        "grades": "Grade GradeStatus RosterCell RosterEntry Submission WinRate",
         "loading": "load_bot",
         "remote": "connect",
         "results": "DealResult Fault MatchResult",
@@ -29,7 +31,7 @@ else:
             EntrantStatus Format Hosting Pairing PairingState Pool Rating RatingList RatingPoint
             Post PostKind SiteText
             RefereeLoad Role Runtime SeatOutput Settings Standing Status Team Tie TieSide Tournament
-            TournamentDetails TournamentState Version VersionState Worker
+            TournamentDetails TournamentState Version VersionChoice VersionState Worker
             OutputMark SessionCredential""",
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -17,7 +17,7 @@ from arena.files import replacing
 from arena.messages import from_message, to_message
 from arena.settings import make_clock
 from arena.v1 import bots_pb2 as pb
-from arena.values import Bot, Hosting, Runtime, SeatOutput, Version, VersionState
+from arena.values import Bot, Hosting, Runtime, SeatOutput, Version, VersionChoice, VersionState
 
 _CHUNK_BYTES = 1 << 20
 
@@ -95,6 +95,11 @@ class BotCalls(Calls):
     def versions(self, bot: str) -> list[Version]:
         answer = self._call(self._bots.ListVersions, pb.ListVersionsRequest, bot=bot)
         return each(Version, answer.versions)
+
+    def version_history(self, bot: str) -> list[VersionChoice]:
+        """Each time that one of its versions became current, oldest first."""
+        answer = self._call(self._bots.GetVersionHistory, pb.GetVersionHistoryRequest, bot=bot)
+        return each(VersionChoice, answer.choices)
 
     def use_version(self, version: str) -> Version:
         """Makes "name@3" the version that plays wherever entries have yet to close."""

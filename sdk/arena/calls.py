@@ -10,6 +10,7 @@ from arena.endpoint import Endpoint, find_endpoint
 from arena.messages import from_message, to_message
 from arena.v1.assistants_pb2_grpc import AssistantServiceStub
 from arena.v1.bots_pb2_grpc import BotServiceStub
+from arena.v1.grading_pb2_grpc import GradingServiceStub
 from arena.v1.results_pb2_grpc import ResultServiceStub
 from arena.v1.site_pb2_grpc import SiteServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
@@ -43,6 +44,7 @@ class Calls:
         self._bots = BotServiceStub(self._channel)
         self._tournaments = TournamentServiceStub(self._channel)
         self._site = SiteServiceStub(self._channel)
+        self._grading = GradingServiceStub(self._channel)
         self._status = StatusServiceStub(self._channel)
         self._results = ResultServiceStub(self._channel)
 

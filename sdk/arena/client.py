@@ -4,7 +4,7 @@ import gzip
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,6 +14,8 @@ from arena.bot_calls import BotCalls
 from arena.calls import RETRY_S, each
 from arena.errors import UnavailableError
 from arena.files import replacing
+from arena.grades import RosterCell, RosterEntry
+from arena.grading_calls import GradingCalls
 from arena.messages import from_message
 from arena.settings import make_clock, make_rules, make_settings
 from arena.site_calls import SiteCalls
@@ -39,7 +41,7 @@ from arena.values import (
 from scopone import Rules
 
 
-class Client(AssistantCalls, BotCalls, SiteCalls):
+class Client(AssistantCalls, BotCalls, GradingCalls, SiteCalls):
     """A connection to an arena. Every failure is an `ArenaError`.
 
     What isn't given is found as `find_endpoint` describes; `token=""` makes a spectator. A call
@@ -72,10 +74,25 @@ class Client(AssistantCalls, BotCalls, SiteCalls):
         answer = self._call(self._teams.CreateTeam, teams_pb2.CreateTeamRequest, name=name)
         return from_message(Team, answer.team)
 
-    def import_teams(self, names: Iterable[str]) -> list[Team]:
-        """Adds the teams that don't exist yet. Only those come back with a token."""
-        request = teams_pb2.ImportTeamsRequest
-        return each(Team, self._call(self._teams.ImportTeams, request, names=_names(names)).teams)
+    def import_teams(
+        self, names: Iterable[str], roster: Mapping[str, Mapping[str, str]] | None = None
+    ) -> list[Team]:
+        """Adds the teams that don't exist yet. Only those come back with a token.
+
+        `roster` gives teams their other columns, by heading, which come back with their grades.
+        """
+        entries = [
+            RosterEntry(team, tuple(RosterCell(*cell) for cell in cells.items()))
+            for team, cells in (roster or {}).items()
+        ]
+        method, request = self._teams.ImportTeams, teams_pb2.ImportTeamsRequest
+        return each(Team, self._call(method, request, names=_names(names), roster=entries).teams)
+
+    def preview_import(self, names: Iterable[str]) -> dict[str, bool]:
+        """For each team, whether `import_teams` would add it. It refuses what that would."""
+        method, request = self._teams.PreviewImport, teams_pb2.PreviewImportRequest
+        answer = self._call(method, request, names=_names(names))
+        return {team.name: team.is_new for team in answer.teams}
 
     def teams(self) -> list[Team]:
         return each(Team, self._call(self._teams.ListTeams, teams_pb2.ListTeamsRequest).teams)

@@ -17,8 +17,9 @@ from arena.toml import parse_toml
 from arena.values import Settings
 from scopone import Rules
 
+_OF_GRADINGS = ("against", "as_of")
 _TYPES: dict[str, Any] = {
-    **field_types(Settings),
+    **{key: kind for key, kind in field_types(Settings).items() if key not in _OF_GRADINGS},
     **field_types(Rules),
     "name": str,
     "invite": list,

@@ -117,6 +117,15 @@ class OutputMark:
 
 
 @dataclass(frozen=True)
+class VersionChoice:
+    """A version became current, as it was uploaded or gone back to."""
+
+    version: str
+    at: datetime
+    by: str | None
+
+
+@dataclass(frozen=True)
 class SeatOutput:
     """What one seat of a hosted bot printed in half a job."""
 
@@ -227,6 +236,11 @@ class Format(StrEnum):
     ADAPTIVE = "adaptive"
     LADDER = "ladder"
     KNOCKOUT = "knockout"
+    GRADING = "grading"
+
+
+CONTEST_FORMATS = tuple(each for each in Format if each is not Format.GRADING)
+"""Those that `Client.create_tournament` takes."""
 
 
 class ClockKind(StrEnum):
@@ -271,6 +285,8 @@ class Settings:
     more_boards: int = 0
     extra_boards: int | None = None
     embargo: bool = False
+    against: tuple[str, ...] = ()
+    as_of: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

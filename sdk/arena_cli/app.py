@@ -18,6 +18,7 @@ from arena_cli.commands import (
 )
 from arena_cli.commands.check import check
 from arena_cli.commands.connect import connect
+from arena_cli.commands.grade import grade
 from arena_cli.commands.health import health
 from arena_cli.commands.help_sections import SectionedHelp
 from arena_cli.commands.init import init
@@ -42,7 +43,7 @@ app = typer.Typer(
 _SECTIONS: Final[dict[str, list[Callable[..., None] | str]]] = {
     "Write a bot, with no server": [init, check, match, replay, play],
     "Compete": [login.login, submit.submit, connect, tournament.challenge, login.logout, bots.app],
-    "Organise": ["demo", "serve", team.app, assistant.app, tournament.app, site.app],
+    "Organise": ["demo", "serve", team.app, assistant.app, tournament.app, grade, site.app],
     "Follow the results": [results.standings, results.ratings, results.logs, verify],
     "Look after a server": [status, health, "doctor", "worker", "backup", "restore", runtime.app],
 }

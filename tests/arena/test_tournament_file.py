@@ -68,7 +68,7 @@ def test_a_cron_override_displaces_the_files_start(path):
         ('invite = "rossi"', "a list such as"),
         ("move_ms = 1\nmove-ms = 2", "set twice"),
         ("hand_size = 8", "9 or 10"),
-        ('format = "knockout"', "swiss or round-robin"),
+        ('format = "league"', "swiss or round-robin"),
         ("boards: 3", "not valid TOML.*line 1"),
         ('timezone = "Tokyo"\nstarts_at = 9999-12-31T23:00:00Z', "is not a time"),
         pytest.param("boards = " + "1" * 5000, "too large", id="huge number"),

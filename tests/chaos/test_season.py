@@ -1,6 +1,6 @@
 import pytest
 
-from arena.values import Format
+from arena.values import CONTEST_FORMATS
 from tests.chaos.acts import ACTS, FORMATS
 from tests.chaos.faults import FAULTS
 from tests.chaos.schedule import steps
@@ -20,7 +20,7 @@ def test_season_with_one_fault_of_each_kind_has_no_problems(tmp_path, docker_api
 
 
 def test_every_format_is_played():
-    assert FORMATS.keys() == set(Format)
+    assert FORMATS.keys() == set(CONTEST_FORMATS)
 
 
 def test_schedule_follows_from_the_seed_and_has_every_fault_and_act():

@@ -66,6 +66,11 @@ class BotServiceStub(object):
                 request_serializer=arena_dot_v1_dot_bots__pb2.ListVersionsRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_bots__pb2.ListVersionsResponse.FromString,
                 _registered_method=True)
+        self.GetVersionHistory = channel.unary_unary(
+                '/arena.v1.BotService/GetVersionHistory',
+                request_serializer=arena_dot_v1_dot_bots__pb2.GetVersionHistoryRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_bots__pb2.GetVersionHistoryResponse.FromString,
+                _registered_method=True)
         self.DownloadVersion = channel.unary_stream(
                 '/arena.v1.BotService/DownloadVersion',
                 request_serializer=arena_dot_v1_dot_bots__pb2.DownloadVersionRequest.SerializeToString,
@@ -124,6 +129,13 @@ class BotServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetVersionHistory(self, request, context):
+        """Each time that one of a bot's versions became current, oldest first; the latest 10,000.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DownloadVersion(self, request, context):
         """A version's bundle, a tar.gz, in chunks.
         """
@@ -172,6 +184,11 @@ def add_BotServiceServicer_to_server(servicer, server):
                     servicer.ListVersions,
                     request_deserializer=arena_dot_v1_dot_bots__pb2.ListVersionsRequest.FromString,
                     response_serializer=arena_dot_v1_dot_bots__pb2.ListVersionsResponse.SerializeToString,
+            ),
+            'GetVersionHistory': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetVersionHistory,
+                    request_deserializer=arena_dot_v1_dot_bots__pb2.GetVersionHistoryRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_bots__pb2.GetVersionHistoryResponse.SerializeToString,
             ),
             'DownloadVersion': grpc.unary_stream_rpc_method_handler(
                     servicer.DownloadVersion,
@@ -326,6 +343,33 @@ class BotService(object):
             '/arena.v1.BotService/ListVersions',
             arena_dot_v1_dot_bots__pb2.ListVersionsRequest.SerializeToString,
             arena_dot_v1_dot_bots__pb2.ListVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetVersionHistory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.BotService/GetVersionHistory',
+            arena_dot_v1_dot_bots__pb2.GetVersionHistoryRequest.SerializeToString,
+            arena_dot_v1_dot_bots__pb2.GetVersionHistoryResponse.FromString,
             options,
             channel_credentials,
             insecure,

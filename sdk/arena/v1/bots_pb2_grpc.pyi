@@ -47,6 +47,8 @@ class BotServiceStub:
     """Sends a version now and as it changes, and ends when it has passed or failed."""
     ListVersions: _grpc.UnaryUnaryMultiCallable[_bots_pb2.ListVersionsRequest, _bots_pb2.ListVersionsResponse]
     """A bot's versions, oldest first."""
+    GetVersionHistory: _grpc.UnaryUnaryMultiCallable[_bots_pb2.GetVersionHistoryRequest, _bots_pb2.GetVersionHistoryResponse]
+    """Each time that one of a bot's versions became current, oldest first; the latest 10,000."""
     DownloadVersion: _grpc.UnaryStreamMultiCallable[_bots_pb2.DownloadVersionRequest, _bots_pb2.DownloadVersionResponse]
     """A version's bundle, a tar.gz, in chunks."""
     UseVersion: _grpc.UnaryUnaryMultiCallable[_bots_pb2.UseVersionRequest, _bots_pb2.UseVersionResponse]
@@ -73,6 +75,8 @@ class BotServiceAsyncStub(BotServiceStub):
     """Sends a version now and as it changes, and ends when it has passed or failed."""
     ListVersions: _aio.UnaryUnaryMultiCallable[_bots_pb2.ListVersionsRequest, _bots_pb2.ListVersionsResponse]  # type: ignore[assignment]
     """A bot's versions, oldest first."""
+    GetVersionHistory: _aio.UnaryUnaryMultiCallable[_bots_pb2.GetVersionHistoryRequest, _bots_pb2.GetVersionHistoryResponse]  # type: ignore[assignment]
+    """Each time that one of a bot's versions became current, oldest first; the latest 10,000."""
     DownloadVersion: _aio.UnaryStreamMultiCallable[_bots_pb2.DownloadVersionRequest, _bots_pb2.DownloadVersionResponse]  # type: ignore[assignment]
     """A version's bundle, a tar.gz, in chunks."""
     UseVersion: _aio.UnaryUnaryMultiCallable[_bots_pb2.UseVersionRequest, _bots_pb2.UseVersionResponse]  # type: ignore[assignment]
@@ -126,6 +130,14 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_bots_pb2.ListVersionsResponse, _abc.Awaitable[_bots_pb2.ListVersionsResponse]]:
         """A bot's versions, oldest first."""
+
+    @_abc_1.abstractmethod
+    def GetVersionHistory(
+        self,
+        request: _bots_pb2.GetVersionHistoryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_bots_pb2.GetVersionHistoryResponse, _abc.Awaitable[_bots_pb2.GetVersionHistoryResponse]]:
+        """Each time that one of a bot's versions became current, oldest first; the latest 10,000."""
 
     @_abc_1.abstractmethod
     def DownloadVersion(

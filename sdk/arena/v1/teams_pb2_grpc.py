@@ -65,6 +65,11 @@ class TeamServiceStub(object):
                 request_serializer=arena_dot_v1_dot_teams__pb2.ImportTeamsRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_teams__pb2.ImportTeamsResponse.FromString,
                 _registered_method=True)
+        self.PreviewImport = channel.unary_unary(
+                '/arena.v1.TeamService/PreviewImport',
+                request_serializer=arena_dot_v1_dot_teams__pb2.PreviewImportRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_teams__pb2.PreviewImportResponse.FromString,
+                _registered_method=True)
         self.ListTeams = channel.unary_unary(
                 '/arena.v1.TeamService/ListTeams',
                 request_serializer=arena_dot_v1_dot_teams__pb2.ListTeamsRequest.SerializeToString,
@@ -121,6 +126,13 @@ class TeamServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PreviewImport(self, request, context):
+        """What ImportTeams would add, or the error that it would give. Organiser only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListTeams(self, request, context):
         """Lists teams by name, without tokens. Open to all.
         """
@@ -169,6 +181,11 @@ def add_TeamServiceServicer_to_server(servicer, server):
                     servicer.ImportTeams,
                     request_deserializer=arena_dot_v1_dot_teams__pb2.ImportTeamsRequest.FromString,
                     response_serializer=arena_dot_v1_dot_teams__pb2.ImportTeamsResponse.SerializeToString,
+            ),
+            'PreviewImport': grpc.unary_unary_rpc_method_handler(
+                    servicer.PreviewImport,
+                    request_deserializer=arena_dot_v1_dot_teams__pb2.PreviewImportRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_teams__pb2.PreviewImportResponse.SerializeToString,
             ),
             'ListTeams': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTeams,
@@ -322,6 +339,33 @@ class TeamService(object):
             '/arena.v1.TeamService/ImportTeams',
             arena_dot_v1_dot_teams__pb2.ImportTeamsRequest.SerializeToString,
             arena_dot_v1_dot_teams__pb2.ImportTeamsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PreviewImport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.TeamService/PreviewImport',
+            arena_dot_v1_dot_teams__pb2.PreviewImportRequest.SerializeToString,
+            arena_dot_v1_dot_teams__pb2.PreviewImportResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,6 +43,8 @@ class TeamServiceStub:
     """Adds a team; ALREADY_EXISTS if the name is taken. Organiser only."""
     ImportTeams: _grpc.UnaryUnaryMultiCallable[_teams_pb2.ImportTeamsRequest, _teams_pb2.ImportTeamsResponse]
     """Adds the teams that don't exist yet, all or none, so it is safe to repeat. Organiser only."""
+    PreviewImport: _grpc.UnaryUnaryMultiCallable[_teams_pb2.PreviewImportRequest, _teams_pb2.PreviewImportResponse]
+    """What ImportTeams would add, or the error that it would give. Organiser only."""
     ListTeams: _grpc.UnaryUnaryMultiCallable[_teams_pb2.ListTeamsRequest, _teams_pb2.ListTeamsResponse]
     """Lists teams by name, without tokens. Open to all."""
     RotateToken: _grpc.UnaryUnaryMultiCallable[_teams_pb2.RotateTokenRequest, _teams_pb2.RotateTokenResponse]
@@ -65,6 +67,8 @@ class TeamServiceAsyncStub(TeamServiceStub):
     """Adds a team; ALREADY_EXISTS if the name is taken. Organiser only."""
     ImportTeams: _aio.UnaryUnaryMultiCallable[_teams_pb2.ImportTeamsRequest, _teams_pb2.ImportTeamsResponse]  # type: ignore[assignment]
     """Adds the teams that don't exist yet, all or none, so it is safe to repeat. Organiser only."""
+    PreviewImport: _aio.UnaryUnaryMultiCallable[_teams_pb2.PreviewImportRequest, _teams_pb2.PreviewImportResponse]  # type: ignore[assignment]
+    """What ImportTeams would add, or the error that it would give. Organiser only."""
     ListTeams: _aio.UnaryUnaryMultiCallable[_teams_pb2.ListTeamsRequest, _teams_pb2.ListTeamsResponse]  # type: ignore[assignment]
     """Lists teams by name, without tokens. Open to all."""
     RotateToken: _aio.UnaryUnaryMultiCallable[_teams_pb2.RotateTokenRequest, _teams_pb2.RotateTokenResponse]  # type: ignore[assignment]
@@ -114,6 +118,14 @@ class TeamServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_teams_pb2.ImportTeamsResponse, _abc.Awaitable[_teams_pb2.ImportTeamsResponse]]:
         """Adds the teams that don't exist yet, all or none, so it is safe to repeat. Organiser only."""
+
+    @_abc_1.abstractmethod
+    def PreviewImport(
+        self,
+        request: _teams_pb2.PreviewImportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teams_pb2.PreviewImportResponse, _abc.Awaitable[_teams_pb2.PreviewImportResponse]]:
+        """What ImportTeams would add, or the error that it would give. Organiser only."""
 
     @_abc_1.abstractmethod
     def ListTeams(

@@ -44,6 +44,8 @@ class _FormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Format.ValueTy
     """
     FORMAT_KNOCKOUT: _Format.ValueType  # 5
     """Single elimination on a seeded bracket."""
+    FORMAT_GRADING: _Format.ValueType  # 6
+    """Every team's hosted bot meets each baseline, on the same deals. Only StartGrading makes one."""
 
 class Format(_Format, metaclass=_FormatEnumTypeWrapper):
     """How entrants are paired."""
@@ -61,6 +63,8 @@ is open. Its rounds overlap, and `rounds` is the number so far.
 """
 FORMAT_KNOCKOUT: Format.ValueType  # 5
 """Single elimination on a seeded bracket."""
+FORMAT_GRADING: Format.ValueType  # 6
+"""Every team's hosted bot meets each baseline, on the same deals. Only StartGrading makes one."""
 Global___Format: _TypeAlias = Format  # noqa: Y015
 
 class _ClockKind:
@@ -188,6 +192,8 @@ class Settings(_message.Message):
     MORE_BOARDS_FIELD_NUMBER: _builtins.int
     EXTRA_BOARDS_FIELD_NUMBER: _builtins.int
     EMBARGO_FIELD_NUMBER: _builtins.int
+    AGAINST_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
     format: Global___Format.ValueType
     """Default: Swiss."""
     rounds: _builtins.int
@@ -274,6 +280,14 @@ class Settings(_message.Message):
     def ends_at(self) -> _timestamp_pb2.Timestamp:
         """Ladder only: when it finishes by itself. Unset: when the organiser finishes it."""
 
+    @_builtins.property
+    def against(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Grading only: the baselines, which are house bots or uploads of the organiser's."""
+
+    @_builtins.property
+    def as_of(self) -> _timestamp_pb2.Timestamp:
+        """Grading only: each team's bot is taken as it was at this time. Default: the start."""
+
     def __init__(
         self,
         *,
@@ -310,10 +324,12 @@ class Settings(_message.Message):
         more_boards: _builtins.int | None = ...,
         extra_boards: _builtins.int | None = ...,
         embargo: _builtins.bool = ...,
+        against: _abc.Iterable[_builtins.str] | None = ...,
+        as_of: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "as_of", b"as_of", "bank_ms", b"bank_ms", "boards", b"boards", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "timezone", b"timezone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "embargo", b"embargo", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "third_place", b"third_place", "timezone", b"timezone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "_boards", b"_boards", "_close_before_s", b"_close_before_s", "_confidence", b"_confidence", "_cron", b"_cron", "_extra_boards", b"_extra_boards", "_margin_ms", b"_margin_ms", "_matches", b"_matches", "_min_matches", b"_min_matches", "_more_boards", b"_more_boards", "_move_ms", b"_move_ms", "_partner", b"_partner", "_pause_s", b"_pause_s", "_per_team", b"_per_team", "_places", b"_places", "_qualify_from", b"_qualify_from", "_qualify_top", b"_qualify_top", "_rounds", b"_rounds", "_startup_ms", b"_startup_ms", "_timezone", b"_timezone", "against", b"against", "as_of", b"as_of", "auto_enter", b"auto_enter", "bank_ms", b"bank_ms", "boards", b"boards", "clock", b"clock", "close_before_s", b"close_before_s", "closes_at", b"closes_at", "confidence", b"confidence", "cron", b"cron", "embargo", b"embargo", "ends_at", b"ends_at", "extra_boards", b"extra_boards", "fixed_pace", b"fixed_pace", "format", b"format", "hosted_only", b"hosted_only", "invite_only", b"invite_only", "keep_versions", b"keep_versions", "margin_ms", b"margin_ms", "matches", b"matches", "min_matches", b"min_matches", "more_boards", b"more_boards", "move_ms", b"move_ms", "partner", b"partner", "pause_s", b"pause_s", "per_team", b"per_team", "places", b"places", "qualify_from", b"qualify_from", "qualify_top", b"qualify_top", "rounds", b"rounds", "rules", b"rules", "starts_at", b"starts_at", "startup_ms", b"startup_ms", "third_place", b"third_place", "timezone", b"timezone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
     _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
@@ -637,7 +653,7 @@ class Act(_message.Message):
     """"organiser", "assistant @NAME", "arena" or a team's name."""
     kind: _builtins.str
     """"invite", "late-entry", "withdraw", "disqualify", "pause", "resume", "cancel", "replay",
-    "finish", "hold", "rotate-token", "disable-team" or "enable-team".
+    "finish", "grade", "hold", "rotate-token", "disable-team" or "enable-team".
     """
     subject: _builtins.str
     """The bot, team or pairing concerned, if any."""

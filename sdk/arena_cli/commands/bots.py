@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena_cli.commands.options import BotName, TournamentName
+from arena.errors import InvalidError
+from arena_cli.commands.options import (
+    AsOf,
+    BotName,
+    Timezone,
+    TournamentName,
+    chosen_deadline,
+    option,
+)
 from arena_cli.commands.server_options import open_client
 from arena_cli.terminal.output import JsonFlag, print_json, say
 from arena_core.base.phrases import file_size
@@ -57,16 +65,49 @@ def versions(ctx: typer.Context, bot: BotName, as_json: JsonFlag = False) -> Non
 
 
 @app.command()
+def history(ctx: typer.Context, bot: BotName, as_json: JsonFlag = False) -> None:
+    """Show which version of one of your bots was current when."""
+    from arena_cli.terminal.render import print_table
+
+    choices = open_client(ctx).version_history(bot)
+    if as_json:
+        print_json(choices)
+    elif choices:
+        rows = ([f"{c.at:%Y-%m-%d %H:%M:%S}", c.version, c.by or ""] for c in choices)
+        print_table(["Current from (UTC)", "Version", "Chosen by"], rows)
+    else:
+        say("None of its uploads has passed.")
+
+
+@app.command()
 def download(
     ctx: typer.Context,
-    version: VersionName,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.tar.gz")],
+    output: Annotated[
+        Path, option("PATH", "FILE.tar.gz, or a folder for --all.", "--output", "-o")
+    ],
+    version: Annotated[
+        str | None, typer.Argument(metavar="BOT@N", help="A version; without @N, the bot's latest.")
+    ] = None,
     current: Annotated[
         bool, typer.Option("--current", help="The version that plays, not the latest.")
     ] = False,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="Staff: every team's bot, unpacked in a folder each.")
+    ] = False,
+    as_of: AsOf = None,
+    timezone: Timezone = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Save one of your uploads."""
+    """Save one of your uploads, or every team's source."""
+    from arena_cli.commands.download_all import download_all
+
+    if everyone == (version is not None):
+        raise InvalidError("name one version, or give --all.")
+    if version is None:
+        download_all(open_client(ctx), output, chosen_deadline(as_of, timezone)[0], as_json)
+        return
+    if as_of:
+        raise InvalidError("--as-of goes with --all. For one bot, see: arena bot history BOT")
     saved = open_client(ctx).download_version(version, output, current=current)
     if as_json:
         print_json(saved)

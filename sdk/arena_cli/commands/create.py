@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.plain import to_plain
-from arena.values import Format
+from arena.values import CONTEST_FORMATS
 from arena_cli.commands import options
 from arena_cli.commands.options import option
 from arena_cli.commands.server_options import open_client
@@ -18,7 +18,9 @@ def create(
     ctx: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Its name.")] = None,
     file: Annotated[Path | None, option("FILE", "Settings in TOML; flags override them.")] = None,
-    format: Annotated[str | None, option("NAME", f"{', '.join(Format)}. Default: swiss.")] = None,
+    format: Annotated[
+        str | None, option("NAME", f"{', '.join(CONTEST_FORMATS)}. Default: swiss.")
+    ] = None,
     rounds: Annotated[int | None, option("N", "Swiss only. Default: to suit the field.")] = None,
     matches: Annotated[int | None, option("N", "Adaptive: the most matches to play.")] = None,
     places: Annotated[int | None, option("K", "Adaptive: places to settle. Default: 1.")] = None,

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import secrets
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Final
 
@@ -25,6 +26,10 @@ Reason = Annotated[str, option("TEXT", "Why; shown with the results.")]
 Boards = Annotated[
     int | None, option("N", "Boards in a pairing, two matches each. Default: 5.", min=1)
 ]
+AsOf = Annotated[
+    str | None, option("TIME", 'Take the bots as they were: "2030-01-31 18:00". Default: now.')
+]
+Timezone = Annotated[str | None, option("ZONE", "Default: this machine's zone.")]
 
 BOT_HELP: Final = "A source file, a folder, an archive, or a house bot such as house/greedy."
 LocalBot = Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)]
@@ -60,6 +65,19 @@ def chosen_seed(typed: str | None) -> str:
     if typed is None:
         return str(secrets.randbelow(10**9))
     return typed.encode(errors="replace").decode()
+
+
+def chosen_deadline(as_of: str | None, timezone: str | None) -> tuple[datetime | None, str]:
+    """What --as-of and --timezone name. A time of day alone is today's."""
+    from arena.errors import InvalidError
+    from arena.times import find_zone, local_zone, parse_time
+
+    zone, now = find_zone(timezone) if timezone else local_zone(), datetime.now(UTC)
+    if as_of is None:
+        return None, zone.key if zone else "UTC"
+    if zone is None:
+        raise InvalidError("this machine's time zone has no name. Add --timezone, as Europe/Rome.")
+    return parse_time(as_of, zone, now, on=now.astimezone(zone).date()), zone.key
 
 
 def chosen_clock(ctx: typer.Context) -> dict[str, Any]:

@@ -1,14 +1,14 @@
 """`arena team …`."""
 
 from collections import defaultdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena_cli.commands.options import Reason, option
+from arena_cli.commands.options import Reason
 from arena_cli.commands.server_options import open_client
-from arena_cli.terminal.output import JsonFlag, print_json, say, warn
+from arena_cli.commands.team_import import HOW_TO_LOG_IN, import_teams
+from arena_cli.terminal.output import JsonFlag, print_json, say
 from arena_core.base.phrases import count
 
 if TYPE_CHECKING:
@@ -18,8 +18,6 @@ app = typer.Typer(help="Add teams and look after their tokens.", no_args_is_help
 
 TeamName = Annotated[str, typer.Argument(metavar="NAME", help="The team.")]
 
-_HOW_TO_LOG_IN = "With it, they run: arena login --server HOST:PORT"
-
 
 @app.command()
 def add(ctx: typer.Context, name: TeamName, as_json: JsonFlag = False) -> None:
@@ -28,37 +26,7 @@ def add(ctx: typer.Context, name: TeamName, as_json: JsonFlag = False) -> None:
     _print_token(team, f"Added {team.name}.", as_json)
 
 
-@app.command("import")
-def import_teams(
-    ctx: typer.Context,
-    roster: Annotated[Path, typer.Argument(metavar="FILE.csv", help="A team on each row.")],
-    column: Annotated[str | None, option("HEADING", 'Default: "team", "name" or the like.')] = None,
-    output: Annotated[
-        Path | None, option("FILE", "Default: FILE-tokens.csv.", "-o", "--output")
-    ] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Add a roster's new teams, and save their tokens."""
-    from arena.roster import read_roster
-    from arena_cli.commands.token_file import saving_tokens
-    from arena_cli.terminal.render import print_table
-
-    names, client = read_roster(roster, column), open_client(ctx)
-    wanted = output or roster.with_name(f"{roster.stem}-tokens.csv")
-    teams, path = saving_tokens(wanted, lambda: client.import_teams(names))
-    added = sum(team.token is not None for team in teams)
-    if as_json:
-        print_json([_with_token(team) for team in teams])
-    else:
-        rows = ([team.name, "added" if team.token else "already there"] for team in teams)
-        print_table(["Team", "Status"], rows)
-        say()
-    tell = warn if as_json else say
-    if added:
-        tell(f"Added {count(added, 'team')}. The tokens are in {path}")
-        tell(f"Send each team its own. {_HOW_TO_LOG_IN}")
-    else:
-        tell("Nothing changed. To replace a lost token: arena team rotate NAME")
+app.command("import")(import_teams)
 
 
 @app.command("list")
@@ -125,4 +93,4 @@ def _print_token(team: "Team", done: str, as_json: bool) -> None:
         print_json(_with_token(team))
     else:
         say(f"{done} Give the team this token, which is shown only now:\n\n  {team.token}\n")
-        say(_HOW_TO_LOG_IN)
+        say(HOW_TO_LOG_IN)

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,19 +10,24 @@ from arena.errors import ArenaError
 from arena.files import create
 from arena.values import Team
 from arena_cli.terminal.output import say
-from arena_core.base.spreadsheet import to_csv_file
+from arena_core.base.spreadsheet import to_csv_file, with_roster
 
 
-def saving_tokens(wanted: Path, call: Callable[[], list[Team]]) -> tuple[list[Team], Path]:
-    """The server gives each token only once, so the file is created and tested before the call."""
+def saving_tokens(
+    wanted: Path, others: Mapping[str, Mapping[str, str]], call: Callable[[], list[Team]]
+) -> tuple[list[Team], Path]:
+    """The server gives each token only once, so the file is created and tested before the call.
+
+    `others` are the roster's other columns, by team.
+    """
     path, file = _new_private_file(wanted)
     tokens: list[tuple[str, str]] = []
     try:
         with file:
-            _save(file, tokens)
+            _save(file, tokens, others)
             teams = call()
             tokens = [(team.name, team.token) for team in teams if team.token]
-            _save(file, tokens)
+            _save(file, tokens, others)
     except OSError as error:
         for name, token in tokens:
             say(f"{token}  {name}")
@@ -48,8 +53,11 @@ def _new_private_file(wanted: Path) -> tuple[Path, BinaryIO]:
         ) from None
 
 
-def _save(file: BinaryIO, tokens: Sequence[tuple[str, str]]) -> None:
+def _save(
+    file: BinaryIO, tokens: Sequence[tuple[str, str]], others: Mapping[str, Mapping[str, str]]
+) -> None:
+    rosters = [others.get(name, {}) for name, _ in tokens]
     file.seek(0)
-    file.write(to_csv_file([("team", "token"), *tokens]))
+    file.write(to_csv_file(with_roster(("team", "token"), tokens, rosters)))
     file.flush()
     os.fsync(file.fileno())

@@ -16,13 +16,13 @@ from arena_cli.match.report import (
     BoardSamples,
     BotReport,
     MatchReport,
-    MeanWithInterval,
     SprtReport,
 )
 from arena_cli.terminal.output import errors, narrate, remark, say, warn
 from arena_cli.terminal.render import print_facts, print_table
 from arena_core.base.phrases import command, count, duration
 from arena_core.ratings.sprt import Sprt, SprtVerdict
+from arena_core.ratings.win_rate import MeanWithInterval
 from arena_core.referee.seat import FaultKind
 
 _LETTERS: Final = "AB"

@@ -1,6 +1,5 @@
 """Adds up the boards of `arena match` into a report. Every difference is the first bot's lead."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -8,10 +7,10 @@ from arena_cli.local.seat import FaultReport
 from arena_cli.match.bot_stats import BotStats
 from arena_cli.match.head_to_head import HeadToHead, LocalMatchResult
 from arena_core.ratings.sprt import SampleSums, Sprt, SprtVerdict
+from arena_core.ratings.win_rate import MeanWithInterval, elo_of, win_rate_of
 from arena_core.referee.seat import FaultKind
 from scopone import Rules, Tally
 
-_ELO_PER_LOG_ODDS: Final = 400 / math.log(10)
 _WORST: Final = 3
 
 
@@ -44,15 +43,6 @@ class BoardSamples:
             (self.stats[0] + first, self.stats[1] + second),
             tuple(sorted([*self.worst, *lost])[:_WORST]),
         )
-
-
-@dataclass(frozen=True)
-class MeanWithInterval:
-    """With its 95% interval. An end that the results don't limit is None."""
-
-    value: float
-    low: float | None
-    high: float | None
 
 
 @dataclass(frozen=True)
@@ -125,35 +115,13 @@ def report_of(
         deals=totals.stats[0].deals,
         seconds=round(seconds, 2),
         interrupted=interrupted,
-        win_rate=MeanWithInterval(
-            totals.shares.mean, _chance(elo.low, 0.0), _chance(elo.high, 1.0)
-        ),
+        win_rate=win_rate_of(totals.shares),
         elo=elo,
         margin=MeanWithInterval(margins.mean, margins.mean - error, margins.mean + error),
         sprt=_sprt_report(test, margins, head_to_head.boards) if test else None,
         bots=tuple(map(_bot_report, head_to_head.names, totals.stats)),
         worst=totals.worst,
     )
-
-
-def elo_of(shares: SampleSums) -> MeanWithInterval:
-    """A normal interval for the log-odds, from the spread between boards.
-
-    Half a board won twice and half a board lost twice are added, so that a few boards, or boards
-    that all ended alike, don't look certain. The estimate gets half a match each way, to be finite.
-    """
-    padded = SampleSums(shares.count + 1, shares.total + 0.5, shares.squares + 0.5)
-    won, lost = 2 * shares.total, 2 * (shares.count - shares.total)
-    value = _ELO_PER_LOG_ODDS * math.log((won + 0.5) / (lost + 0.5))
-    middle = _ELO_PER_LOG_ODDS * math.log(padded.mean / (1 - padded.mean))
-    error = _ELO_PER_LOG_ODDS * padded.error_95() / (padded.mean * (1 - padded.mean))
-    return MeanWithInterval(
-        value, middle - error if won else None, middle + error if lost else None
-    )
-
-
-def _chance(elo: float | None, unlimited: float) -> float:
-    return unlimited if elo is None else 1 / (1 + 10 ** (-elo / 400))
 
 
 def _lead(played: LocalMatchResult) -> int:

@@ -1,5 +1,6 @@
 """Following a tournament as it is played."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -41,7 +42,12 @@ def watch_to_the_end(client: Client, name: str, *, as_json: bool) -> None:
         print_standings(client.details(ended.name), standings)
 
 
-def follow(client: Client, name: str, screen: Console = console) -> Tournament:
+def follow(
+    client: Client,
+    name: str,
+    screen: Console = console,
+    watch: Callable[..., Iterator[Tournament]] | None = None,
+) -> Tournament:
     """Shows progress as a bar, or else as lines, and returns the tournament when it is over."""
     printed: object = None
     state, acts = None, tuple[Act, ...]()
@@ -53,7 +59,7 @@ def follow(client: Client, name: str, screen: Console = console) -> Tournament:
 
     with match_bar(screen) as bar:
         task = bar.add_task("", total=1, visible=False)
-        for t in client.watch(name, on_outage=on_outage):
+        for t in (watch or client.watch)(name, on_outage=on_outage):
             if t.state is TournamentState.RUNNING and t.state is not state:
                 with suppress(UnavailableError):  # `watch` waits for the server
                     acts = client.details(t.name).acts

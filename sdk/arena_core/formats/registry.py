@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from arena.values import Format, Settings
-from arena_core.formats import adaptive, knockout, ladder, round_robin, swiss
+from arena_core.formats import adaptive, grading, knockout, ladder, round_robin, swiss
 from arena_core.formats.continuous import ContinuousPlay
 from arena_core.formats.interface import TournamentFormat
 
@@ -13,6 +13,7 @@ FORMATS: dict[Format, TournamentFormat] = {
     Format.ADAPTIVE: adaptive.Adaptive(),
     Format.LADDER: ladder.Ladder(),
     Format.KNOCKOUT: knockout.Knockout(),
+    Format.GRADING: grading.Grading(),
 }
 
 

@@ -60,7 +60,8 @@ def prize_verdict(t: Tournament, lines: Sequence[Standing]) -> PrizeVerdict | No
         sentences.append(f"{_named(in_doubt)} {'' if t.state.over else 'still '}too close to call.")
     elif len(places) > 1:
         sentences.append(f"{_named(places[1:])} clear too.")
-    can_play_off = in_doubt and t.state is TournamentState.FINISHED and not t.practice
+    is_contest = not (t.practice or t.settings.against)
+    can_play_off = in_doubt and t.state is TournamentState.FINISHED and is_contest
     play_off = _play_off(t, placed, in_doubt[-1]) if can_play_off else ()
     return PrizeVerdict(" ".join(sentences), favourites, play_off)
 

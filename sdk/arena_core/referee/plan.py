@@ -92,10 +92,14 @@ class PairingPlan:
     secret: bytes
     later_secrets: tuple[CommittedSecret, ...] = ()
     """Each deals its boards in place of `secret`."""
+    dealt_as: int | None = None
+    """Every attempt gets the deals of that pairing's first. Only frozen bots may play so."""
 
     def match(self, board: int, half: int, attempt: int) -> MatchPlan:
         sides = (self.entrants[half], self.entrants[1 - half])
         place = (self.round, self.pairing, board)
+        deals = (self.pairing, attempt) if self.dealt_as is None else (self.dealt_as, 1)
+        dealt = (self.round, deals[0], board, 0 if self.duplicate else half, deals[1])
         return MatchPlan(
             id="-".join(map(str, (self.tournament_id, *place, half, attempt))),
             tournament=self.tournament,
@@ -108,7 +112,7 @@ class PairingPlan:
             entrants=sides,
             seats=sides + ((self.partner,) * 2 if self.partner else sides),
             rules=self.rules,
-            seed=match_seed(self._secret(board), *place, 0 if self.duplicate else half, attempt),
+            seed=match_seed(self._secret(board), *dealt),
         )
 
     def job(self, boards: range, attempt: int, timing: Timing) -> Job:
@@ -118,6 +122,11 @@ class PairingPlan:
     def _secret(self, board: int) -> bytes:
         later = secret_of(self.later_secrets, self.round, self.pairing, board)
         return bytes.fromhex(later.secret or "") if later else self.secret
+
+
+def dealt_as(settings: Settings, pairing: int) -> int | None:
+    """In a grading, the first pairing against the same baseline: each has its own deals."""
+    return pairing % len(settings.against) if settings.against else None
 
 
 def match_seed(

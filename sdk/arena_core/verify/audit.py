@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from arena.plain import to_plain
-from arena.values import BotKind, EntrantStatus, Pairing, PairingState, TournamentState
+from arena.values import BotKind, EntrantStatus, Format, Pairing, PairingState, TournamentState
 from arena_core.base.names import kind_of, name_key
 from arena_core.formats.interface import RoundInput
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
@@ -18,7 +18,7 @@ from arena_core.match_log.validation import (
     validated_header,
     validated_plan,
 )
-from arena_core.referee.plan import MatchPlan, PairingPlan, Timing
+from arena_core.referee.plan import MatchPlan, PairingPlan, Timing, dealt_as
 from arena_core.referee.record import MatchRecord
 from arena_core.referee.secrets import ROUND_CAUSE, secret_of
 from arena_core.referee.totals import PairingResult, PairingTotals
@@ -61,6 +61,8 @@ class TournamentAudit:
         self._report_secrets(commitments)
         check_consistency(header)
         self._format = FORMATS[header.settings.format]
+        if bool(header.settings.against) != (header.settings.format is Format.GRADING):
+            raise InconsistentLogError("a grading has baselines, and no other format has")
         for before, paired in logged_rounds(header):
             self._format.check_round(before, paired)
         if header.selection == LogSelection():
@@ -208,6 +210,7 @@ class TournamentAudit:
             duplicate=pairing.duplicate,
             rules=header.settings.rules,
             secret=bytes.fromhex(secret or ""),
+            dealt_as=dealt_as(header.settings, pairing.pairing),
         ).match(logged.board, logged.half, logged.attempt)
         if not secret and self._format.continuous and _UNREVEALED not in self.unchecked:
             self.unchecked.append(_UNREVEALED)

@@ -71,6 +71,14 @@ async def list_versions(call: Call, request: pb.ListVersionsRequest) -> pb.ListV
 
 
 @service.open_to(TEAMS)
+async def get_version_history(
+    call: Call, request: pb.GetVersionHistoryRequest
+) -> pb.GetVersionHistoryResponse:
+    choices = await call.services.store.read(versions.history, request.bot, call.caller)
+    return to_message(pb.GetVersionHistoryResponse, choices=choices)
+
+
+@service.open_to(TEAMS)
 async def download_version(
     call: Call, request: pb.DownloadVersionRequest
 ) -> AsyncGenerator[pb.DownloadVersionResponse]:

@@ -15,6 +15,7 @@ from arena_core.base.phrases import host_and_port
 from arena_server.api import (
     assistants,
     bots,
+    grading,
     play,
     results,
     site,
@@ -32,7 +33,7 @@ from arena_server.services import Services
 
 SERVICES = [
     api.service
-    for api in (play, teams, assistants, bots, tournaments, results, site, status, workers)
+    for api in (play, teams, assistants, bots, grading, tournaments, results, site, status, workers)
 ]
 
 _OPTIONS = (

@@ -1,7 +1,8 @@
 """TeamService."""
 
 from arena.errors import TokenError
-from arena.messages import to_message
+from arena.grades import RosterEntry
+from arena.messages import from_message, to_message
 from arena.v1 import teams_pb2 as pb
 from arena_server.api.calls import ANYONE, ORGANISER, TEAMS, Call, Service, credential_of
 from arena_server.store import teams
@@ -40,12 +41,20 @@ async def create_team(call: Call, request: pb.CreateTeamRequest) -> pb.CreateTea
 @service.open_to(ORGANISER)
 async def import_teams(call: Call, request: pb.ImportTeamsRequest) -> pb.ImportTeamsResponse:
     services = call.services
+    entries = [from_message(RosterEntry, each) for each in request.roster]
     imported = await services.store.write(
-        teams.add_missing, request.names, services.limits.name_length
+        teams.import_roster, request.names, entries, services.limits.name_length
     )
     for team in imported:
         services.tokens.update(team)
     return to_message(pb.ImportTeamsResponse, teams=imported)
+
+
+@service.open_to(ORGANISER)
+async def preview_import(call: Call, request: pb.PreviewImportRequest) -> pb.PreviewImportResponse:
+    services, entry = call.services, pb.PreviewImportResponse.Entry
+    found = await services.store.read(teams.looked_up, request.names, services.limits.name_length)
+    return pb.PreviewImportResponse(teams=[entry(name=n, is_new=row is None) for n, row in found])
 
 
 @service.open_to(ANYONE)

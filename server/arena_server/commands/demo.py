@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from arena.values import Format
+from arena.values import CONTEST_FORMATS
 from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, say
 from arena_core.base.phrases import command, count
 from arena_server.commands.settings import WebPort
 
 
 def demo(
-    format: Annotated[str, typer.Option(metavar="NAME", help=f"{', '.join(Format)}.")] = "swiss",
+    format: Annotated[
+        str, typer.Option(metavar="NAME", help=f"{', '.join(CONTEST_FORMATS)}.")
+    ] = "swiss",
     data: Annotated[
         Path, typer.Option(metavar="DIR", help="Where the demo keeps its data and its log.")
     ] = Path("arena-demo"),
@@ -62,7 +64,8 @@ def demo(
             say(f"  {command('verify', str(log))}")
             if not serve:
                 say("  arena demo --serve    # the same, with a site to watch it on")
-            say(f"  arena demo --format … # {', '.join(each for each in Format if each != chosen)}")
+            others = ", ".join(each for each in CONTEST_FORMATS if each != chosen)
+            say(f"  arena demo --format … # {others}")
             say("  arena serve           # an arena of your own; it says how to enter a bot")
         if serve:
             tell(f"\nThe site stays open at {arena.site} until you press Ctrl-C.")

@@ -10,6 +10,11 @@ def on(session: Session, row: TournamentRow) -> EmbargoRow | None:
     return session.get(EmbargoRow, row.id) if row.settings.embargo else None
 
 
+def renew(session: Session, row: TournamentRow) -> None:
+    """Hides the latest round again, for as long as it is played again."""
+    session.merge(EmbargoRow(tournament_id=row.id, rounds=row.rounds, round=row.round))
+
+
 def lift(session: Session, row: TournamentRow) -> None:
     if embargo := on(session, row):
         session.delete(embargo)

@@ -49,6 +49,8 @@ class TeamRow(Row, table=True):
     token_hash: str | None = None
     """None for the house and the organiser, whose token is a file."""
     disabled: bool = False
+    roster_json: list[Any] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))
+    """Its other columns in the roster, each a heading and a text. For staff only."""
     created_at: datetime = Field(default_factory=utc_now)
 
 
@@ -95,6 +97,17 @@ class VersionRow(Row, table=True):
     received_at: datetime
     chosen_at: datetime
     """When it was last uploaded or gone back to. The latest that has passed is current."""
+
+
+class ChoiceRow(Row, table=True):
+    """A version was uploaded, sent again or gone back to."""
+
+    __tablename__ = "choice"
+
+    version_id: int = Field(foreign_key="version.id", ondelete="CASCADE", index=True)
+    at: datetime
+    by: str | None = None
+    """None for a choice from before 0.2.0."""
 
 
 class TournamentRow(Row, table=True):

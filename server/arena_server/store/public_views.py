@@ -15,7 +15,7 @@ from arena.values import PairingState
 from arena_server.store.engines import open_engine, sqlite_file
 from arena_server.store.models import Model, PairingRow
 
-_REASON = "under embargo, so each tie is shown only when the organiser reveals it"
+_REASON = "under embargo, so its results show only once they are revealed"
 # What is known of a pairing before it is played. Every other column reads as its default.
 _FIXTURE = ("id", "tournament_id", "round", "number", "first_id", "second_id", "duplicate")
 _UNREVEALED = "(t.round > e.round OR t.round = e.round AND t.number >= e.revealed)"

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 
 from arena.errors import NotFoundError
 from arena.values import Pairing, PairingState
-from arena_core.referee.plan import PairingPlan
+from arena_core.referee.plan import PairingPlan, dealt_as
 from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_server.store import secrets
 from arena_server.store.models import EntrantRow, PairingRow, TournamentRow, set_all
@@ -65,6 +65,7 @@ def plan_of(
         rules=settings.rules,
         secret=row.secret,
         later_secrets=secrets.of_round(session, row, pairing.round),
+        dealt_as=dealt_as(settings, pairing.number),
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from sqlmodel import Session, col, select
 
 from arena.errors import AlreadyExistsError, NotFoundError, RefusedError
+from arena.grades import RosterEntry
 from arena.values import Team
 from arena_core.base.names import (
     HOUSE_TEAM,
@@ -63,21 +64,40 @@ def add(session: Session, name: str, longest: int) -> Team:
 
 def add_missing(session: Session, names: Iterable[str], longest: int) -> list[Team]:
     """Each named team once; only those that are new have a token."""
-    teams: dict[str, Team] = {}
+    teams = []
+    for name, row in looked_up(session, names, longest):
+        if row:
+            teams.append(describe(row))
+        else:
+            teams.append(Team(name, token := new_token()))
+            session.add(TeamRow(name=name, key=name_key(name), token_hash=token_hash(token)))
+    return teams
+
+
+def looked_up(
+    session: Session, names: Iterable[str], longest: int
+) -> list[tuple[str, TeamRow | None]]:
+    """Each name once, with its team if there is one. Raises for a name that can't be a team's."""
+    found: dict[str, tuple[str, TeamRow | None]] = {}
     for text in names:
         name = checked_name(text, "team", longest)
         key = name_key(name)
         row = _lookup(session, name)
         if key in BUILT_IN or (row is None and is_reserved(name)):
             raise AlreadyExistsError(f'the name "{name}" belongs to the arena. Choose another.')
-        if key in teams:
-            continue
-        if row:
-            teams[key] = describe(row)
-        else:
-            teams[key] = Team(name, token := new_token())
-            session.add(TeamRow(name=name, key=key, token_hash=token_hash(token)))
-    return list(teams.values())
+        found.setdefault(key, (row.name if row else name, row))
+    return list(found.values())
+
+
+def import_roster(
+    session: Session, names: Iterable[str], entries: Iterable[RosterEntry], longest: int
+) -> list[Team]:
+    """A team's other columns replace those that it had."""
+    imported = add_missing(session, names, longest)
+    for entry in entries:
+        cells = [[cell.heading, cell.text] for cell in entry.cells]
+        find_ordinary(session, entry.team).roster_json = cells
+    return imported
 
 
 def describe(row: TeamRow) -> Team:

@@ -1,21 +1,23 @@
-"""The uploads of hosted bots."""
+"""The uploads of hosted bots, and which was current when."""
 
 import re
 from datetime import datetime
 from typing import Any
 
 from sqlmodel import Session, col, func, select
+from sqlmodel.sql.expression import Select
 
 from arena.bundles.packing import Packed
 from arena.errors import InvalidError, NotFoundError, RefusedError
-from arena.values import BotKind, Caller, Version, VersionState
+from arena.values import BotKind, Caller, Version, VersionChoice, VersionState
 from arena_core.base.limits import Limits
-from arena_core.base.names import quoted
+from arena_core.base.names import actor_of, quoted
 from arena_server.store import bots
-from arena_server.store.models import BotRow, VersionRow, utc_now
+from arena_server.store.models import BotRow, ChoiceRow, VersionRow, utc_now
 
 PENDING = col(VersionRow.state).in_([state for state in VersionState if not state.settled])
 _DETAIL_CHARS = 20_000
+_LISTED_CHOICES = 10_000
 
 
 def add(
@@ -48,8 +50,7 @@ def add(
             chosen_at=at,
         )
         session.add(row)
-    row.chosen_at = at
-    _update_current(session, bot)
+    _choose(session, bot, row, at, caller)
     return describe(bot, row)
 
 
@@ -74,27 +75,44 @@ def use(session: Session, name: str, caller: Caller) -> Version:
     bot, row = find(session, name, caller)
     if row.state != VersionState.PASSED:
         raise RefusedError(f"{describe(bot, row)} has not passed its trial, so it can't play.")
-    row.chosen_at = utc_now()
-    _update_current(session, bot)
+    _choose(session, bot, row, utc_now(), caller)
     return describe(bot, row)
 
 
 def current(session: Session, bot: BotRow, as_of: datetime | None = None) -> VersionRow | None:
     """Of the versions that have passed, the one last uploaded or gone back to."""
-    query = select(VersionRow).where(VersionRow.bot_id == bot.id)
-    query = query.where(VersionRow.state == VersionState.PASSED)
-    if as_of is not None:
-        query = query.where(VersionRow.received_at <= as_of)
-    latest_first = (col(VersionRow.chosen_at).desc(), col(VersionRow.number).desc())
-    return session.exec(query.order_by(*latest_first).limit(1)).first()
+    choice = last_choice(session, bot, as_of)
+    return choice[0] if choice else None
 
 
-def chosen_times(session: Session) -> dict[int, datetime]:
-    """By bot id, when its current version was uploaded or gone back to."""
-    is_current = (col(VersionRow.bot_id) == BotRow.id) & (col(VersionRow.number) == BotRow.version)
-    return dict(
-        session.exec(select(BotRow.id, VersionRow.chosen_at).join(VersionRow, is_current)).all()
-    )
+def last_choice(
+    session: Session, bot: BotRow, as_of: datetime | None = None
+) -> tuple[VersionRow, datetime] | None:
+    """That version, and when. An upload counts from its arrival, however late its trial ended."""
+    query = _choices(bot) if as_of is None else _choices(bot).where(ChoiceRow.at <= as_of)
+    found = session.exec(query.limit(1)).first()
+    return (found[0], found[1].at) if found else None
+
+
+def chosen_times(session: Session, as_of: datetime | None = None) -> dict[int, datetime]:
+    """By bot id, when the version that is or was current was uploaded or gone back to."""
+    if as_of is None:  # a ladder asks often, and this reads only a row for each bot
+        own = (col(VersionRow.bot_id) == BotRow.id) & (col(VersionRow.number) == BotRow.version)
+        return dict(
+            session.exec(select(BotRow.id, VersionRow.chosen_at).join(VersionRow, own)).all()
+        )
+    query = select(VersionRow.bot_id, func.max(ChoiceRow.at)).join(ChoiceRow)
+    query = query.where(VersionRow.state == VersionState.PASSED, ChoiceRow.at <= as_of)
+    return dict(session.exec(query.group_by(col(VersionRow.bot_id))).all())
+
+
+def history(session: Session, name: str, caller: Caller) -> list[VersionChoice]:
+    """Oldest first."""
+    bot = bots.find_own(session, name, caller)
+    return [
+        VersionChoice(bots.versioned(bot.name, row.number), choice.at, choice.by)
+        for row, choice in reversed(session.exec(_choices(bot).limit(_LISTED_CHOICES)).all())
+    ]
 
 
 def find(session: Session, name: str, caller: Caller) -> tuple[BotRow, VersionRow]:
@@ -150,6 +168,20 @@ def describe_by_id(session: Session, version_id: int) -> Version:
 def _latest(session: Session, bot: BotRow) -> VersionRow | None:
     query = select(VersionRow).where(VersionRow.bot_id == bot.id)
     return session.exec(query.order_by(col(VersionRow.number).desc()).limit(1)).first()
+
+
+def _choices(bot: BotRow) -> Select[VersionRow, ChoiceRow]:
+    """Of the versions that have passed, latest first."""
+    query = select(VersionRow, ChoiceRow).join(ChoiceRow).where(VersionRow.bot_id == bot.id)
+    query = query.where(VersionRow.state == VersionState.PASSED)
+    return query.order_by(col(ChoiceRow.at).desc(), col(VersionRow.number).desc())
+
+
+def _choose(session: Session, bot: BotRow, row: VersionRow, at: datetime, caller: Caller) -> None:
+    session.flush()
+    session.add(ChoiceRow(version_id=row.id, at=at, by=actor_of(caller)))
+    row.chosen_at = max(row.chosen_at, at)  # an upload may be stored well after it arrived
+    _update_current(session, bot)
 
 
 def _update_current(session: Session, bot: BotRow) -> None:

@@ -20,7 +20,7 @@ def in_order(
     """
     query = select(BotRow).where(BotRow.kind != BotKind.HOUSE).order_by(col(BotRow.id).desc())
     known = session.exec(query).all()
-    chosen = versions.chosen_times(session) if as_of is None else _chosen_by(session, known, as_of)
+    chosen = versions.chosen_times(session, as_of)
     hosted = [bot for bot in known if bot.id in chosen]
     hosted.sort(key=lambda bot: chosen[bot.id], reverse=True)
     return hosted + [bot for bot in known if bot.id not in chosen and bot.name in online]
@@ -31,11 +31,3 @@ def choices(
 ) -> dict[int, BotRow]:
     """By team id, the bot that it takes first. With nobody `online`, that is a hosted one."""
     return {bot.team_id: bot for bot in reversed(in_order(session, online, as_of))}
-
-
-def _chosen_by(session: Session, known: Collection[BotRow], as_of: datetime) -> dict[int, datetime]:
-    found = (versions.current(session, bot, as_of) for bot in known if bot.version is not None)
-    return {
-        each.bot_id: each.chosen_at if each.chosen_at <= as_of else each.received_at
-        for each in filter(None, found)
-    }

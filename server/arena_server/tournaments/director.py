@@ -117,7 +117,7 @@ class Director:
         if row.round == 0:
             arriving = self._awaits_arrivals(row)
             if not await self._deps.store.write_retrying(
-                rounds.confirm_versions, self._id, arriving
+                rounds.confirm_versions, self._id, arriving, self._deps.limits
             ):
                 self._deps.updates.changed(self._id)
                 return _RETRY_S if arriving else _LONGEST_SLEEP_S

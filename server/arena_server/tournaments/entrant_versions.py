@@ -19,8 +19,8 @@ def pin_current(session: Session, entrant: EntrantRow, as_of: datetime | None = 
     if pin_fixed(session, entrant):
         return
     bot = session.get_one(BotRow, entrant.bot_id)
-    if bot.version is not None and (version := versions.current(session, bot, as_of)):
-        _pin(entrant, bot, version, version.chosen_at)
+    if bot.version is not None and (choice := versions.last_choice(session, bot, as_of)):
+        _pin(entrant, bot, *choice)
 
 
 def pin_fixed(session: Session, entrant: EntrantRow) -> bool:
@@ -66,7 +66,7 @@ def awaits_trials(session: Session, row: TournamentRow) -> bool:
     """Whether an upload that could still count has yet to pass or fail."""
     in_time = col(VersionRow.received_at) <= row.closes_at
     query = select(VersionRow.id).where(versions.PENDING, in_time)
-    if not row.settings.auto_enter:
+    if not (row.settings.auto_enter or row.settings.against):
         query = query.join(EntrantRow, col(EntrantRow.bot_id) == VersionRow.bot_id).where(
             EntrantRow.tournament_id == row.id, EntrantRow.status == EntrantStatus.ACTIVE
         )

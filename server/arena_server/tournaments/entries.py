@@ -28,6 +28,7 @@ from arena_server.tournaments.schedule import local_time
 
 def enter(session: Session, name: str, names: Sequence[str], caller: Caller, limits: Limits) -> int:
     row = tournaments.find(session, name, coming=True)
+    _check_not_grading(row)
     field, by = EntrantList(session, row, limits), actor_of(caller)
     if not caller.role.is_staff and len(names) > limits.bots_per_team:
         raise LimitError(f"that is over {limits.bots_per_team} bots, the limit bots_per_team.")
@@ -128,12 +129,20 @@ def withdraw(session: Session, name: str, bot_name: str, reason: str, caller: Ca
     bots.check_owner(caller, entrant.name)
     if TournamentState(row.state).over:
         raise RefusedError(f'"{row.name}" is {row.state}, so nobody can withdraw.')
+    _check_not_grading(row)
     check_not_anchor(row, entrant)
     withdraw_entrant(session, row, entrant, actor_of(caller), reason)
     return row.id
 
 
+def _check_not_grading(row: TournamentRow) -> None:
+    if row.settings.against:
+        raise RefusedError(f'"{row.name}" is a grading, so no bot enters or leaves it.')
+
+
 def check_not_anchor(row: TournamentRow, entrant: EntrantRow) -> None:
+    if entrant.name in row.settings.against:
+        raise RefusedError(f'{entrant.name} stays in "{row.name}": it is a baseline.')
     if (play := FORMATS[row.settings.format].continuous) and entrant.name == play.anchor:
         raise RefusedError(
             f'{entrant.name} stays in "{row.name}": every rating is measured from it.'

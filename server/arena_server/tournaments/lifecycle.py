@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from arena.errors import AlreadyExistsError, InvalidError, RefusedError
 from arena.plain import to_plain
-from arena.values import Pool, Settings, TournamentState
+from arena.values import CONTEST_FORMATS, Pool, Settings, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import ORGANISER_TEAM, checked_name, name_key
 from arena_core.base.phrases import command
@@ -33,6 +33,8 @@ def create(
     limits: Limits,
     by: str = ORGANISER_TEAM,
 ) -> int:
+    if settings.format not in CONTEST_FORMATS:
+        raise InvalidError("a grading needs no creating. Start one with: arena grade")
     now = utc_now()
     settings = _with_proper_names(session, checked(settings, now))
     settings = replace(settings, invite_only=settings.invite_only or bool(invite))
@@ -40,8 +42,7 @@ def create(
         name = checked_name(name, "tournament", limits.name_length)
     else:
         name = checked_name(name, "recurring event", limits.name_length - _RUN_SUFFIX_CHARS)
-    if tournaments.is_taken(session, name):
-        raise AlreadyExistsError(f'there is already a tournament "{name}". Choose another name.')
+    check_free(session, name)
 
     if settings.cron is None:
         row = add(session, name, settings, settings.starts_at)
@@ -75,6 +76,11 @@ def add(
     session.add(row)
     session.flush()
     return row
+
+
+def check_free(session: Session, name: str) -> None:
+    if tournaments.is_taken(session, name):
+        raise AlreadyExistsError(f'there is already a tournament "{name}". Choose another name.')
 
 
 def free_name(session: Session, name: str) -> str:

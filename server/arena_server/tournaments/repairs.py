@@ -126,6 +126,8 @@ def replay_round(
         row.state, row.reason = TournamentState.RUNNING, ""
     row.round_closed, row.next_round_at, row.ended_at = False, None, None
     row.replays += 1
+    if row.settings.against:
+        embargoes.renew(session, row)
     tournaments.record_act(session, row, by, "replay", subject, reason)
     entries.readmit_absentees(session, row, limits)
     return row.id
@@ -143,6 +145,8 @@ def deal_anew_after_restore(session: Session) -> None:
                     queries.discard(session, job, why)
             if boards := tuple(board for job in jobs for board in job.board_numbers):
                 unplayed.append(PairingBoards(pairing.round, pairing.number, boards))
+        if row.settings.against:
+            continue  # every team must get the same deals, and no bot of a grading can change
         row.round_closed |= is_continuous(row.settings)  # its own secret must deal no more
         under = secrets.draw(session, row, "restore", row.round + 1, unplayed)
         tournaments.record_act(session, row, "arena", "restore", f"unplayed boards, {under}", why)

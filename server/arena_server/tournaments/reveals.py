@@ -48,6 +48,9 @@ def reveal(session: Session, name: str, rest: bool) -> tuple[int, list[Tie]]:
 
 def _embargoed(session: Session, name: str) -> TournamentRow:
     row = tournaments.find(session, name)
+    if row.settings.against:
+        wait = command("grade", flags=[f"--resume={row.name}"])
+        raise RefusedError(f'"{row.name}" is a grading, which shows all at its end. See: {wait}')
     if not row.settings.embargo:
         raise RefusedError(f'"{row.name}" has no embargo: its results show as they are played.')
     return row

@@ -23,14 +23,17 @@ from arena_server.store.models import (
     TournamentRow,
     utc_now,
 )
-from arena_server.tournaments import entrant_versions, entries, lifecycle
+from arena_server.tournaments import entrant_versions, entries, grading, lifecycle
 
 _ABSENCES_TO_WITHDRAW = 2
 _MOST_BOARDS_A_JOB = 5
 _TABLES_A_PAIRING = 64
+_DEFAULT_LIMITS = Limits()
 
 
-def confirm_versions(session: Session, tournament_id: int, arriving: bool = False) -> bool:
+def confirm_versions(
+    session: Session, tournament_id: int, arriving: bool = False, limits: Limits = _DEFAULT_LIMITS
+) -> bool:
     """Returns whether every entrant's version is known, so that the first round can be paired.
 
     `arriving` says that an upload which came in time has yet to be stored.
@@ -42,6 +45,8 @@ def confirm_versions(session: Session, tournament_id: int, arriving: bool = Fals
         row.reason = entrant_versions.AWAITING_UPLOADS
         return False
     row.reason = ""
+    if row.settings.against:
+        grading.admit_teams(session, row, limits)
     for entrant in entrant_versions.without_version(session, row):
         entries.withdraw_entrant(session, row, entrant, "arena", "no upload of it passed in time")
     return True
@@ -157,6 +162,8 @@ def close_round(
     ):
         return
     row.round_closed, row.reason = True, ""
+    if row.settings.against:  # a grading has nothing to reveal bit by bit
+        embargoes.lift(session, row)
     if not embargoes.on(session, row):
         ratings.record_round(session, row, rated)
     before = next_input(session, tournament_id)

@@ -30,6 +30,8 @@ def progress(t: Tournament) -> str:
 def format_name(t: Tournament) -> str:
     if t.practice:
         return "Unrated practice"
+    if t.settings.against:
+        return "Unrated grading"
     return FORMATS[t.settings.format].label.capitalize()
 
 

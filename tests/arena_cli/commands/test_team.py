@@ -97,3 +97,12 @@ def test_tokens_are_printed_if_the_disk_fills_after_the_call(cli, server, monkey
 def test_a_refused_import_leaves_no_file(cli):
     assert "a/b" in cli.error("team", "import", roster("a/b"))
     assert not Path("teams-tokens.csv").exists()
+
+
+def test_a_dry_run_says_what_it_would_do_and_does_nothing(cli, server):
+    old, new = server.add_team().name, unique("team")
+    words = ("team", "import", roster(old.upper(), new), "--dry-run")
+    assert cli.json(*words) == [{"name": old, "new": False}, {"name": new, "new": True}]
+    assert 'from the column "Squadra"' in cli(*words)
+    assert new not in cli("team", "list") and not Path("teams-tokens.csv").exists()
+    assert "belongs to the arena" in cli.error("team", "import", roster("house"), "--dry-run")

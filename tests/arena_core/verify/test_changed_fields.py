@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from arena.errors import InvalidError
+from arena.values import CONTEST_FORMATS
 from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogSelection
 from arena_core.verify.log import verify_log
@@ -75,7 +76,7 @@ def passes(lines, path, commitment):
     return True
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", CONTEST_FORMATS)
 def test_a_changed_field_fails_or_is_listed_in_the_manual(scripted, format, tmp_path):
     season, exempt, places = eventful(scripted, format), unprovable(), defaultdict(list)
     lines = season.log()

@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from arena.errors import NotFoundError, RefusedError
+from arena.values import CONTEST_FORMATS
 from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import LogSelection
 from arena_core.verify.log import verify_log
@@ -22,7 +23,7 @@ def verify(season, selection=None):
     return verify_log(path, *(each["commitment"] for each in lines[0]["secrets"]))
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", CONTEST_FORMATS)
 def test_every_log_of_a_random_season_verifies(scripted, format):
     matches = 0
     for seed in range(SEASONS):
@@ -41,7 +42,9 @@ def test_every_log_of_a_random_season_verifies(scripted, format):
     assert matches
 
 
-@pytest.mark.parametrize("format", [name for name, each in FORMATS.items() if not each.continuous])
+@pytest.mark.parametrize(
+    "format", [each for each in CONTEST_FORMATS if not FORMATS[each].continuous]
+)
 def test_a_tournament_that_ended_before_its_first_round_verifies(scripted, format):
     season = Season(scripted, format, 0, field=2)
     season.step()

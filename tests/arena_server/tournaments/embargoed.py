@@ -5,7 +5,7 @@ from arena_core.referee.record import MatchRecord
 from arena_server.execution.claim import CapturedOutput, JobResult
 from arena_server.jobs import queries
 from arena_server.store import bots
-from arena_server.store.models import VersionRow, utc_now
+from arena_server.store.models import ChoiceRow, VersionRow, utc_now
 from arena_server.tournaments import reveals, rounds
 from fuzz.outcomes import played_out
 from tests.arena_server.tournaments.scripted_arena import ORGANISER, first_by_name_wins
@@ -18,7 +18,10 @@ def begin(scripted):
         bot, now = bots.find(session, name, ORGANISER), utc_now()
         bot.kind, bot.version = BotKind.HOSTED, 1
         upload = {"runtime": "python", "sha256": "0" * 64, "size": 1, "state": VersionState.PASSED}
-        session.add(VersionRow(bot_id=bot.id, number=1, received_at=now, chosen_at=now, **upload))
+        row = VersionRow(bot_id=bot.id, number=1, received_at=now, chosen_at=now, **upload)
+        session.add(row)
+        session.flush()
+        session.add(ChoiceRow(version_id=row.id, at=now))
 
     scripted.add_bots(*BOTS)
     for name in BOTS:

@@ -68,6 +68,7 @@ async def crosstable_page(site: Site, request: Request) -> Response:
     page = cut(await site.standings(row), urls.paging(request, _PAGE_SIZE))
     rounds = cut(range(1, row.round + 1), urls.paging(request, _ROUND_COLUMNS, "rounds"))
     grid = page.total <= _LARGEST_GRID and rounds.total <= _LARGEST_GRID
+    grid &= not row.settings.against  # the teams of a grading don't meet
     columns = range(1, row.round + 1) if grid else rounds.items
     bots = [standing.bot for standing in page.items]
     pairings = await site.read(browsing.pairings_of, row, bots, columns)
