@@ -45,8 +45,8 @@ def test_limit_that_the_host_lacks_is_named(docker_api):
 
 def test_container_that_docker_warns_about_is_not_used(sandboxes):
     daemon = DockerDaemon(sandboxes.server_id)
-    # Docker warns that it discards published ports when it is given the host's network.
-    dropped = {"NetworkMode": "host", "PortBindings": {"80/tcp": [{"HostPort": "0"}]}}
+    # Docker warns of this under cgroup v1, as there is no memory limit, and drops it under v2.
+    dropped = {"OomKillDisable": True}
     with pytest.raises(HostError, match="can't confine a bot as asked"):
         daemon.create({"Image": "scopone-arena/executable", "Cmd": ["true"], "HostConfig": dropped})
     daemon.disconnect()
