@@ -7,27 +7,24 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from arena.errors import LimitError, RefusedError
 from arena.values import Caller, EntrantStatus, Role, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.formats.registry import is_continuous
-from arena_server.store import bots, tournaments
-from arena_server.store.models import EntrantRow
+from arena_server.store import bots, teams, tournaments
+from arena_server.store.models import BotRow, EntrantRow
 from arena_server.tournaments import entrant_versions, entries
 
 
 @dataclass(frozen=True)
 class ExpectedEntry:
+    bot: str
     name: str
-    """With its version, if it is hosted."""
+    """As in the results: with its version, if it is hosted."""
     automatic: bool
     """It is not entered yet, and `auto_enter` would take it."""
-
-    @property
-    def bot(self) -> str:
-        return self.name.partition("@")[0]
 
 
 @dataclass(frozen=True)
@@ -62,8 +59,11 @@ def of_team(
 def _expected(
     session: Session, name: str, team: str, online: Mapping[str, int], limits: Limits
 ) -> list[ExpectedEntry]:
+    query = select(BotRow.id, BotRow.name).where(BotRow.team_id == teams.find(session, team).id)
+    own_bots = dict(session.exec(query).all())
+
     def own(entrant: EntrantRow) -> bool:
-        return entrant.name.partition("/")[0] == team
+        return entrant.bot_id in own_bots
 
     with _dry_run(session):
         row = tournaments.find(session, name)
@@ -74,7 +74,7 @@ def _expected(
         for entrant in added:  # `close` can't find these, as they are not stored
             entrant_versions.pin_current(session, entrant, row.closes_at)
         return [
-            ExpectedEntry(each.name, automatic=each.id is None)
+            ExpectedEntry(own_bots[each.bot_id], each.name, automatic=each.id is None)
             for each in (*entered, *added)
             if each.status == EntrantStatus.ACTIVE
         ]

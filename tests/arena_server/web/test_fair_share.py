@@ -89,7 +89,7 @@ def test_flood_waits_behind_itself_and_is_not_served_once_it_has_gone():
 
         def ask(address):
             return asyncio.create_task(
-                site({"type": "http", "client": (address, 0)}, receive, None)
+                site({"type": "http", "method": "GET", "client": (address, 0)}, receive, None)
             )
 
         site = PerAddressLimit(app)

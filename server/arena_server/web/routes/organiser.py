@@ -1,5 +1,6 @@
 """The page of those who run the arena, and its buttons."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.client import Client
+from arena.errors import RefusedError
 from arena.values import Bot, Embargo, Team, Tournament, Version
 from arena_server.web import live
 from arena_server.web.forms import text
@@ -96,7 +98,11 @@ async def _load(user: User) -> dict[str, Any]:
 
 
 def _embargoes(tournaments: list[Tournament], client: Client) -> dict[str, Embargo]:
-    return {t.name: client.embargo(t.name) for t in tournaments if t.settings.embargo and t.round}
+    found = {}
+    for name in (t.name for t in tournaments if t.settings.embargo and t.round):
+        with suppress(RefusedError):  # it has no ties to reveal
+            found[name] = client.embargo(name)
+    return found
 
 
 def _unready(teams: list[Team], client: Client) -> list[UnreadyTeam]:
