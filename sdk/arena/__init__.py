@@ -32,7 +32,7 @@ else:
             Post PostKind SiteText
             RefereeLoad Role Runtime SeatOutput Settings Standing Status Team Tie TieSide Tournament
             TournamentDetails TournamentState Version VersionChoice VersionState Worker
-            OutputMark SessionCredential""",
+            OutputMark Removal SessionCredential""",
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = sorted(_HOMES)

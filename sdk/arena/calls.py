@@ -11,6 +11,7 @@ from arena.messages import from_message, to_message
 from arena.v1.assistants_pb2_grpc import AssistantServiceStub
 from arena.v1.bots_pb2_grpc import BotServiceStub
 from arena.v1.grading_pb2_grpc import GradingServiceStub
+from arena.v1.housekeeping_pb2_grpc import HousekeepingServiceStub
 from arena.v1.results_pb2_grpc import ResultServiceStub
 from arena.v1.site_pb2_grpc import SiteServiceStub
 from arena.v1.status_pb2_grpc import StatusServiceStub
@@ -46,6 +47,7 @@ class Calls:
         self._site = SiteServiceStub(self._channel)
         self._grading = GradingServiceStub(self._channel)
         self._status = StatusServiceStub(self._channel)
+        self._housekeeping = HousekeepingServiceStub(self._channel)
         self._results = ResultServiceStub(self._channel)
 
     def close(self) -> None:

@@ -16,8 +16,9 @@ from arena.errors import UnavailableError
 from arena.files import replacing
 from arena.grades import RosterCell, RosterEntry
 from arena.grading_calls import GradingCalls
+from arena.housekeeping_calls import HousekeepingCalls
 from arena.messages import from_message
-from arena.settings import make_clock, make_rules, make_settings
+from arena.settings import FIELDS, SWITCHES, check_key, make_clock, make_rules, make_settings
 from arena.site_calls import SiteCalls
 from arena.v1 import results_pb2, status_pb2, teams_pb2, tournaments_pb2
 from arena.values import (
@@ -41,7 +42,7 @@ from arena.values import (
 from scopone import Rules
 
 
-class Client(AssistantCalls, BotCalls, GradingCalls, SiteCalls):
+class Client(AssistantCalls, BotCalls, GradingCalls, HousekeepingCalls, SiteCalls):
     """A connection to an arena. Every failure is an `ArenaError`.
 
     What isn't given is found as `find_endpoint` describes; `token=""` makes a spectator. A call
@@ -125,6 +126,16 @@ class Client(AssistantCalls, BotCalls, GradingCalls, SiteCalls):
             "CreateTournament", name=name, settings=settings, invite=_names(invite)
         )
 
+    def edit_tournament(
+        self, name: str, *, invite: Iterable[str] = (), reason: str = "", **fields: Any
+    ) -> Tournament:
+        """Changes `fields`, as `create_tournament` takes them. `None` restores a default."""
+        for key in fields:
+            check_key(key, FIELDS + SWITCHES)
+        settings = make_settings(**{key: v for key, v in fields.items() if v is not None})
+        edit = {"settings": settings, "fields": list(fields), "invite": _names(invite)}
+        return self._tournament_call("EditTournament", tournament=name, reason=reason, **edit)
+
     def tournament(self, name: str) -> Tournament:
         return self._tournament_call("GetTournament", tournament=name)
 
@@ -191,6 +202,12 @@ class Client(AssistantCalls, BotCalls, GradingCalls, SiteCalls):
     def replay_round(self, name: str, reason: str = "") -> Tournament:
         """Discards the latest round's matches, and plays its pairings again on new cards."""
         return self._tournament_call("ReplayRound", tournament=name, reason=reason)
+
+    def replay_pairing(self, name: str, pairing: int, reason: str = "") -> Tournament:
+        """The same for one pairing of the latest round, by its number there."""
+        return self._tournament_call(
+            "ReplayPairing", tournament=name, pairing=pairing, reason=reason
+        )
 
     def challenge(
         self,

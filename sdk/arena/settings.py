@@ -15,6 +15,8 @@ E = TypeVar("E", bound=StrEnum)
 FIELDS = tuple(field.name for field in dataclasses.fields(Settings))
 CLOCK_FIELDS = tuple(field.name for field in dataclasses.fields(ClockChoice))
 SWITCHES = tuple(field.name for field in dataclasses.fields(Rules))
+ALTERNATIVES = ({"starts_at", "cron"}, {"closes_at", "close_before_s"})
+"""Two ways to say the same thing: giving one displaces the other."""
 
 
 def stored_settings(data: dict[str, Any]) -> dict[str, Any]:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from arena.errors import InvalidError
 from arena.files import SETTINGS_BYTES, read_text
 from arena.plain import field_types
-from arena.settings import SWITCHES, check_key, make_settings
+from arena.settings import ALTERNATIVES, SWITCHES, check_key, make_settings
 from arena.times import find_zone, local_zone, parse_duration_s, parse_time
 from arena.toml import parse_toml
 from arena.values import Settings
@@ -36,8 +35,6 @@ _EXPECTED = {
     list: 'a list such as ["rossi", "verdi"]',
     datetime: 'a time such as "2030-01-31 18:00"',
 }
-# Two ways to say the same thing: an override of one displaces the file's other.
-_ALTERNATIVES = ({"starts_at", "cron"}, {"closes_at", "close_before_s"})
 
 
 @dataclass(frozen=True)
@@ -51,6 +48,11 @@ class Plan:
 
 def read_plan(path: Path, /, **overrides: Any) -> Plan:
     """The tournament in a TOML file, with `overrides` in place of the file's own values."""
+    return make_plan(**read_settings(path, overrides))
+
+
+def read_settings(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Only what the file and the overrides say, as it was typed."""
     text = re.sub("\r\n?", "\n", read_text(path, SETTINGS_BYTES))
     try:
         fields = _checked(parse_toml(text))
@@ -58,10 +60,10 @@ def read_plan(path: Path, /, **overrides: Any) -> Plan:
         raise InvalidError(f"{path} is not valid TOML: {error}.") from None
     except InvalidError as error:
         raise InvalidError(f"{path}: {error}") from None
-    for keys in _ALTERNATIVES:
+    for keys in ALTERNATIVES:
         if keys & overrides.keys():
             fields = {key: value for key, value in fields.items() if key not in keys}
-    return make_plan(**(fields | overrides))
+    return fields | dict(overrides)
 
 
 def make_plan(name: str = "", invite: list[str] | None = None, **fields: Any) -> Plan:
@@ -71,20 +73,26 @@ def make_plan(name: str = "", invite: list[str] | None = None, **fields: Any) ->
     zone = find_zone(fields["timezone"]) if "timezone" in fields else local_zone()
     if zone is None and fields.keys() & {"starts_at", "closes_at", "ends_at", "cron"}:
         raise InvalidError("this machine's time zone has no name. Add --timezone, as Europe/Rome.")
-    zone = zone or ZoneInfo("UTC")
-    fields["timezone"] = zone.key
+    fields = parsed_settings(fields | {"timezone": zone.key if zone else "UTC"}, Settings())
+    return Plan(name, make_settings(**fields), tuple(invite or ()))
+
+
+def parsed_settings(typed: Mapping[str, Any], base: Settings) -> dict[str, Any]:
+    """Reads times and durations. Unless they are typed too, the zone and the start are `base`'s."""
+    fields, now = dict(typed), datetime.now(UTC)
+    zone = find_zone(fields.get("timezone", base.timezone))
+    if "timezone" in fields:
+        fields["timezone"] = zone.key
     for key in _DURATIONS:
         if isinstance(fields.get(key), str):
             fields[key] = parse_duration_s(fields[key])
-    now, start_day = datetime.now(UTC), None
-    if "starts_at" in fields:
-        fields["starts_at"] = parse_time(str(fields["starts_at"]), zone, now)
-        start_day = fields["starts_at"].astimezone(zone).date()
+    for key in fields.keys() & {"starts_at", "ends_at"}:
+        fields[key] = parse_time(str(fields[key]), zone, now)
     if "closes_at" in fields:
-        fields["closes_at"] = parse_time(str(fields["closes_at"]), zone, now, on=start_day)
-    if "ends_at" in fields:
-        fields["ends_at"] = parse_time(str(fields["ends_at"]), zone, now)
-    return Plan(name, make_settings(**fields), tuple(invite or ()))
+        start = fields.get("starts_at", base.starts_at)
+        day = start.astimezone(zone).date() if start else None
+        fields["closes_at"] = parse_time(str(fields["closes_at"]), zone, now, on=day)
+    return fields
 
 
 def _checked(document: Mapping[str, Any]) -> dict[str, Any]:

@@ -378,6 +378,23 @@ class TournamentDetails:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Removal:
+    """What a deletion or a prune removed, or would remove. Two can be added."""
+
+    deleted: tuple[str, ...] = ()
+    retired: tuple[str, ...] = ()
+    withdrawn_from: tuple[str, ...] = ()
+    matches: int = 0
+    outputs: int = 0
+    bundles: int = 0
+    builds: int = 0
+    size: int = 0
+
+    def __add__(self, other: "Removal") -> "Removal":
+        return Removal(**{name: own + getattr(other, name) for name, own in vars(self).items()})
+
+
+@dataclass(frozen=True, kw_only=True)
 class Standing:
     """An entrant's row in the standings."""
 

@@ -21,6 +21,7 @@ from arena_cli.commands.connect import connect
 from arena_cli.commands.grade import grade
 from arena_cli.commands.health import health
 from arena_cli.commands.help_sections import SectionedHelp
+from arena_cli.commands.housekeeping import prune
 from arena_cli.commands.init import init
 from arena_cli.commands.match import match
 from arena_cli.commands.play import play
@@ -45,7 +46,16 @@ _SECTIONS: Final[dict[str, list[Callable[..., None] | str]]] = {
     "Compete": [login.login, submit.submit, connect, tournament.challenge, login.logout, bots.app],
     "Organise": ["demo", "serve", team.app, assistant.app, tournament.app, grade, site.app],
     "Follow the results": [results.standings, results.ratings, results.logs, verify],
-    "Look after a server": [status, health, "doctor", "worker", "backup", "restore", runtime.app],
+    "Look after a server": [
+        status,
+        health,
+        "doctor",
+        "worker",
+        "backup",
+        "restore",
+        prune,
+        runtime.app,
+    ],
 }
 _GROUPS: Final = {
     assistant.app: "assistant",

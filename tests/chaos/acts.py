@@ -72,6 +72,15 @@ def _rotate_token(on):
     on.deployment.connect(bot, on.client.rotate_token(bot.partition("/")[0]).token)
 
 
+def _rename_and_delete(on):
+    """A team and a tournament of its own, as the checks follow the season's by their names."""
+    team, cup = on.client.add_team(unique("typo")).name, unique("mistake")
+    on.client.create_tournament(cup, invite=[team])
+    on.client.delete_team(on.client.rename_team(team, unique("team")).name)
+    on.client.delete_tournament(cup)
+
+
+_ZONES = ("UTC", "Europe/Rome")
 _OPEN, _RUNNING = (TournamentState.OPEN,), (TournamentState.RUNNING,)
 _UNDER_WAY = (TournamentState.RUNNING, TournamentState.PAUSED)
 _PLAYED = (*_UNDER_WAY, TournamentState.FINISHED)
@@ -81,6 +90,13 @@ ACTS = {
     "resume": Act(lambda on: on.client.resume(on.tournament), _UNDER_WAY, 2),
     "cancel": Act(lambda on: on.client.cancel(on.tournament), _OPEN + _UNDER_WAY),
     "replay": Act(lambda on: on.client.replay_round(on.tournament), _PLAYED, 2),
+    "replay pairing": Act(lambda on: on.client.replay_pairing(on.tournament, 0), _PLAYED, 2),
+    "edit": Act(
+        lambda on: on.client.edit_tournament(on.tournament, timezone=on.rng.choice(_ZONES)),
+        _OPEN + _UNDER_WAY,
+    ),
+    "rename and delete": Act(_rename_and_delete, during_faults=False),
+    "prune": Act(lambda on: on.client.prune(), during_faults=False),
     "enter": Act(lambda on: on.client.enter(on.tournament, on.rng.choice(BOTS)), _RUNNING, 2),
     "withdraw": Act(lambda on: on.client.withdraw(on.tournament, on.entrant), _UNDER_WAY, 2),
     "disqualify": Act(lambda on: on.client.disqualify(on.tournament, on.entrant), _PLAYED, 2),

@@ -653,7 +653,8 @@ class Act(_message.Message):
     """"organiser", "assistant @NAME", "arena" or a team's name."""
     kind: _builtins.str
     """"invite", "late-entry", "withdraw", "disqualify", "pause", "resume", "cancel", "replay",
-    "finish", "grade", "hold", "rotate-token", "disable-team" or "enable-team".
+    "edit", "finish", "grade", "hold", "rename-team", "rotate-token", "disable-team" or
+    "enable-team".
     """
     subject: _builtins.str
     """The bot, team or pairing concerned, if any."""
@@ -736,6 +737,70 @@ class CreateTournamentResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreateTournamentResponse: _TypeAlias = CreateTournamentResponse  # noqa: Y015
+
+@_typing.final
+class EditTournamentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    INVITE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    tournament: _builtins.str
+    """The tournament's name."""
+    reason: _builtins.str
+    """Why; shown with the results."""
+    @_builtins.property
+    def settings(self) -> Global___Settings:
+        """The new values. One that is unset goes back to its default."""
+
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Which of them to change: the names of fields of Settings, or of its rules."""
+
+    @_builtins.property
+    def invite(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More teams to invite, which makes a tournament that was open to all invite_only."""
+
+    def __init__(
+        self,
+        *,
+        tournament: _builtins.str = ...,
+        settings: Global___Settings | None = ...,
+        fields: _abc.Iterable[_builtins.str] | None = ...,
+        invite: _abc.Iterable[_builtins.str] | None = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "invite", b"invite", "reason", b"reason", "settings", b"settings", "tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EditTournamentRequest: _TypeAlias = EditTournamentRequest  # noqa: Y015
+
+@_typing.final
+class EditTournamentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tournament(self) -> Global___Tournament:
+        """The tournament as it now is."""
+
+    def __init__(
+        self,
+        *,
+        tournament: Global___Tournament | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EditTournamentResponse: _TypeAlias = EditTournamentResponse  # noqa: Y015
 
 @_typing.final
 class GetTournamentRequest(_message.Message):
@@ -1364,6 +1429,56 @@ class ReplayRoundResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReplayRoundResponse: _TypeAlias = ReplayRoundResponse  # noqa: Y015
+
+@_typing.final
+class ReplayPairingRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    PAIRING_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    tournament: _builtins.str
+    """The tournament's name."""
+    pairing: _builtins.int
+    """Its number in the latest round, from 0."""
+    reason: _builtins.str
+    """Why; shown with the results."""
+    def __init__(
+        self,
+        *,
+        tournament: _builtins.str = ...,
+        pairing: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pairing", b"pairing", "reason", b"reason", "tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplayPairingRequest: _TypeAlias = ReplayPairingRequest  # noqa: Y015
+
+@_typing.final
+class ReplayPairingResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tournament(self) -> Global___Tournament:
+        """The tournament as it now is."""
+
+    def __init__(
+        self,
+        *,
+        tournament: Global___Tournament | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplayPairingResponse: _TypeAlias = ReplayPairingResponse  # noqa: Y015
 
 @_typing.final
 class ChallengeRequest(_message.Message):

@@ -32,7 +32,7 @@ if _version_not_supported:
 
 class TournamentServiceStub(object):
     """A call that the tournament's state doesn't allow fails with FAILED_PRECONDITION, and says why.
-    Repeating a call that has taken effect changes nothing, except for ReplayRound and Challenge.
+    Repeating a call that has taken effect changes nothing, except for the replays and Challenge.
     """
 
     def __init__(self, channel):
@@ -45,6 +45,11 @@ class TournamentServiceStub(object):
                 '/arena.v1.TournamentService/CreateTournament',
                 request_serializer=arena_dot_v1_dot_tournaments__pb2.CreateTournamentRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_tournaments__pb2.CreateTournamentResponse.FromString,
+                _registered_method=True)
+        self.EditTournament = channel.unary_unary(
+                '/arena.v1.TournamentService/EditTournament',
+                request_serializer=arena_dot_v1_dot_tournaments__pb2.EditTournamentRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_tournaments__pb2.EditTournamentResponse.FromString,
                 _registered_method=True)
         self.GetTournament = channel.unary_unary(
                 '/arena.v1.TournamentService/GetTournament',
@@ -111,6 +116,11 @@ class TournamentServiceStub(object):
                 request_serializer=arena_dot_v1_dot_tournaments__pb2.ReplayRoundRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_tournaments__pb2.ReplayRoundResponse.FromString,
                 _registered_method=True)
+        self.ReplayPairing = channel.unary_unary(
+                '/arena.v1.TournamentService/ReplayPairing',
+                request_serializer=arena_dot_v1_dot_tournaments__pb2.ReplayPairingRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_tournaments__pb2.ReplayPairingResponse.FromString,
+                _registered_method=True)
         self.Challenge = channel.unary_unary(
                 '/arena.v1.TournamentService/Challenge',
                 request_serializer=arena_dot_v1_dot_tournaments__pb2.ChallengeRequest.SerializeToString,
@@ -120,11 +130,19 @@ class TournamentServiceStub(object):
 
 class TournamentServiceServicer(object):
     """A call that the tournament's state doesn't allow fails with FAILED_PRECONDITION, and says why.
-    Repeating a call that has taken effect changes nothing, except for ReplayRound and Challenge.
+    Repeating a call that has taken effect changes nothing, except for the replays and Challenge.
     """
 
     def CreateTournament(self, request, context):
         """Creates a tournament, or a recurring event with its first run. Staff only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EditTournament(self, request, context):
+        """Changes settings: any before the start, and then only pause_s, ends_at and timezone. An
+        event's name means its coming run, from which the later ones follow. Staff only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -223,6 +241,13 @@ class TournamentServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReplayPairing(self, request, context):
+        """The same for one pairing of the latest round, under a new secret. Staff only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Challenge(self, request, context):
         """Starts unrated practice between a team's bot and any other, within the team's quota.
         """
@@ -237,6 +262,11 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     servicer.CreateTournament,
                     request_deserializer=arena_dot_v1_dot_tournaments__pb2.CreateTournamentRequest.FromString,
                     response_serializer=arena_dot_v1_dot_tournaments__pb2.CreateTournamentResponse.SerializeToString,
+            ),
+            'EditTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.EditTournament,
+                    request_deserializer=arena_dot_v1_dot_tournaments__pb2.EditTournamentRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_tournaments__pb2.EditTournamentResponse.SerializeToString,
             ),
             'GetTournament': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTournament,
@@ -303,6 +333,11 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_v1_dot_tournaments__pb2.ReplayRoundRequest.FromString,
                     response_serializer=arena_dot_v1_dot_tournaments__pb2.ReplayRoundResponse.SerializeToString,
             ),
+            'ReplayPairing': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplayPairing,
+                    request_deserializer=arena_dot_v1_dot_tournaments__pb2.ReplayPairingRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_tournaments__pb2.ReplayPairingResponse.SerializeToString,
+            ),
             'Challenge': grpc.unary_unary_rpc_method_handler(
                     servicer.Challenge,
                     request_deserializer=arena_dot_v1_dot_tournaments__pb2.ChallengeRequest.FromString,
@@ -318,7 +353,7 @@ def add_TournamentServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class TournamentService(object):
     """A call that the tournament's state doesn't allow fails with FAILED_PRECONDITION, and says why.
-    Repeating a call that has taken effect changes nothing, except for ReplayRound and Challenge.
+    Repeating a call that has taken effect changes nothing, except for the replays and Challenge.
     """
 
     @staticmethod
@@ -338,6 +373,33 @@ class TournamentService(object):
             '/arena.v1.TournamentService/CreateTournament',
             arena_dot_v1_dot_tournaments__pb2.CreateTournamentRequest.SerializeToString,
             arena_dot_v1_dot_tournaments__pb2.CreateTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EditTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.TournamentService/EditTournament',
+            arena_dot_v1_dot_tournaments__pb2.EditTournamentRequest.SerializeToString,
+            arena_dot_v1_dot_tournaments__pb2.EditTournamentResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -689,6 +751,33 @@ class TournamentService(object):
             '/arena.v1.TournamentService/ReplayRound',
             arena_dot_v1_dot_tournaments__pb2.ReplayRoundRequest.SerializeToString,
             arena_dot_v1_dot_tournaments__pb2.ReplayRoundResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplayPairing(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.v1.TournamentService/ReplayPairing',
+            arena_dot_v1_dot_tournaments__pb2.ReplayPairingRequest.SerializeToString,
+            arena_dot_v1_dot_tournaments__pb2.ReplayPairingResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -32,7 +32,7 @@ GRPC_VERSION: str
 
 class TournamentServiceStub:
     """A call that the tournament's state doesn't allow fails with FAILED_PRECONDITION, and says why.
-    Repeating a call that has taken effect changes nothing, except for ReplayRound and Challenge.
+    Repeating a call that has taken effect changes nothing, except for the replays and Challenge.
     """
 
     @_typing.overload
@@ -41,6 +41,10 @@ class TournamentServiceStub:
     def __new__(cls, channel: _aio.Channel) -> TournamentServiceAsyncStub: ...
     CreateTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.CreateTournamentRequest, _tournaments_pb2.CreateTournamentResponse]
     """Creates a tournament, or a recurring event with its first run. Staff only."""
+    EditTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.EditTournamentRequest, _tournaments_pb2.EditTournamentResponse]
+    """Changes settings: any before the start, and then only pause_s, ends_at and timezone. An
+    event's name means its coming run, from which the later ones follow. Staff only.
+    """
     GetTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.GetTournamentRequest, _tournaments_pb2.GetTournamentResponse]
     """One tournament with its entrants and the organiser's acts. Open to all."""
     ListTournaments: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ListTournamentsRequest, _tournaments_pb2.ListTournamentsResponse]
@@ -71,18 +75,24 @@ class TournamentServiceStub:
     """Ranks an entrant last and forfeits its unplayed matches of this round. Staff only."""
     ReplayRound: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ReplayRoundRequest, _tournaments_pb2.ReplayRoundResponse]
     """Discards the latest round's matches and plays its pairings again on new cards. Staff only."""
+    ReplayPairing: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ReplayPairingRequest, _tournaments_pb2.ReplayPairingResponse]
+    """The same for one pairing of the latest round, under a new secret. Staff only."""
     Challenge: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ChallengeRequest, _tournaments_pb2.ChallengeResponse]
     """Starts unrated practice between a team's bot and any other, within the team's quota."""
 
 @_typing.type_check_only
 class TournamentServiceAsyncStub(TournamentServiceStub):
     """A call that the tournament's state doesn't allow fails with FAILED_PRECONDITION, and says why.
-    Repeating a call that has taken effect changes nothing, except for ReplayRound and Challenge.
+    Repeating a call that has taken effect changes nothing, except for the replays and Challenge.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.CreateTournamentRequest, _tournaments_pb2.CreateTournamentResponse]  # type: ignore[assignment]
     """Creates a tournament, or a recurring event with its first run. Staff only."""
+    EditTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.EditTournamentRequest, _tournaments_pb2.EditTournamentResponse]  # type: ignore[assignment]
+    """Changes settings: any before the start, and then only pause_s, ends_at and timezone. An
+    event's name means its coming run, from which the later ones follow. Staff only.
+    """
     GetTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.GetTournamentRequest, _tournaments_pb2.GetTournamentResponse]  # type: ignore[assignment]
     """One tournament with its entrants and the organiser's acts. Open to all."""
     ListTournaments: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ListTournamentsRequest, _tournaments_pb2.ListTournamentsResponse]  # type: ignore[assignment]
@@ -113,12 +123,14 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     """Ranks an entrant last and forfeits its unplayed matches of this round. Staff only."""
     ReplayRound: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ReplayRoundRequest, _tournaments_pb2.ReplayRoundResponse]  # type: ignore[assignment]
     """Discards the latest round's matches and plays its pairings again on new cards. Staff only."""
+    ReplayPairing: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ReplayPairingRequest, _tournaments_pb2.ReplayPairingResponse]  # type: ignore[assignment]
+    """The same for one pairing of the latest round, under a new secret. Staff only."""
     Challenge: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ChallengeRequest, _tournaments_pb2.ChallengeResponse]  # type: ignore[assignment]
     """Starts unrated practice between a team's bot and any other, within the team's quota."""
 
 class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
     """A call that the tournament's state doesn't allow fails with FAILED_PRECONDITION, and says why.
-    Repeating a call that has taken effect changes nothing, except for ReplayRound and Challenge.
+    Repeating a call that has taken effect changes nothing, except for the replays and Challenge.
     """
 
     @_abc_1.abstractmethod
@@ -128,6 +140,16 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.CreateTournamentResponse, _abc.Awaitable[_tournaments_pb2.CreateTournamentResponse]]:
         """Creates a tournament, or a recurring event with its first run. Staff only."""
+
+    @_abc_1.abstractmethod
+    def EditTournament(
+        self,
+        request: _tournaments_pb2.EditTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournaments_pb2.EditTournamentResponse, _abc.Awaitable[_tournaments_pb2.EditTournamentResponse]]:
+        """Changes settings: any before the start, and then only pause_s, ends_at and timezone. An
+        event's name means its coming run, from which the later ones follow. Staff only.
+        """
 
     @_abc_1.abstractmethod
     def GetTournament(
@@ -236,6 +258,14 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.ReplayRoundResponse, _abc.Awaitable[_tournaments_pb2.ReplayRoundResponse]]:
         """Discards the latest round's matches and plays its pairings again on new cards. Staff only."""
+
+    @_abc_1.abstractmethod
+    def ReplayPairing(
+        self,
+        request: _tournaments_pb2.ReplayPairingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournaments_pb2.ReplayPairingResponse, _abc.Awaitable[_tournaments_pb2.ReplayPairingResponse]]:
+        """The same for one pairing of the latest round, under a new secret. Staff only."""
 
     @_abc_1.abstractmethod
     def Challenge(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.errors import InvalidError
+from arena_cli.commands.housekeeping import delete_bot
 from arena_cli.commands.options import (
     AsOf,
     BotName,
@@ -151,6 +152,9 @@ def output(
         say(each.text.replace("\r\n", "\n").expandtabs().rstrip("\n"))
     if each is None:
         say("It has printed nothing in the pairings that have ended. Old practice is not kept.")
+
+
+app.command("delete")(delete_bot)
 
 
 def _row(v: "Version") -> list[object]:

@@ -1,7 +1,8 @@
 """`arena tournament create`."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -89,12 +90,7 @@ def create(
     from arena_cli.terminal.summary import facts, signing_key, worst_case_s
     from arena_core.formats.registry import FORMATS
 
-    # Each parameter is named for the setting that it gives.
-    given = {
-        key: value
-        for key, value in ctx.params.items()
-        if key not in ("file", "as_json") and value not in (None, ())
-    }
+    given = given_settings(ctx.params)
     plan = read_plan(file, **given) if file else make_plan(**given)
     client = open_client(ctx)
     created = client.create_tournament(plan.name, plan.settings, invite=plan.invite)
@@ -118,3 +114,12 @@ def create(
     else:
         flags = [] if chosen.continuous else ["--wait"]
         say(f"  {command('tournament', 'start', name, flags=flags)}")
+
+
+def given_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Each parameter of `create` is named for the setting that it gives."""
+    return {
+        key: value
+        for key, value in flags.items()
+        if key not in ("file", "as_json") and value not in (None, (), [])
+    }

@@ -19,6 +19,7 @@ def option(metavar: str, text: str, *names: str, **limits: Any) -> Any:
 
 
 TournamentName = Annotated[str, typer.Argument(metavar="NAME", help="The tournament.")]
+TeamName = Annotated[str, typer.Argument(metavar="NAME", help="The team.")]
 BotName = Annotated[
     str, typer.Argument(metavar="BOT", help="team/name; your own team may be left out.")
 ]

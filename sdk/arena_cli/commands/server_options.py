@@ -98,9 +98,10 @@ def global_options_first(arguments: Sequence[str]) -> list[str]:
     return first + rest
 
 
-def open_client(ctx: typer.Context) -> "Client":
+def open_client(ctx: typer.Context, timeout_s: float = 60) -> "Client":
     """A client that closes when the command ends."""
     from arena.client import Client
 
     access: ServerOptions = ctx.obj
-    return ctx.with_resource(Client(access.server, access.token, tls=access.tls, ca=access.ca))
+    client = Client(access.server, access.token, tls=access.tls, ca=access.ca, timeout_s=timeout_s)
+    return ctx.with_resource(client)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena_cli.commands.options import Reason
+from arena_cli.commands.housekeeping import delete_team
+from arena_cli.commands.options import Reason, TeamName
 from arena_cli.commands.server_options import open_client
 from arena_cli.commands.team_import import HOW_TO_LOG_IN, import_teams
 from arena_cli.terminal.output import JsonFlag, print_json, say
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from arena.values import Team
 
 app = typer.Typer(help="Add teams and look after their tokens.", no_args_is_help=True)
-
-TeamName = Annotated[str, typer.Argument(metavar="NAME", help="The team.")]
 
 
 @app.command()
@@ -82,6 +81,25 @@ def enable(ctx: typer.Context, name: TeamName, as_json: JsonFlag = False) -> Non
         print_json(team)
     else:
         say(f"Enabled {team.name}. Its token works again; bots that were withdrawn stay so.")
+
+
+@app.command()
+def rename(
+    ctx: typer.Context,
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The team.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
+    reason: Reason = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Give a team another name, in its results too."""
+    team = open_client(ctx).rename_team(old, new, reason)
+    if as_json:
+        print_json(team)
+    else:
+        say(f"Renamed {old} to {team.name}. It keeps its token, bots, results and ratings.")
+
+
+app.command("delete")(delete_team)
 
 
 def _with_token(team: "Team") -> dict[str, str | None]:

@@ -8,6 +8,8 @@ from arena.plain import to_plain
 from arena.values import Format
 from arena_cli.commands import options
 from arena_cli.commands.create import create
+from arena_cli.commands.edit import edit
+from arena_cli.commands.housekeeping import delete_tournament
 from arena_cli.commands.options import BotName, Reason, TournamentName, option
 from arena_cli.commands.reveal import reveal, wait_until_played
 from arena_cli.commands.server_options import open_client
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Create, run and repair tournaments.", no_args_is_help=True)
 app.command()(create)
+app.command()(edit)
+app.command("delete")(delete_tournament)
 app.command()(reveal)
 
 
@@ -211,6 +215,27 @@ def replay_round(
     what = [act for act in client.details(replayed.name).acts if act.kind == "replay"][-1].subject
     advice = " Publish that commitment now." if revealed else ""
     _report(replayed, as_json, f"Discarded the matches, and replaying {what}.{advice}")
+
+
+@app.command()
+def replay_pairing(
+    ctx: typer.Context,
+    name: TournamentName,
+    pairing: Annotated[int, typer.Argument(metavar="N", min=0, help="Its # in: tournament show.")],
+    reason: Reason = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Play one pairing of the latest round again, on new cards."""
+    client = open_client(ctx)
+    replayed = client.replay_pairing(name, pairing, reason)
+    if replayed.settings.embargo and replayed.reason:  # the act may be hidden for now
+        _report(replayed, as_json, f"Discarded the matches, and replaying pairing {pairing}.")
+        return
+    act = [act for act in client.details(replayed.name).acts if act.kind == "replay"][-1]
+    pairings = client.pairings(replayed.name, act.round)
+    bots = " against ".join(next(each.entrants for each in pairings if each.pairing == pairing))
+    done = f"Discarded the matches of {bots}, and replaying {act.subject}."
+    _report(replayed, as_json, f"{done} Publish that commitment now.")
 
 
 def challenge(

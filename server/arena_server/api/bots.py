@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 
-from arena.errors import InvalidError, LimitError
+from arena.errors import InvalidError, LimitError, NotFoundError
 from arena.messages import from_message, optional, to_message
 from arena.v1 import bots_pb2 as pb
 from arena_server.api.calls import ANYONE, OWNERS, TEAMS, Call, Service, parsed
@@ -83,6 +83,8 @@ async def download_version(
     call: Call, request: pb.DownloadVersionRequest
 ) -> AsyncGenerator[pb.DownloadVersionResponse]:
     bot, row = await call.services.store.read(versions.find, request.version, call.caller)
+    if not row.sha256:
+        raise NotFoundError(f"the files of {bot.name}@{row.number} were deleted by the organiser.")
     yield to_message(pb.DownloadVersionResponse, version=versions.describe(bot, row))
     async for data in call.services.bundles.chunks(row.sha256):
         yield pb.DownloadVersionResponse(data=data)

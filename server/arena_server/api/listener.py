@@ -16,6 +16,7 @@ from arena_server.api import (
     assistants,
     bots,
     grading,
+    housekeeping,
     play,
     results,
     site,
@@ -33,7 +34,19 @@ from arena_server.services import Services
 
 SERVICES = [
     api.service
-    for api in (play, teams, assistants, bots, grading, tournaments, results, site, status, workers)
+    for api in (
+        play,
+        teams,
+        assistants,
+        bots,
+        grading,
+        tournaments,
+        results,
+        site,
+        housekeeping,
+        status,
+        workers,
+    )
 ]
 
 _OPTIONS = (

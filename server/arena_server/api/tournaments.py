@@ -4,12 +4,13 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from arena.messages import from_message, optional, to_message
+from arena.settings import FIELDS, SWITCHES, check_key
 from arena.v1 import tournaments_pb2 as pb
 from arena.values import ClockChoice, Settings
 from arena_server.api.calls import ANYONE, OWNERS, STAFF, TEAMS, Call, Service
 from arena_server.results import overview, responses
 from arena_server.store import privacy, tournaments
-from arena_server.tournaments import entries, lifecycle, practice, repairs
+from arena_server.tournaments import edits, entries, lifecycle, practice, repairs, replays
 from arena_server.tournaments.team_clocks import with_clock
 
 service = Service(pb.DESCRIPTOR.services_by_name["TournamentService"])
@@ -25,6 +26,20 @@ async def create_tournament(
         lifecycle.create, request.name, settings, request.invite, services.limits, call.by
     )
     return to_message(pb.CreateTournamentResponse, tournament=tournament)
+
+
+@service.open_to(STAFF)
+async def edit_tournament(
+    call: Call, request: pb.EditTournamentRequest
+) -> pb.EditTournamentResponse:
+    services, settings = call.services, from_message(Settings, request.settings)
+    for name in request.fields:
+        check_key(name, FIELDS + SWITCHES)
+    changes = {n: getattr(settings.rules if n in SWITCHES else settings, n) for n in request.fields}
+    await services.uploads.check_clock(settings.clock)
+    edit = request.tournament, changes, request.invite, request.reason
+    tournament = await services.change_tournament(edits.edit, *edit, services.limits, call.by)
+    return to_message(pb.EditTournamentResponse, tournament=tournament)
 
 
 @service.open_to(ANYONE)
@@ -146,9 +161,18 @@ async def disqualify_bot(call: Call, request: pb.DisqualifyBotRequest) -> pb.Dis
 @service.open_to(STAFF)
 async def replay_round(call: Call, request: pb.ReplayRoundRequest) -> pb.ReplayRoundResponse:
     tournament = await call.services.change_tournament(
-        repairs.replay_round, request.tournament, request.reason, call.services.limits, call.by
+        replays.replay_round, request.tournament, request.reason, call.services.limits, call.by
     )
     return to_message(pb.ReplayRoundResponse, tournament=tournament)
+
+
+@service.open_to(STAFF)
+async def replay_pairing(call: Call, request: pb.ReplayPairingRequest) -> pb.ReplayPairingResponse:
+    services, replay = call.services, (request.tournament, request.pairing, request.reason)
+    replayed = await services.store.write(replays.replay_pairing, *replay, services.limits, call.by)
+    services.directors.restart_pairing(*replayed)
+    tournament = await services.store.read(overview.describe_by_id, replayed.tournament_id)
+    return to_message(pb.ReplayPairingResponse, tournament=tournament)
 
 
 @service.open_to(OWNERS)

@@ -66,7 +66,7 @@ class BackupManifest:
 def bundles_used(connection: Connection) -> list[str]:
     """Their paths in the data folder. Plain SQL, since the database may be of any revision."""
     hashes = connection.execute(text("SELECT DISTINCT sha256 FROM version")).scalars()
-    return sorted(f"{BUNDLES}/{sha256}.tar.gz" for sha256 in hashes)
+    return sorted(f"{BUNDLES}/{sha256}.tar.gz" for sha256 in hashes if sha256)
 
 
 def write(path: Path, files: Mapping[str, Path], taken_at: datetime) -> None:

@@ -9,6 +9,7 @@ from arena.errors import InvalidError, LimitError, NotFoundError, RefusedError
 from arena_server.backup import archive
 from arena_server.backup.archive import BackupContents
 from arena_server.backup.workspace import workspace
+from arena_server.base.data_folder import keeping_bundles
 from arena_server.store.copying import copy_rows
 from arena_server.store.engines import (
     SQLITE_FILE,
@@ -31,11 +32,14 @@ def take(
         raise NotFoundError(f"{data} is not an arena's data folder. Give the server's --data.")
     _check_destination(file)
     is_device = file.exists() and not file.is_file()
-    with workspace(data if is_device else file.resolve().parent) as folder:
+    with (
+        keeping_bundles(data / archive.BUNDLES),
+        workspace(data if is_device else file.resolve().parent) as folder,
+    ):
         snapshot, taken_at = folder / SQLITE_FILE, utc_now()
         _snapshot(url, sqlite_url(snapshot))
-        # A bundle is stored before its row is written, and never changes or goes: so those that
-        # the snapshot names are all there, however long ago it was taken.
+        # A bundle is stored before its row is written, never changes, and can't be deleted just
+        # now: so those that the snapshot names are all there.
         with opened(sqlite_url(snapshot)) as engine, engine.connect() as connection:
             bundles = _present(data, archive.bundles_used(connection), allow_missing)
             contents = BackupContents.of(connection, taken_at, len(bundles))

@@ -1,6 +1,7 @@
 """The lock that gives a data folder to one process at a time."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -12,6 +13,7 @@ RESTORED_FILE = "restored"
 LOCK_FILE = "server.lock"
 RESTORE_MARKER = ".restoring"
 """In the folder from the start of a restore until it is complete."""
+_BACKUP_LOCK = "backup.lock"
 
 
 def sole_use_of(data: Path, *, restoring: bool = False) -> AbstractContextManager[object]:
@@ -26,6 +28,20 @@ def sole_use_of(data: Path, *, restoring: bool = False) -> AbstractContextManage
     return lock(
         data / LOCK_FILE, f"another server is using {data}. Stop it, or give another --data."
     )
+
+
+@contextmanager
+def keeping_bundles(bundles: Path) -> Iterator[None]:
+    """For a backup: no bundle is deleted within the block. A read-only folder can't be locked."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.enter_context(filelock.FileLock(bundles / _BACKUP_LOCK))
+        yield
+
+
+def no_backup_under_way(bundles: Path) -> AbstractContextManager[object]:
+    """For deleting bundles."""
+    return lock(bundles / _BACKUP_LOCK, "a backup is being taken. Try again when it has ended.")
 
 
 def lock(file: Path, refusal: str) -> AbstractContextManager[object]:

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,13 +20,19 @@ _CHUNK_BYTES = 1 << 20
 
 class BundleStore:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
+        self.changing = asyncio.Lock()
+        """Held while a bundle and the rows that name it are stored, or deleted."""
         self._incoming = folder / "incoming"
         shutil.rmtree(self._incoming, ignore_errors=True)
         self._incoming.mkdir(parents=True, exist_ok=True)
 
     def path(self, sha256: str) -> Path:
-        return self._folder / f"{sha256}.tar.gz"
+        return self.folder / f"{sha256}.tar.gz"
+
+    def stored_before(self, moment: datetime) -> set[str]:
+        old = (p for p in self.folder.glob("*.tar.gz") if p.stat().st_mtime < moment.timestamp())
+        return {path.name.removesuffix(".tar.gz") for path in old}
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:
@@ -39,7 +46,7 @@ class BundleStore:
             os.fsync(file.fileno())
         bundle.replace(self.path(sha256))
         if os.name == "posix":
-            folder = os.open(self._folder, os.O_RDONLY)
+            folder = os.open(self.folder, os.O_RDONLY)
             try:
                 os.fsync(folder)
             finally:

@@ -105,6 +105,10 @@ class JobRunner:
         if still := {each: kept[each] for each in but if each in kept}:
             self._pairings[tournament_id] = defaultdict(_PairingState, still)
 
+    def forget_pairing(self, tournament_id: int, pairing_id: int) -> None:
+        if kept := self._pairings.get(tournament_id):
+            kept.pop(pairing_id, None)
+
     async def _run_on_a_spare_table(self, job: WaitingJob) -> bool:
         async with self._cluster.spare.borrowed(cpus_for(job.clock), job.gives_way) as recalled:
             playing = asyncio.create_task(self._run_on_a_worker(job))

@@ -82,3 +82,16 @@ class RemoteBotRegistry:
         for bot in self._bots.values():
             if team is None or bot.name.partition("/")[0] == team:
                 bot.drop(why)
+
+    def rename_team(self, old: str, new: str) -> None:
+        """Its bots stay connected."""
+        for key, bot in list(self._bots.items()):
+            team, _, own = bot.name.partition("/")
+            if team == old:
+                bot.name = f"{new}/{own}"
+                self._bots[name_key(bot.name)] = self._bots.pop(key)
+
+    def remove(self, name: str, why: ArenaError) -> None:
+        """Ends a bot's connection, and forgets the bot."""
+        if bot := self._bots.pop(name_key(name), None):
+            bot.drop(why)

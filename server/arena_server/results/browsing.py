@@ -63,7 +63,7 @@ def tournaments_in(
 def standings_cache_key(session: Session, row: TournamentRow) -> Hashable:
     """A value that changes whenever a started tournament's standings do."""
     if play := FORMATS[row.settings.format].continuous:
-        return tuple(scores.current(session, row, play.unplayed).values())
+        return tuple(scores.current(session, row, play.unplayed).items())
     finished = select(func.count()).where(
         PairingRow.tournament_id == row.id, PairingRow.state == PairingState.FINISHED
     )

@@ -44,7 +44,7 @@ class LogSection:
     """One tournament's part of a log: the pairings whose matches follow its line."""
 
     tournament_id: int
-    replays: int
+    rewrites: int
     pairing_ids: tuple[int, ...]
 
 
@@ -86,7 +86,7 @@ def section(
     )
     selected = session.exec(query.order_by(col(PairingRow.round), col(PairingRow.number))).all()
     evidence = results.finished(session, row) if selection == LogSelection() else ()
-    following = LogSection(row.id, row.replays, tuple(selected))
+    following = LogSection(row.id, _rewrites(session, row), tuple(selected))
     return header(session, row, selection), evidence, following
 
 
@@ -142,10 +142,11 @@ def matches(
 ) -> tuple[bytes, Place | None]:
     """The lines of the next matches, and the place to go on from if there may be more."""
     row = tournaments.get(session, of.tournament_id)
-    if row.replays != of.replays:
+    if _rewrites(session, row) != of.rewrites:
         # Some pairings that had ended are running again, so their cards are secret again.
         raise RefusedError(
-            f'a round of "{row.name}" was replayed just now. Download the log again.'
+            f'part of "{row.name}" was replayed just now, or a team was renamed. '
+            "Download the log again."
         )
     place = (col(MatchRow.pairing_id), col(MatchRow.board), col(MatchRow.half))
     query = (
@@ -172,6 +173,10 @@ def one_match(session: Session, match_id: str) -> PackedMatch:
 
 def one_match_line(session: Session, match_id: str) -> bytes:
     return match_lines([one_match(session, match_id)])
+
+
+def _rewrites(session: Session, row: TournamentRow) -> int:
+    return tournaments.rewrites(session, col(TournamentRow.id) == row.id)
 
 
 def _plan(session: Session, row: TournamentRow, pairing: PairingRow) -> PairingPlan:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from sqlmodel import Session, func, select
+from sqlmodel import Session, col, func, select
 
-from arena.errors import InvalidError, LimitError, NotAllowedError, NotFoundError
+from arena.errors import InvalidError, LimitError, NotAllowedError, NotFoundError, RefusedError
 from arena.values import Bot, BotKind, Caller, Role
 from arena_core.base.limits import Limits
 from arena_core.base.names import (
@@ -18,6 +18,8 @@ from arena_core.base.names import (
 )
 from arena_server.store import teams
 from arena_server.store.models import BotRow, TeamRow
+
+_IN_USE = ~col(BotRow.retired)
 
 
 def ensure_house(session: Session, names: Iterable[str]) -> None:
@@ -79,8 +81,12 @@ def checked_own(session: Session, name: str, caller: Caller, limits: Limits) -> 
     if team.name == HOUSE_TEAM:
         raise NotAllowedError("house bots are built in. Choose a name of your own.")
     full = f"{team.name}/{checked_name(own, 'bot', limits.name_length)}"
-    count = session.exec(select(func.count()).where(BotRow.team_id == team.id)).one()
-    if count >= limits.bots_per_team and lookup(session, full) is None:
+    if team.token_hash is None and team.disabled:
+        raise RefusedError(f'"{team.name}" is retired.')
+    if (bot := lookup(session, full)) and bot.retired:
+        raise RefusedError(f"{bot.name} is retired, and keeps its name. Choose another.")
+    count = session.exec(select(func.count()).where(BotRow.team_id == team.id, _IN_USE)).one()
+    if count >= limits.bots_per_team and bot is None:
         raise LimitError(
             f"{team.name} has {count} bots, the limit bots_per_team. Use one of their names."
         )
@@ -103,7 +109,7 @@ def find_or_add(
 
 
 def listed(session: Session, team: str | None, online: Mapping[str, int]) -> list[Bot]:
-    query = select(BotRow)
+    query = select(BotRow).where(_IN_USE)
     if team is not None:
         query = query.where(BotRow.team_id == teams.find(session, team).id)
     rows = sorted(session.exec(query), key=lambda bot: bot.key)
@@ -122,7 +128,8 @@ def listed(session: Session, team: str | None, online: Mapping[str, int]) -> lis
 
 def current_names(session: Session) -> set[str]:
     """Every bot's name as it would be in a tournament that started now."""
-    return {versioned(*each) for each in session.exec(select(BotRow.name, BotRow.version))}
+    query = select(BotRow.name, BotRow.version).where(_IN_USE)
+    return {versioned(*each) for each in session.exec(query)}
 
 
 def versioned(name: str, number: int | None) -> str:

@@ -47,7 +47,7 @@ class TeamRow(Row, table=True):
     name: str
     key: str = Field(unique=True)
     token_hash: str | None = None
-    """None for the house and the organiser, whose token is a file."""
+    """None for the house, for the organiser, whose token is a file, and for a retired team."""
     disabled: bool = False
     roster_json: list[Any] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))
     """Its other columns in the roster, each a heading and a text. For staff only."""
@@ -76,6 +76,8 @@ class BotRow(Row, table=True):
     version: int | None = None
     """The current version's number, once one has passed."""
     has_connected: bool = False
+    retired: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    """It was deleted, and stays only for its results."""
     created_at: datetime = Field(default_factory=utc_now)
 
 
@@ -89,6 +91,7 @@ class VersionRow(Row, table=True):
     detail: str = ""
     runtime: str
     sha256: str
+    """Empty once its files have been deleted. It then counts as failed."""
     size: int = Field(sa_type=BigInteger)
     built_size: int | None = Field(default=None, sa_type=BigInteger)
     """The bytes of disk that its build takes, once it has passed."""
@@ -149,6 +152,17 @@ class TournamentRow(Row, table=True):
     @property
     def settings(self) -> Settings:
         return from_plain(Settings, stored_settings(self.settings_json))
+
+
+class DeletedTournamentRow(Model, table=True):
+    """A tournament's id is in its matches' ids, so no later one may have it."""
+
+    __tablename__ = "deleted_tournament"
+
+    id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    name: str
+    practice: bool
+    at: datetime = Field(default_factory=utc_now)
 
 
 class SecretRow(Row, table=True):

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, func, select
 from arena.plain import from_plain, to_plain
 from arena.values import Pool, Rating, RatingPoint
 from arena_core.ratings.results import BoardResults
-from arena_server.store import bots, results
+from arena_server.store import bots, results, tournaments
 from arena_server.store.models import EntrantRow, PairingRow, RatingPointRow, TournamentRow, utc_now
 
 
@@ -32,11 +32,11 @@ def pools(session: Session) -> list[Pool]:
 
 def cache_key(session: Session, pool: str) -> int:
     """A number that changes whenever the pool's rated results do; 0 if there never were any."""
-    in_pool = TournamentRow.pool == pool
+    in_pool = col(TournamentRow.pool) == pool
     # Not their count: a ladder takes a replaced version's pairings out as others come in.
     rated = select(func.sum(PairingRow.id)).join(TournamentRow)
-    replays = session.exec(select(func.sum(TournamentRow.replays)).where(in_pool)).one()
-    return (replays or 0) << 64 | (session.exec(rated.where(in_pool, PairingRow.rated)).one() or 0)
+    rewrites = tournaments.rewrites(session, in_pool)
+    return rewrites << 64 | (session.exec(rated.where(in_pool, PairingRow.rated)).one() or 0)
 
 
 def boards(session: Session, pool: str) -> list[BoardResults]:

@@ -35,26 +35,32 @@ def token_hash(token: str) -> str:
 
 def ensure_built_in(session: Session) -> None:
     for name in BUILT_IN:
-        if _lookup(session, name) is None:
+        if lookup(session, name) is None:
             session.add(TeamRow(name=name, key=name))
 
 
 def find(session: Session, name: str) -> TeamRow:
-    if team := _lookup(session, name):
+    if team := lookup(session, name):
         return team
     hint = did_you_mean(name, session.exec(select(TeamRow.name))) or " See: arena team list."
     raise NotFoundError(f"there is no team {quoted(name)}.{hint}")
 
 
-def find_ordinary(session: Session, name: str) -> TeamRow:
+def find_ordinary(session: Session, name: str, *, or_retired: bool = False) -> TeamRow:
     team = find(session, name)
     if team.name in BUILT_IN:
         raise RefusedError(f'"{team.name}" is built in, and can\'t be changed.')
+    if team.token_hash is None and not or_retired:
+        raise RefusedError(f'"{team.name}" is retired.')
     return team
 
 
 def add(session: Session, name: str, longest: int) -> Team:
     [team] = add_missing(session, [name], longest)
+    if find(session, team.name).token_hash is None:
+        raise AlreadyExistsError(
+            f'a retired team has results as "{team.name}". To free the name: arena team rename.'
+        )
     if team.token is None:
         raise AlreadyExistsError(
             f'there is already a team "{team.name}". To give it a new token: arena team rotate.'
@@ -80,12 +86,8 @@ def looked_up(
     """Each name once, with its team if there is one. Raises for a name that can't be a team's."""
     found: dict[str, tuple[str, TeamRow | None]] = {}
     for text in names:
-        name = checked_name(text, "team", longest)
-        key = name_key(name)
-        row = _lookup(session, name)
-        if key in BUILT_IN or (row is None and is_reserved(name)):
-            raise AlreadyExistsError(f'the name "{name}" belongs to the arena. Choose another.')
-        found.setdefault(key, (row.name if row else name, row))
+        row = lookup(session, name := checked_new(session, text, longest))
+        found.setdefault(name_key(name), (row.name if row else name, row))
     return list(found.values())
 
 
@@ -95,9 +97,18 @@ def import_roster(
     """A team's other columns replace those that it had."""
     imported = add_missing(session, names, longest)
     for entry in entries:
-        cells = [[cell.heading, cell.text] for cell in entry.cells]
-        find_ordinary(session, entry.team).roster_json = cells
+        team = find_ordinary(session, entry.team, or_retired=True)
+        if team.token_hash is not None:
+            team.roster_json = [[cell.heading, cell.text] for cell in entry.cells]
     return imported
+
+
+def checked_new(session: Session, text: str, longest: int) -> str:
+    """`text` as a name to give a team, which another may have."""
+    name = checked_name(text, "team", longest)
+    if name_key(name) in BUILT_IN or (is_reserved(name) and lookup(session, name) is None):
+        raise AlreadyExistsError(f'the name "{name}" belongs to the arena. Choose another.')
+    return name
 
 
 def describe(row: TeamRow) -> Team:
@@ -110,5 +121,5 @@ def ordinary(session: Session) -> list[TeamRow]:
     return sorted(session.exec(query), key=lambda team: team.key)
 
 
-def _lookup(session: Session, name: str) -> TeamRow | None:
+def lookup(session: Session, name: str) -> TeamRow | None:
     return session.exec(select(TeamRow).where(TeamRow.key == name_key(name))).first()

@@ -52,6 +52,15 @@ class TokenRegistry:
         else:
             self._disabled.discard(team.name)
 
+    def rename_team(self, old: str, new: str) -> None:
+        if hashed := self._hashes.pop(old, None):
+            self._hashes[new], self._callers[hashed] = hashed, Caller(Role.TEAM, new)
+        self._disabled = {new if each == old else each for each in self._disabled}
+
+    def remove_team(self, name: str) -> None:
+        self._callers.pop(self._hashes.pop(name, ""), None)
+        self._disabled.discard(name)
+
     def update_assistant(self, assistant: Assistant) -> None:
         """Follows an addition or a revocation that has been stored."""
         caller = _assistant(assistant.name)

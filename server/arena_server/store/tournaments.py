@@ -1,5 +1,6 @@
 """Finding tournaments, their entrants and their acts."""
 
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, select
 
 from arena.errors import NotFoundError
@@ -10,13 +11,17 @@ from arena.values import (
 )
 from arena_core.base.names import did_you_mean, name_key, one_line, quoted
 from arena_server.store import bots, privacy
-from arena_server.store.models import ActRow, EntrantRow, TournamentRow
+from arena_server.store.models import ActRow, DeletedTournamentRow, EntrantRow, TournamentRow
 
 LIVE = [state for state in TournamentState if not state.over]
 # As a list, which the index on the status can serve.
 IS_CURRENT = col(EntrantRow.status).in_(
     [s for s in EntrantStatus if s is not EntrantStatus.REPLACED]
 )
+
+
+class TournamentDeletedError(NotFoundError):
+    """It was there when its id was looked up."""
 
 
 def find(session: Session, name: str, *, coming: bool = False) -> TournamentRow:
@@ -41,7 +46,21 @@ def find(session: Session, name: str, *, coming: bool = False) -> TournamentRow:
 
 
 def get(session: Session, tournament_id: int) -> TournamentRow:
-    return session.get_one(TournamentRow, tournament_id)
+    if (row := session.get(TournamentRow, tournament_id)) is None:
+        raise TournamentDeletedError("the tournament has been deleted.")
+    return row
+
+
+def next_id(session: Session) -> int:
+    """Left to itself, SQLite would use that of a deleted tournament again."""
+    highest = (select(func.max(each.id)) for each in (TournamentRow, DeletedTournamentRow))
+    return max(session.exec(query).one() or 0 for query in highest) + 1
+
+
+def rewrites(session: Session, which: ColumnElement[bool]) -> int:
+    """How often stored results have been replayed or renamed, in the tournaments meant."""
+    acts = select(func.count()).select_from(ActRow).join(TournamentRow)
+    return session.exec(acts.where(which, col(ActRow.kind).in_(["replay", "rename-team"]))).one()
 
 
 def is_taken(session: Session, name: str) -> bool:

@@ -38,6 +38,8 @@ class EntrantList:
         team = self._session.get_one(TeamRow, bot.team_id)
         if entrant and entrant.status == EntrantStatus.DISQUALIFIED:
             return "it was disqualified."
+        if bot.retired:
+            return "it is retired."
         if team.disabled:
             return f"{team.name} is disabled."
         if self._lacks_an_upload(bot):

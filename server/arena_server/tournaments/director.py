@@ -81,6 +81,12 @@ class Director:
         if self._refitter:  # only a continuous tournament follows them
             self.wake()
 
+    def restart_pairing(self, pairing_id: int, job_ids: Iterable[int]) -> None:
+        """Stops its jobs, which then start again, with no memory of absences or failed starts."""
+        self._deps.runner.forget_pairing(self._id, pairing_id)
+        for task in filter(None, map(self._jobs.get, job_ids)):
+            task.cancel()
+
     async def run(self) -> None:
         """Returns when the tournament is over."""
         try:
@@ -91,6 +97,8 @@ class Director:
                     if TournamentState(row.state).over:
                         return
                     sleep_s = await self._step(row)
+                except tournaments.TournamentDeletedError:
+                    return
                 except StoreError:
                     sleep_s = _RETRY_S
                 except Exception as error:

@@ -1,6 +1,7 @@
 """Keeps one director running for each tournament that is not over."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 
 from arena_core.base.tasks import is_set_within
@@ -24,6 +25,11 @@ class Directors:
             if tournament_id in (None, each):
                 director.wake()
         self._woken.set()
+
+    def restart_pairing(self, tournament_id: int, pairing_id: int, job_ids: Iterable[int]) -> None:
+        if director := self._directors.get(tournament_id):
+            director.restart_pairing(pairing_id, job_ids)
+        self.changed(tournament_id)
 
     def bots_changed(self) -> None:
         """A bot has connected, or has another current version."""

@@ -1,6 +1,6 @@
 """Who may enter, and who is in. Each public function runs in one transaction."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
 from sqlmodel import Session, select
@@ -213,14 +213,20 @@ def in_qualifying_order(
     return sorted(field, key=place)
 
 
-def readmit_absentees(session: Session, row: TournamentRow, limits: Limits) -> None:
-    """Undoes the withdrawals for absence that the latest round brought about."""
+def readmit_absentees(
+    session: Session,
+    row: TournamentRow,
+    limits: Limits,
+    among: Collection[int | None] | None = None,
+) -> None:
+    """Undoes the latest round's withdrawals for absence: all, or those `among` these ids."""
     acts = overview.details(session, row).acts
     withdrawals = {act.subject: act for act in acts if act.kind == "withdraw"}
     field = EntrantList(session, row, limits)
     for entrant in field.entrants.values():
         act = withdrawals.get(entrant.name)
-        if act and (act.by, act.round) == (ARENA, row.round):
+        is_meant = among is None or entrant.id in among
+        if is_meant and act and (act.by, act.round) == (ARENA, row.round):
             bot = session.get_one(BotRow, entrant.bot_id)
             if entrant.status == EntrantStatus.WITHDRAWN and field.ineligibility(bot) is None:
                 field.admit(bot, asked_for=entrant.standing_entry)

@@ -36,7 +36,7 @@ def create(
     if settings.format not in CONTEST_FORMATS:
         raise InvalidError("a grading needs no creating. Start one with: arena grade")
     now = utc_now()
-    settings = _with_proper_names(session, checked(settings, now))
+    settings = with_proper_names(session, checked(settings, now))
     settings = replace(settings, invite_only=settings.invite_only or bool(invite))
     if settings.cron is None:
         name = checked_name(name, "tournament", limits.name_length)
@@ -60,10 +60,8 @@ def create(
 def add(
     session: Session, name: str, settings: Settings, starts_at: datetime | None
 ) -> TournamentRow:
-    closes_at = settings.closes_at
-    if starts_at and settings.close_before_s is not None:
-        closes_at = starts_at - timedelta(seconds=settings.close_before_s)
     row = TournamentRow(
+        id=tournaments.next_id(session),
         name=name,
         key=name_key(name),
         settings_json=to_plain(settings),
@@ -71,7 +69,7 @@ def add(
         state=TournamentState.OPEN,
         secret=secrets.token_bytes(32),
         starts_at=starts_at,
-        closes_at=closes_at,
+        closes_at=closing_time(settings, starts_at),
     )
     session.add(row)
     session.flush()
@@ -81,6 +79,12 @@ def add(
 def check_free(session: Session, name: str) -> None:
     if tournaments.is_taken(session, name):
         raise AlreadyExistsError(f'there is already a tournament "{name}". Choose another name.')
+
+
+def closing_time(settings: Settings, starts_at: datetime | None) -> datetime | None:
+    if starts_at and settings.close_before_s is not None:
+        return starts_at - timedelta(seconds=settings.close_before_s)
+    return settings.closes_at
 
 
 def free_name(session: Session, name: str) -> str:
@@ -169,6 +173,16 @@ def schedule_next(session: Session, row: TournamentRow, limits: Limits) -> None:
         entries.carry_over(session, row, following, limits)
 
 
+def reschedule_run(session: Session, row: TournamentRow) -> None:
+    """Moves a coming run to the next time that its settings give, and names it for that."""
+    settings = row.settings
+    assert row.event is not None and settings.cron is not None
+    row.starts_at = schedule.next_run(settings.cron, settings.timezone, utc_now())
+    if (name := schedule.run_name(row.event, row.starts_at, settings.timezone)) != row.name:
+        row.name = free_name(session, name)
+        row.key = name_key(row.name)
+
+
 def _begin(
     session: Session, row: TournamentRow, online: Mapping[str, int], limits: Limits
 ) -> str | None:
@@ -201,7 +215,7 @@ def _add_run(session: Session, event: str, settings: Settings, after: datetime) 
     return row
 
 
-def _with_proper_names(session: Session, settings: Settings) -> Settings:
+def with_proper_names(session: Session, settings: Settings) -> Settings:
     if (name := settings.partner) is not None:
         settings = replace(settings, partner=bots.find_partner(session, name))
     if (name := settings.qualify_from) is not None:

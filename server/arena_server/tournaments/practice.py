@@ -10,7 +10,7 @@ from arena.errors import InvalidError, LimitError, RefusedError
 from arena.values import BotKind, Caller, ClockKind, Role, Settings, TournamentState
 from arena_core.base.limits import Limits
 from arena_server.store import bots, teams, tournaments
-from arena_server.store.models import TeamRow, TournamentRow, utc_now
+from arena_server.store.models import DeletedTournamentRow, TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import lifecycle
 from arena_server.tournaments.admission import REMOTE_UNDER_CPU_CLOCK, EntrantList
 from arena_server.tournaments.settings import checked
@@ -36,6 +36,8 @@ def challenge(
     if own.id == opponent.id:
         raise InvalidError(f"{own.name} can't challenge itself. Name another bot.")
     for bot in (own, opponent):
+        if bot.retired:
+            raise RefusedError(f"{bot.name} can't practise: it is retired.")
         if session.get_one(TeamRow, bot.team_id).disabled:
             raise RefusedError(f"{bot.name} can't practise: its team is disabled.")
         if bot.kind == BotKind.REMOTE and settings.clock is ClockKind.CPU:
@@ -47,6 +49,7 @@ def challenge(
         _check_quota(session, team, 2 * settings.boards, limits)
 
     number = session.exec(select(func.count(col(TournamentRow.challenger_id)))).one() + 1
+    number += session.exec(select(func.count()).where(DeletedTournamentRow.practice)).one()
     row = lifecycle.add(session, lifecycle.free_name(session, f"practice-{number}"), settings, None)
     row.challenger_id, row.pool, row.private = team.id, None, private
     field = EntrantList(session, row, limits)

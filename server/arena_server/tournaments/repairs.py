@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.errors import RefusedError
@@ -11,12 +10,11 @@ from arena.values import Caller, EntrantStatus, PairingState, Team, TournamentSt
 from arena_core.base.limits import Limits
 from arena_core.base.names import ORGANISER_TEAM, actor_of, name_key, one_line
 from arena_core.base.phrases import command
-from arena_core.formats.registry import FORMATS, is_continuous
+from arena_core.formats.registry import is_continuous
 from arena_core.referee.secrets import PairingBoards
-from arena_core.referee.totals import PairingTotals
-from arena_server.jobs import queries, scoring
-from arena_server.store import embargoes, ratings, results, secrets, summaries, teams, tournaments
-from arena_server.store.models import BotRow, EntrantRow, MatchRow, TeamRow, TournamentRow, utc_now
+from arena_server.jobs import queries
+from arena_server.store import embargoes, results, secrets, teams, tournaments
+from arena_server.store.models import BotRow, EntrantRow, TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import entries, lifecycle
 
 
@@ -81,55 +79,6 @@ def disqualify(
         tournaments.record_act(session, row, actor_of(caller), "disqualify", entrant.name, reason)
         if row.state == TournamentState.FINISHED:
             lifecycle.update_qualifiers(session, row, limits)
-    return row.id
-
-
-def replay_round(
-    session: Session, name: str, reason: str, limits: Limits, by: str = ORGANISER_TEAM
-) -> int:
-    row = tournaments.find(session, name)
-    if row.round == 0 or row.state == TournamentState.CANCELLED:
-        why = "it was cancelled" if row.round else "no round has been paired"
-        raise RefusedError(f'"{row.name}" has no round to replay: {why}.')
-    if (embargo := embargoes.on(session, row)) and embargo.round == row.round and embargo.revealed:
-        raise RefusedError(
-            f'part of round {row.round} of "{row.name}" is revealed. Reveal the rest first.'
-        )
-    play = FORMATS[row.settings.format].continuous
-    if play and row.state == TournamentState.FINISHED:
-        raise RefusedError(f'"{row.name}" has passed its end, so nothing more can be played in it.')
-    for pairing in results.pairing_rows(session, row, row.round):
-        if pairing.second_id is None:
-            continue
-        if play and pairing.state == PairingState.FINISHED:
-            scoring.uncount(session, play, pairing)
-        stood = f"{pairing.first_wins}-{pairing.second_wins}"
-        for job in queries.of_pairing(session, pairing):
-            job.failures = 0
-            if job.claimed or job.stored:
-                queries.discard(
-                    session, job, f"the round was replayed; the pairing stood at {stood}"
-                )
-        session.exec(delete(MatchRow).where(col(MatchRow.pairing_id) == pairing.id))
-        summaries.clear(session, pairing)
-        results.set_totals(pairing, PairingTotals())
-        pairing.state, pairing.rated, pairing.extra_boards = PairingState.RUNNING, False, 0
-    ratings.forget_round(session, row)
-
-    subject = f"round {row.round}"
-    if row.state == TournamentState.FINISHED or len(secrets.published(session, row)) > 1:
-        # A secret of this round may be out, and anyone could work out the next attempt's cards.
-        subject += f", {secrets.draw(session, row, 'replay', row.round)}"
-    if play:
-        secrets.derive(session, row)
-    if row.state != TournamentState.PAUSED:
-        row.state, row.reason = TournamentState.RUNNING, ""
-    row.round_closed, row.next_round_at, row.ended_at = False, None, None
-    row.replays += 1
-    if row.settings.against:
-        embargoes.renew(session, row)
-    tournaments.record_act(session, row, by, "replay", subject, reason)
-    entries.readmit_absentees(session, row, limits)
     return row.id
 
 

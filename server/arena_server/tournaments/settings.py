@@ -1,5 +1,6 @@
 """Whether a tournament's settings make sense."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -34,8 +35,11 @@ _JUST_PAST = timedelta(minutes=1)
 _LAST_YEAR = 9000
 
 
-def checked(settings: Settings, now: datetime) -> Settings:
-    """The settings as they will apply, or an InvalidError that names what is wrong."""
+def checked(settings: Settings, now: datetime, kept: Collection[str] = ()) -> Settings:
+    """The settings as they will apply, or an InvalidError that names what is wrong.
+
+    A time that an edit has `kept` may have passed.
+    """
     for name, (least, most) in _RANGES.items():
         value = getattr(settings, name)
         if value is not None and not least <= value <= most:
@@ -54,11 +58,11 @@ def checked(settings: Settings, now: datetime) -> Settings:
     if settings.embargo:  # a remote bot would know how it had fared
         settings = replace(settings, hosted_only=True)
     settings = replace(settings, timezone=zone_named(settings.timezone))
-    _check_times(settings, now)
+    _check_times(settings, now, kept)
     return replace(settings, bank_ms=0) if settings.fixed_pace else settings
 
 
-def _check_times(settings: Settings, now: datetime) -> None:
+def _check_times(settings: Settings, now: datetime, kept: Collection[str]) -> None:
     starts_at, closes_at = settings.starts_at, settings.closes_at
     if settings.cron is not None:
         if starts_at:
@@ -75,10 +79,11 @@ def _check_times(settings: Settings, now: datetime) -> None:
     ):
         if moment and not now.year - 100 < moment.year < _LAST_YEAR:
             raise InvalidError(f"{name} is in the year {moment.year}. Check the date.")
-        if moment and moment < now - _JUST_PAST:
+        if moment and name not in kept and moment < now - _JUST_PAST:
             raise InvalidError(f"{name} has passed: {local_time(moment, settings.timezone)}.")
     before = timedelta(seconds=settings.close_before_s or 0)
-    if starts_at and starts_at - before < now - _JUST_PAST:
+    is_moved = "starts_at" not in kept or (before and "close_before_s" not in kept)
+    if starts_at and is_moved and starts_at - before < now - _JUST_PAST:
         when = local_time(starts_at - before, settings.timezone)
         raise InvalidError(f"entries would have closed at {when}. Make close_before_s shorter.")
     if starts_at and settings.ends_at and settings.ends_at <= starts_at:

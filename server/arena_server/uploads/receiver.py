@@ -107,16 +107,17 @@ class UploadReceiver:
             _check_runtime(packed.manifest.runtime, hosting)
 
             async def keep() -> Version:
-                await asyncio.to_thread(self._bundles.put, folder / "bundle", packed.sha256)
-                version = await self._store.write(
-                    timely_uploads.add,
-                    upload.bot,
-                    packed,
-                    received_at,
-                    caller,
-                    limits,
-                    to_plain(trial),
-                )
+                async with self._bundles.changing:
+                    await asyncio.to_thread(self._bundles.put, folder / "bundle", packed.sha256)
+                    version = await self._store.write(
+                        timely_uploads.add,
+                        upload.bot,
+                        packed,
+                        received_at,
+                        caller,
+                        limits,
+                        to_plain(trial),
+                    )
                 self._trials.wake()
                 return version
 

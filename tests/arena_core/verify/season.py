@@ -7,12 +7,14 @@ from arena_core.formats.registry import is_continuous
 from arena_core.match_log.lines import LogSelection
 from arena_core.referee.record import MatchRecord
 from arena_server.execution.claim import JobResult
+from arena_server.housekeeping import deleting, renaming
 from arena_server.jobs import queries
 from arena_server.results import log_sections, packed
 from arena_server.store import scores
-from arena_server.tournaments import open_rounds, repairs, rounds
+from arena_server.tournaments import edits, open_rounds, repairs, replays, rounds
 from fuzz.outcomes import lost_on_faults, played_out
 from tests.arena_server.tournaments.scripted_arena import ORGANISER, first_by_name_wins
+from tests.support.server import unique
 
 BOTS = ("a/x", "house/greedy", "house/random", "b/x", "c/x")
 NEEDED_SETTINGS = {"adaptive": {"matches": 16, "min_matches": 2, "confidence": 0.8}}
@@ -107,7 +109,31 @@ class Season:
         self.arena(repairs.resume, self.name, "")
 
     def do_replay_round(self):
-        self.arena(repairs.replay_round, self.name, "", self.arena.limits)
+        self.arena(replays.replay_round, self.name, "", self.arena.limits)
+
+    def do_replay_pairing(self):
+        self.arena(
+            replays.replay_pairing, self.name, self.random.randrange(2), "", self.arena.limits
+        )
+
+    def do_edit(self):
+        change = self.random.choice(
+            [{"boards": 2}, {"take_all": False}, {"timezone": "Asia/Tokyo"}]
+        )
+        self.arena(edits.edit, self.name, change, (), "", self.arena.limits)
+
+    def do_rename_a_team(self, team=None):
+        """Another team then takes the name."""
+        team = team or self.random.choice("abc")
+        self.arena(renaming.rename_team, team, unique("was"), "", self.arena.limits)
+        self.arena.add_bots(f"{team}/x")
+
+    def do_delete_a_team(self):
+        if self.arena(
+            deleting.delete_team, team := self.random.choice("abc"), False
+        ).removal.retired:
+            self.do_rename_a_team(team)
+        self.arena.add_bots(f"{team}/x")
 
     def do_restore(self):
         self.arena(repairs.deal_anew_after_restore)

@@ -11,7 +11,7 @@ from arena_core.match_log.reading import LogError
 from arena_core.verify.log import verify_log
 from arena_server.results import log_sections
 from arena_server.store import tournaments
-from arena_server.tournaments import repairs
+from arena_server.tournaments import repairs, replays
 from tests.arena_server.tournaments.scripted_arena import ORGANISER
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
@@ -56,7 +56,7 @@ def test_rounds_with_every_kind_of_coming_and_going_verify(scripted, settings):
     scripted.play_round("cup", absent=["t05/x"])
     scripted.pair("cup")
     scripted.play_round("cup", absent=["t05/x"])
-    scripted(repairs.replay_round, "cup", "", scripted.limits)
+    scripted(replays.replay_round, "cup", "", scripted.limits)
     scripted.enter("cup", "t03/x")
     if "rounds" in settings:
         scripted.enter("cup", "house/greedy")

@@ -13,7 +13,7 @@ from arena_server.execution.claim import CapturedOutput, JobResult
 from arena_server.jobs import queries
 from arena_server.results import log_sections, overview
 from arena_server.store import outputs, quotas, ratings, results
-from arena_server.tournaments import repairs
+from arena_server.tournaments import repairs, replays
 from tests.arena_server.tournaments.scripted_arena import first_by_name_wins
 
 
@@ -48,7 +48,7 @@ def test_storing_twice_counts_once(scripted, job):
     assert scripted(queries.claim, job) is None
 
 
-@pytest.mark.parametrize("act", [repairs.replay_round, repairs.cancel])
+@pytest.mark.parametrize("act", [replays.replay_round, repairs.cancel])
 def test_an_attempt_from_before_a_replay_or_cancellation_is_not_stored(scripted, job, act):
     claim = scripted(queries.claim, job)
     scripted(act, "cup", "", scripted.limits)
@@ -99,7 +99,7 @@ def test_ratings_rest_on_finished_pairings_and_forget_a_replayed_round(scripted,
     assert scripted(ratings.boards, pool) == [BoardResults("a/x", "c/x", 2, 0, 1)]
     edition = scripted(ratings.cache_key, pool)
 
-    scripted(repairs.replay_round, "cup", "", scripted.limits)
+    scripted(replays.replay_round, "cup", "", scripted.limits)
     assert scripted(ratings.boards, pool) == []
     scripted.play_round("cup", absent=["a/x"])
     assert scripted(ratings.boards, pool) == [BoardResults("b/x", "d/x", 2, 0, 1)]

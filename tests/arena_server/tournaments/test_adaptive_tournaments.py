@@ -6,7 +6,7 @@ from arena.errors import InvalidError, RefusedError
 from arena_cli.terminal.summary import facts
 from arena_core.match_log.validation import InconsistentLogError
 from arena_core.verify.audit import TournamentAudit
-from arena_server.tournaments import repairs
+from arena_server.tournaments import repairs, replays
 from tests.arena_server.tournaments.remotes import HOUSE
 from tests.arena_server.tournaments.scripted_arena import ORGANISER
 from tests.arena_server.tournaments.verifying import verified
@@ -92,7 +92,7 @@ def test_a_replay_reopens_it_and_it_plays_on_without_a_disqualified_leader(scrip
     scripted.begin("cup", *FIELD, **SMALL)
     scripted.play_out("cup")
     settled_in = scripted.row("cup").round
-    scripted(repairs.replay_round, "cup", "a faulty host", scripted.limits)
+    scripted(replays.replay_round, "cup", "a faulty host", scripted.limits)
     scripted(repairs.disqualify, "cup", "a/x", "cheating", ORGANISER, scripted.limits)
     scripted.play_out("cup")
     assert scripted.row("cup").round > settled_in

@@ -9,7 +9,7 @@ import pytest
 
 from arena.errors import LimitError, NotAllowedError, NotFoundError, RefusedError
 from arena_server.store import results
-from arena_server.tournaments import entries, repairs
+from arena_server.tournaments import entries, repairs, replays
 from tests.arena_server.tournaments.remotes import HOUSE
 from tests.arena_server.tournaments.scripted_arena import ORGANISER, team_of
 
@@ -142,7 +142,7 @@ def test_a_replayed_heat_decides_the_final_afresh(scripted):
     scripted.begin("heat", "a/x", "b/x")
     scripted.create("final", qualify_from="heat", qualify_top=1)
     scripted.play_round("heat")
-    scripted(repairs.replay_round, "heat", "", scripted.limits)
+    scripted(replays.replay_round, "heat", "", scripted.limits)
     scripted.play_round("heat", absent=["a/x"])
     assert scripted.field("final") == ["b/x"]
 
@@ -183,7 +183,7 @@ def test_replaying_a_round_brings_back_those_withdrawn_for_missing_it(scripted):
     scripted.withdraw("cup", "d/x")
     scripted.play_round("cup", absent=["a/x"])
     assert scripted.field("cup") == ["b/x", "c/x"]
-    scripted(repairs.replay_round, "cup", "our network was down", scripted.limits)
+    scripted(replays.replay_round, "cup", "our network was down", scripted.limits)
     scripted.play_round("cup")
     assert scripted.field("cup") == ["a/x", "b/x", "c/x"]
 

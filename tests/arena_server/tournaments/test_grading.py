@@ -16,7 +16,7 @@ from arena_server.results import grades, log_sections, packed
 from arena_server.store import outputs, ratings, teams, versions
 from arena_server.store.database import open_store
 from arena_server.store.models import utc_now
-from arena_server.tournaments import grading, repairs
+from arena_server.tournaments import grading, repairs, replays
 from tests.arena_server.tournaments.gradings import BASELINES, pair, play, start, upload
 from tests.arena_server.tournaments.scripted_arena import ORGANISER, team_of
 
@@ -133,7 +133,7 @@ def test_results_logs_and_output_are_withheld_until_the_end_and_during_a_replay(
         play(scripted)
         assert visible() == (2, 8, 8)
         assert verified(scripted).unchecked == []
-        scripted(repairs.replay_round, "marks", "", scripted.limits)
+        scripted(replays.replay_round, "marks", "", scripted.limits)
 
 
 @only_sqlite

@@ -10,7 +10,7 @@ from arena_server.execution.claim import JobResult
 from arena_server.jobs import queries
 from arena_server.results import overview
 from arena_server.results.bracket import bracket
-from arena_server.tournaments import repairs, rounds
+from arena_server.tournaments import replays, rounds
 from tests.arena_core.verify.season import Season
 from tests.arena_server.tournaments.verifying import verified
 from tests.arena_server.web.visiting import Document, Visitor, playing
@@ -61,7 +61,7 @@ def test_a_level_tie_goes_to_extra_boards_and_then_to_the_better_seed(scripted):
     (final,) = scripted.about("cup", bracket).ties
     assert (final.winner, final.extra_boards, final.top.wins) == ("b/x", 3, 4)
 
-    scripted(repairs.replay_round, "cup", "", scripted.limits)
+    scripted(replays.replay_round, "cup", "", scripted.limits)
     scripted.play_out("cup")
     (final,) = scripted.about("cup", bracket).ties
     assert (final.winner, final.extra_boards, progress(scripted, "cup")) == ("a/x", 0, (2, 2))

@@ -6,7 +6,7 @@ from arena_server.results import overview
 from arena_server.store import tournaments
 from arena_server.store.models import Model
 from arena_server.store.public_views import open_public_engine
-from arena_server.tournaments import repairs, reveals, rounds
+from arena_server.tournaments import repairs, replays, reveals, rounds
 from tests.arena_server.tournaments import embargoed
 from tests.arena_server.tournaments.verifying import verified
 from tests.support.server import unique, wait_until
@@ -36,7 +36,7 @@ def test_no_public_row_changes_while_it_is_played(scripted, public):
     assert public() == at_the_start
     scripted.pair("cup")
     embargoed.play_round(scripted, absent=[f"{bot}@1" for bot in embargoed.BOTS])
-    scripted(repairs.replay_round, "cup", "", scripted.limits)
+    scripted(replays.replay_round, "cup", "", scripted.limits)
     scripted(repairs.deal_anew_after_restore)
     embargoed.play_out(scripted)
     assert public() == at_the_start

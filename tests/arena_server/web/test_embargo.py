@@ -10,7 +10,7 @@ from google.protobuf.message_factory import GetMessageClass
 from arena_core.verify.log import verify_log
 from arena_server.base.signing_key import signing_key_in
 from arena_server.jobs import queries
-from arena_server.tournaments import repairs
+from arena_server.tournaments import repairs, replays
 from arena_server.web.app import ROUTES
 from tests.arena_server.tournaments import embargoed
 from tests.arena_server.tournaments.scripted_arena import ScriptedArena
@@ -86,7 +86,7 @@ def two_outcomes(folder):
     other.pair("cup")
     claim = other(queries.claim, other.waiting("cup")[0])
     other(queries.fail, claim.job_id, claim.attempt, "the worker was lost")
-    other(repairs.replay_round, "cup", "", other.limits)
+    other(replays.replay_round, "cup", "", other.limits)
     embargoed.play_round(other, absent=("a/x@1", "b/x@1", "c/x@1"))
     other.pair("cup")
     embargoed.play_out(other)

@@ -1,0 +1,1 @@
+"""Renaming, deleting, and freeing disk space."""
