@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
+from arena.log_lines import LogError, read_log
 from arena.roster import read_roster
-from arena_core.match_log.reading import LogError, read_log
 from tests.support.forked import ForkedCommand, cap_memory
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")

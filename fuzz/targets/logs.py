@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InvalidError
+from arena.log_lines import read_log
 from arena.values import (
     Act,
     Entrant,
@@ -18,7 +19,6 @@ from arena.values import (
 )
 from arena_core.formats.standings import rank
 from arena_core.match_log.lines import Bye, DiscardedAttempt, LogHeader, header_line, match_line
-from arena_core.match_log.reading import read_log
 from arena_core.referee.plan import PairingPlan, commitment_to
 from arena_core.referee.record import MatchRecord
 from arena_core.referee.totals import PairingResult, PairingTotals

@@ -8,7 +8,7 @@ import pytest
 from arena import InvalidError
 from arena.bundles.manifest import decode_text
 from arena.files import read_text
-from arena_core.match_log.reading import read_log
+from arena.log_lines import read_log
 
 WESTERN = ["", "È", "Più\n", "Caffè\n", "L’Aquila €\n", "ÀÈÌÒÙ àèìòù", "{}", "# coding: cp1252\nè"]
 SAVED = [

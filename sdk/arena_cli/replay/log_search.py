@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InvalidError, NotFoundError
+from arena.log_lines import LogError, read_log
 from arena.values import Settings
-from arena_core.match_log.reading import LogError, read_log
 from arena_core.match_log.replay import replayed
 from arena_core.match_log.validation import (
     InconsistentLogError,

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InvalidError
+from arena.log_lines import LogError
 from arena_core.formats.interface import PairingRuleError
-from arena_core.match_log.reading import LogError
 from arena_core.match_log.replay import replayed
 from arena_core.match_log.signing import SignatureCheck
 from arena_core.match_log.validation import (

@@ -11,8 +11,8 @@ import pytest
 
 from arena.bundles.packing import pack
 from arena.errors import InvalidError
+from arena.log_lines import read_log
 from arena_cli.local.prepared_bot import prepare
-from arena_core.match_log.reading import read_log
 from scopone import seed_bytes
 from tests.arena_cli.local_bots import is_running, write
 from tests.support.server import ARENA, wait_until

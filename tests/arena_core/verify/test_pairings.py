@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from arena.log_lines import LogError
 from arena_core.formats import swiss
 from arena_core.formats.interface import Round
 from arena_core.match_log.lines import LogSelection, header_line
-from arena_core.match_log.reading import LogError
 from arena_core.verify.log import verify_log
 from arena_server.results import log_sections
 from arena_server.store import tournaments

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
+from arena.log_lines import LogError
 from arena.values import ClockKind
 from arena_core.match_log.lines import local_match_line
-from arena_core.match_log.reading import LogError
 from arena_core.referee.plan import Timing
 from arena_core.referee.seat import Answer, FaultKind
 from arena_core.verify.log import verify_log

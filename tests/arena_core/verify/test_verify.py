@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from arena.errors import InvalidError
-from arena_core.match_log.reading import LogError
+from arena.log_lines import LogError
 from arena_core.verify.log import verify_log
 from tests.support.server import ARENA
 

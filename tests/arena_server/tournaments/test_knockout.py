@@ -3,7 +3,7 @@ import json
 import pytest
 
 from arena.errors import InvalidError
-from arena_core.match_log.reading import LogError
+from arena.log_lines import LogError
 from arena_core.referee.record import MatchRecord, Outcome, forfeited
 from arena_core.verify.log import verify_log
 from arena_server.execution.claim import JobResult

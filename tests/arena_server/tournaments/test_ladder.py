@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from arena.errors import InvalidError, RefusedError
-from arena_core.match_log.reading import LogError
+from arena.log_lines import LogError
 from arena_core.verify.log import verify_log
 from tests.arena_server.tournaments.remotes import HOUSE, Gate
 from tests.arena_server.tournaments.verifying import verified
