@@ -12,8 +12,8 @@ from typing import IO, Any
 
 from arena.errors import InvalidError
 from arena.files import encoding_of
-from arena_core.match_log.lines import FORMAT
 
+FORMAT = 1
 KNOWN_TYPES = ("tournament", "match")
 _LINE_SETTING = "ARENA_LOG_LINE_MB"
 _LINE_MB = 48

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from arena.log_lines import FORMAT
 from arena.plain import to_plain
 from arena.values import Act, Entrant, Pairing, Settings, Standing, TournamentState
 from arena_core.referee.plan import Timing
@@ -14,8 +15,6 @@ from arena_core.referee.record import DealRecord, MatchRecord
 from arena_core.referee.seat import FaultKind
 from arena_core.referee.secrets import CommittedSecret
 from scopone import Cards
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)

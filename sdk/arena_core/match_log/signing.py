@@ -14,8 +14,8 @@ from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey, VerifyKey
 
 from arena.errors import InvalidError
-from arena.log_lines import KNOWN_TYPES, LogError, read_every_line
-from arena_core.match_log.lines import FORMAT, encoded
+from arena.log_lines import FORMAT, KNOWN_TYPES, LogError, read_every_line
+from arena_core.match_log.lines import encoded
 
 # Domain separation: nothing else that the key might sign can pass for a log.
 _CONTEXT = b"scopone-arena log 1\n"
