@@ -162,3 +162,10 @@ def test_what_is_no_readable_workbook_is_refused_with_the_fix(tmp_path, name, ca
     (tmp_path / name).write_text(CLEAN)
     with pytest.raises(InvalidError, match=cause):
         read_roster(tmp_path / name)
+
+
+def test_the_empty_rows_that_a_formatted_sheet_repeats_cost_nothing(tmp_path):
+    cells = '<table:table-cell table:number-columns-repeated="16384"/>'
+    empty = f'<table:table-row table:number-rows-repeated="1048570">{cells}</table:table-row>'
+    path = ods(tmp_path / "a.ods", {"Teams": [["Team"], ["Rossi"]]}, last_row=empty)
+    assert read_roster(path) == ["Rossi"]

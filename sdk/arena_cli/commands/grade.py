@@ -21,7 +21,9 @@ def grade(
     against: Annotated[
         list[str] | None, option("BOT...", "The baselines: house bots, or the organiser's uploads.")
     ] = None,
-    more: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="BOT", help="Further baselines.")
+    ] = None,
     boards: Annotated[
         int | None, option("N", f"Boards against each baseline. Default: {_BOARDS}.", min=1)
     ] = None,

@@ -36,6 +36,9 @@ def listed(session: Session, name: str) -> list[Grade]:
     if row.state != TournamentState.FINISHED:
         wait = command("grade", flags=[f"--resume={row.name}"])
         raise RefusedError(f'"{row.name}" has not finished. Wait for it with: {wait}')
+    field = {each.name for each in tournaments.active(session, row)}
+    if row.round == 0 and not field.issuperset(row.settings.against):
+        raise RefusedError(f'"{row.name}" has no grades, as a baseline was deleted. Grade again.')
     played: defaultdict[str, list[PairingResult]] = defaultdict(list)
     for result in results.finished(session, row):
         played[result.first].append(result)

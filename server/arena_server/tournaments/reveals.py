@@ -24,6 +24,9 @@ def describe(session: Session, name: str) -> Embargo:
 def reveal(session: Session, name: str, rest: bool) -> tuple[int, list[Tie]]:
     """Makes the next tie public, or all the `rest`. Returns the tournament's id and those ties."""
     row = _embargoed(session, name)
+    if row.settings.against:
+        wait = command("grade", flags=[f"--resume={row.name}"])
+        raise RefusedError(f'"{row.name}" is a grading, which shows all at its end. See: {wait}')
     embargo = embargoes.on(session, row)
     if (row.round and embargo is None) or TournamentState(row.state).over:
         raise RefusedError(f'"{row.name}" has nothing left to reveal.')
@@ -48,9 +51,6 @@ def reveal(session: Session, name: str, rest: bool) -> tuple[int, list[Tie]]:
 
 def _embargoed(session: Session, name: str) -> TournamentRow:
     row = tournaments.find(session, name)
-    if row.settings.against:
-        wait = command("grade", flags=[f"--resume={row.name}"])
-        raise RefusedError(f'"{row.name}" is a grading, which shows all at its end. See: {wait}')
     if not row.settings.embargo:
         raise RefusedError(f'"{row.name}" has no embargo: its results show as they are played.')
     return row

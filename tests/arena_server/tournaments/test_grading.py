@@ -8,15 +8,17 @@ from datetime import timedelta
 import pytest
 
 from arena.errors import InvalidError, RefusedError
+from arena.grades import RosterCell, RosterEntry
 from arena.values import VersionState
 from arena_core.match_log.lines import LogSelection
 from arena_core.verify.log import verify_log
+from arena_server.housekeeping import deleting
 from arena_server.jobs import queries
 from arena_server.results import grades, log_sections, packed
 from arena_server.store import outputs, ratings, teams, versions
 from arena_server.store.database import open_store
 from arena_server.store.models import utc_now
-from arena_server.tournaments import grading, repairs, replays
+from arena_server.tournaments import grading, repairs, replays, reveals
 from tests.arena_server.tournaments.gradings import BASELINES, pair, play, start, upload
 from tests.arena_server.tournaments.scripted_arena import ORGANISER, team_of
 
@@ -128,6 +130,7 @@ def test_results_logs_and_output_are_withheld_until_the_end_and_during_a_replay(
         play(scripted, jobs=1)
         assert scripted(grades.progress, "marks").matches_played == 4
         assert visible() == (0, 0, 0)
+        assert not scripted(reveals.describe, "marks").ready
         with pytest.raises(RefusedError, match="has not finished"):
             scripted(grades.listed, "marks")
         play(scripted)
@@ -186,7 +189,31 @@ def test_bad_requests_are_refused_with_the_cause(scripted):
     for act in (
         lambda: scripted.withdraw("marks", "a/x"),
         lambda: scripted.enter("marks", "a/x"),
+        lambda: scripted(reveals.reveal, "marks", True),
         lambda: scripted(repairs.disqualify, "marks", BASELINES[0], "", ORGANISER, scripted.limits),
     ):
         with pytest.raises(RefusedError, match=r"grading|baseline"):
             act()
+
+
+@only_sqlite
+def test_a_grading_whose_baseline_is_deleted_before_it_plays_has_no_grades(scripted):
+    for bot in ("a/x", "organiser/reference"):
+        upload(scripted, bot, "one")
+    start(scripted, against=("reference", "house/random"))
+    scripted(deleting.delete_bot, "reference", ORGANISER, False)
+    pair(scripted)
+    with pytest.raises(RefusedError, match="a baseline was deleted"):
+        scripted(grades.listed, "marks")
+
+
+@only_sqlite
+def test_a_retired_team_loses_its_roster_columns(scripted):
+    scripted(teams.import_roster, ["a"], [RosterEntry("a", (RosterCell("Mail", "a@x.org"),))], 64)
+    upload(scripted, "a/x", "one")
+    start(scripted)
+    pair(scripted)
+    play(scripted)
+    assert "a@x.org" in str(scripted.dump())
+    scripted(deleting.delete_team, "a", False)
+    assert "a@x.org" not in str(scripted.dump())
