@@ -33,7 +33,7 @@ def take(
     _check_destination(file)
     is_device = file.exists() and not file.is_file()
     with (
-        keeping_bundles(data / archive.BUNDLES),
+        keeping_bundles(data),
         workspace(data if is_device else file.resolve().parent) as folder,
     ):
         snapshot, taken_at = folder / SQLITE_FILE, utc_now()

@@ -31,17 +31,17 @@ def sole_use_of(data: Path, *, restoring: bool = False) -> AbstractContextManage
 
 
 @contextmanager
-def keeping_bundles(bundles: Path) -> Iterator[None]:
+def keeping_bundles(data: Path) -> Iterator[None]:
     """For a backup: no bundle is deleted within the block. A read-only folder can't be locked."""
     with ExitStack() as stack:
         with suppress(OSError):
-            stack.enter_context(filelock.FileLock(bundles / _BACKUP_LOCK))
+            stack.enter_context(filelock.FileLock(data / _BACKUP_LOCK))
         yield
 
 
-def no_backup_under_way(bundles: Path) -> AbstractContextManager[object]:
+def no_backup_under_way(data: Path) -> AbstractContextManager[object]:
     """For deleting bundles."""
-    return lock(bundles / _BACKUP_LOCK, "a backup is being taken. Try again when it has ended.")
+    return lock(data / _BACKUP_LOCK, "a backup is being taken. Try again when it has ended.")
 
 
 def lock(file: Path, refusal: str) -> AbstractContextManager[object]:

@@ -42,7 +42,7 @@ class Remover:
         """`change` is told whether it is a dry run."""
         bundles = self._bundles
         async with bundles.changing:
-            with nullcontext() if self._dry_run else no_backup_under_way(bundles.folder):
+            with nullcontext() if self._dry_run else no_backup_under_way(bundles.folder.parent):
                 removal, unused = await self._run(change, self._dry_run)
                 if not self._dry_run:
                     on_stored(removal)

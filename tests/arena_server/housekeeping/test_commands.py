@@ -51,7 +51,7 @@ def test_prune_and_delete_free_files_and_leave_logs_whole(
     monkeypatch.setattr("sys.stdin", io.StringIO("\nyes\n"))
     declined = cli.run("team", "delete", team.team.name)
     assert (declined.status, f"Would retire: {team.team.name}, " in declined.out) == (1, True)
-    with keeping_bundles(server.data / "bundles"):
+    with keeping_bundles(server.data):
         assert "a backup is being taken" in cli.error("bot", "delete", team.bot, "--yes")
     assert "Freed: 2 uploads, 1 build" in cli("team", "delete", team.team.name)
     assert files() == [0, 0]
