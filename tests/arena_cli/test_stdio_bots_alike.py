@@ -91,4 +91,4 @@ def test_a_line_longer_than_line_kib_is_no_reply(outcome, padding):
 
 
 def test_a_bot_that_is_never_ready_is_stopped_at_startup_s_with_one_explanation(outcome):
-    assert 'no {"ready": {}} in 0.1 s: is stdout flushed?' in outcome("sleep 60", startup_s=0.1)
+    assert 'no {"ready": {}} in 0.1 s: it is slow to load' in outcome("sleep 60", startup_s=0.1)

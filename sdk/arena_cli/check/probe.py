@@ -71,14 +71,18 @@ class Probe:
     async def start(self) -> None:
         """Returns once the bot has said that it is ready."""
         await self.driver.launch(self._spawn)
-        if not await is_set_within(self.driver.ready_or_ended, _SILENCE_S):
+        if await self._goes_idle():
             await self._diagnose_slow_start()
         if ending := await self.driver.wait_ready():
-            problem = f"It didn't start: {ending.cause}"
             if ending.kind is FaultKind.CRASH:
-                self.fail(f"{problem}.", self._how_to_start())
+                self.fail(f"It didn't start: {ending.cause}.", self._how_to_start())
             self._explain_bad_line("ready", _READY)
-            self.fail(problem, f"Print {_READY} and flush it, as soon as the bot has loaded.")
+            self.fail(
+                f"It was still loading after {self._runner.limits.startup_s:g} s.",
+                "Do less at start-up. If it compiles on its first run, as Numba does, let it "
+                "finish once with a larger --startup-ms, and cache the result. If it loads "
+                f"quickly, see that it prints {_READY}, and exits when stdin closes.",
+            )
 
     async def ask(self, line: bytes, turn_id: int, deadline_ms: int) -> tuple[Reply, float]:
         """The reply to a turn, and the milliseconds that it took."""
@@ -110,6 +114,19 @@ class Probe:
     async def _spawn(self, sink: OutputSink) -> SupervisedProcess:
         self._process = await self._runner.start(self._bot, sink)
         return self._process
+
+    async def _goes_idle(self) -> bool:
+        """Waits until the bot is ready, has ended, or stops using the CPU. True for the last.
+
+        A second process would only slow one that is compiling. Off Linux, all look idle.
+        """
+        meter, before_s = self._process.cpu_meter, 0.0
+        while not await is_set_within(self.driver.ready_or_ended, _SILENCE_S):
+            busy_s = meter.used_s() + meter.waited_s() if meter else 0.0
+            if busy_s - before_s < _SILENCE_S / 10:
+                return True
+            before_s = busy_s
+        return False
 
     async def _diagnose_slow_start(self) -> None:
         """Tells a slow start from a stuck one, without waiting out the whole allowance.
@@ -146,7 +163,8 @@ class Probe:
             self.fail("Its reply stays in its buffer.", self._how_to_flush())
         self.fail(
             f"It gave no reply within {deadline_ms:,} ms.",
-            "Answer every turn within its move_ms: look for a loop or a search that doesn't end.",
+            "Answer every turn within its move_ms: look for a loop or a search that doesn't end. "
+            "Load and compile at start-up, as `fast.warm_up()` does, and not in the first turn.",
         )
 
     async def _reply_is_buffered(self, line: bytes) -> bool:

@@ -111,8 +111,8 @@ class StdioDriver:
 
     def _stop_unless_ready(self) -> None:
         if self.startup_s is None:
-            reason = f'no {{"ready": {{}}}} in {self._limits.startup_s:g} s: is stdout flushed?'
-            self._end(FaultKind.ABSENT, reason)
+            missing = f'no {{"ready": {{}}}} in {self._limits.startup_s:g} s'
+            self._end(FaultKind.ABSENT, f"{missing}: it is slow to load, or doesn't flush stdout")
 
     def _end(self, kind: FaultKind, reason: str) -> asyncio.Task[ProcessEnding]:
         if self.ending is None:

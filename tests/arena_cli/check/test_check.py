@@ -96,6 +96,14 @@ def test_a_silence_is_traced_to_its_cause(arena, mistake, check, fix):
     assert fix in found[check]["fix"]
 
 
+@pytest.mark.usefixtures("short_silences")
+@pytest.mark.parametrize("loading", ["while True: pass", "__import__('time').sleep(60)"])
+def test_a_slow_start_is_not_blamed_on_flushing(arena, loading):
+    found = findings(arena, raw_bot(ready=loading), "--startup-ms", 600)["Start-up"]
+    assert found["problem"] == "It was still loading after 0.6 s."
+    assert "Numba" in found["fix"] and "flush" not in found["fix"]
+
+
 def test_a_bot_that_leaves_after_one_match_is_told_to_stay(arena):
     found = findings(arena, raw_bot(on_message="if 'match_result' in message: break"))
     assert "many matches" in found["Several matches"]["fix"]
