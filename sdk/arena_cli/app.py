@@ -26,6 +26,7 @@ from arena_cli.commands.init import init
 from arena_cli.commands.match import match
 from arena_cli.commands.play import play
 from arena_cli.commands.replay import replay
+from arena_cli.commands.review import review
 from arena_cli.commands.server_options import global_options
 from arena_cli.commands.server_plugin import add_server_command
 from arena_cli.commands.status import status
@@ -42,7 +43,7 @@ app = typer.Typer(
 )
 # A command given by name is the server's.
 _SECTIONS: Final[dict[str, list[Callable[..., None] | str]]] = {
-    "Write a bot, with no server": [init, check, match, replay, play],
+    "Write a bot, with no server": [init, check, match, review, replay, play],
     "Compete": [login.login, submit.submit, connect, tournament.challenge, login.logout, bots.app],
     "Organise": ["demo", "serve", team.app, assistant.app, tournament.app, grade, site.app],
     "Follow the results": [results.standings, results.ratings, results.logs, verify],

@@ -1,1 +1,1 @@
-"""`arena replay`: steps through a logged match."""
+"""`arena replay` and `arena review`: going through logged matches, and weighing their moves."""

@@ -55,6 +55,10 @@ class LoggedMatch:
                 return Timing.of(validated_settings(self.tournament))
             return validated_local(self.match).timing or Timing.of(Settings())
 
+    def seats(self) -> tuple[str, ...]:
+        with self._at_line():
+            return validated_plan(self.match).seats
+
     def summary(self) -> MatchListing:
         with self._at_line():
             plan, data = validated_plan(self.match), self.match

@@ -8,8 +8,9 @@ from rich.text import Text
 
 from arena.plain import to_plain
 from arena.printable import printable
+from arena_cli.replay.move_review import MoveReview
 from arena_cli.replay.steps import BotAnswer, Replay, ReplayedDeal, ReplayStep
-from arena_cli.terminal.card_table import draw_score
+from arena_cli.terminal.card_table import WIDTH, draw_score
 from arena_cli.terminal.game_text import (
     cards_text,
     move_text,
@@ -40,6 +41,8 @@ def whole_match(replay: Replay) -> Iterator[RenderableType]:
             left = step.before.view(0).table_after(step.play.move)
             yield Text.assemble(line, ("table ", "dim"), cards_text(left, "empty"))
             yield from remarks(step)
+            if step.review and step.is_mistake:
+                yield from review_lines(step.review)
         yield Text()
         yield draw_score(deal.ended, plan.seats) if deal.ended else Text("The deal is not scored.")
     yield Text("\n") + result_text(outcome.score, outcome.winner, outcome.forfeit, plan.seats)
@@ -53,6 +56,35 @@ def remarks(step: ReplayStep) -> Iterator[Text]:
         )
     if step.bot_answer and step.differs:
         yield Text.assemble(("    * differs: your bot ", "bold"), _answer_text(step.bot_answer))
+
+
+def review_lines(review: MoveReview) -> Iterator[Text]:
+    """The verdict on a mistake, and then what each move was worth."""
+    if review.is_mistake:
+        verdict = f"    ? loses {review.loss:.1f} +/- {review.error:.1f} ({review.kind}). Better: "
+        yield Text.assemble((verdict, "bold"), move_text(review.best))
+    first, *others = (move_text(move) + f" {worth:+z.1f}" for move, worth in review.worth.items())
+    line = Text.assemble(("    worth: ", "dim"), first)
+    for other in others:
+        if len(line) + len(other) + 2 < WIDTH:
+            line += Text(", ") + other
+        else:
+            yield line + ","
+            line = Text(" " * 11) + other
+    yield line
+
+
+def review_data(review: MoveReview) -> dict[str, Any]:
+    return {
+        "better": move_data(review.best),
+        "loss": round(review.loss, 4),
+        "error": round(review.error, 4),
+        "mistake": review.is_mistake,
+        "kind": review.kind if review.is_mistake else None,
+        "moves": [
+            {**move_data(move), "worth": round(points, 4)} for move, points in review.worth.items()
+        ],
+    }
 
 
 def time_text(step: ReplayStep) -> str:
@@ -123,20 +155,21 @@ def _deal_data(deal: ReplayedDeal, shown: int | None) -> dict[str, Any]:
     return {
         "dealer": start.dealer,
         "hands": [
-            _names(h) if shown in (None, seat) else None for seat, h in enumerate(start.hands)
+            card_names(h) if shown in (None, seat) else None for seat, h in enumerate(start.hands)
         ],
-        "table": _names(start.table),
+        "table": card_names(start.table),
         "plays": [
             {
                 "seat": step.play.seat,
-                **_move_data(step.play.move),
+                **move_data(step.play.move),
                 "scopa": step.play.scopa,
                 "ms": step.ms,
                 "wall_ms": step.wall_ms,
                 "excused_ms": step.excused_ms,
                 "late_reply_ms": step.late_reply_ms,
                 "fault": str(step.fault or ""),
-                "table": _names(step.before.view(0).table_after(step.play.move)),
+                "table": card_names(step.before.view(0).table_after(step.play.move)),
+                **({"review": review_data(step.review)} if step.review else {}),
             }
             for step in deal.steps
         ],
@@ -149,16 +182,16 @@ def _difference_data(step: ReplayStep, bot_answer: BotAnswer) -> dict[str, Any]:
     return {
         "deal": step.deal,
         "play": step.number,
-        "logged": _move_data(step.play.move),
-        "bot": _move_data(bot_answer.move) if bot_answer.move else None,
+        "logged": move_data(step.play.move),
+        "bot": move_data(bot_answer.move) if bot_answer.move else None,
         "fault": str(bot_answer.fault or ""),
         "detail": bot_answer.detail,
     }
 
 
-def _move_data(move: Move) -> dict[str, Any]:
-    return {"card": str(move.card), "captured": _names(move.captured)}
+def move_data(move: Move) -> dict[str, Any]:
+    return {"card": str(move.card), "captured": card_names(move.captured)}
 
 
-def _names(cards: Cards) -> list[str]:
+def card_names(cards: Cards) -> list[str]:
     return [str(card) for card in cards]

@@ -4,26 +4,27 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Final
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 
-from arena_cli.replay.report import remarks, time_text
+from arena_cli.replay.report import remarks, review_lines, time_text
 from arena_cli.replay.steps import Replay, ReplayStep
 from arena_cli.terminal.card_table import WIDTH, draw_score, draw_table
 from arena_cli.terminal.game_text import play_text, result_text, short
 from arena_cli.terminal.keys import key_presses
+from arena_cli.terminal.output import console
 
 _QUIT: Final = ("q", "Q", "\x1b", "\x03", "\x04")
 _EARLIER_PLAYS: Final = 2
+_REMARKS: Final = 2
 _HEIGHT: Final = 24
 
 
-def fits(console: Console) -> bool:
+def fits() -> bool:
     return console.width >= WIDTH and console.height >= _HEIGHT
 
 
-def browse(replay: Replay, console: Console) -> None:
-    cursor = ReplayCursor(replay, ascii_only=console.options.ascii_only)
+def browse(cursor: "ReplayCursor") -> None:
     with console.screen(), closing(key_presses()) as keys:
         while True:
             with console:  # One write, so that nothing flickers.
@@ -38,7 +39,9 @@ def browse(replay: Replay, console: Console) -> None:
 class ReplayCursor:
     """A place in a replay, and whose cards are showing."""
 
-    def __init__(self, replay: Replay, *, ascii_only: bool = False) -> None:
+    def __init__(
+        self, replay: Replay, start: ReplayStep | None = None, *, ascii_only: bool = False
+    ) -> None:
         self._replay = replay
         self._ascii_only = ascii_only
         self._seat = replay.seat
@@ -46,7 +49,7 @@ class ReplayCursor:
         self._pages = [
             (index, step) for index, deal in enumerate(replay.deals) for step in (*deal.steps, None)
         ]
-        self._at = 0
+        self._at = self._pages.index((start.deal - 1, start)) if start else 0
         self._notice = ""
 
     def press(self, key: str) -> None:
@@ -71,6 +74,8 @@ class ReplayCursor:
                 self._find("fault", lambda step: bool(step.fault), forwards=key.islower())
             case "d" | "D":
                 self._find("difference", lambda step: step.differs, forwards=key.islower())
+            case "m" | "M" if self._replay.reviewed:
+                self._find("mistake", lambda step: step.is_mistake, forwards=key.islower())
             case "0" | "1" | "2" | "3":
                 self._seat = int(key)
             case "a" | "A":
@@ -90,6 +95,8 @@ class ReplayCursor:
         if self._notice:
             return Text(self._notice, "bold")
         finds = "s/f/d scopa/fault/diff" if self._replay.bot else "s/f scopa/fault"
+        if self._replay.reviewed:
+            return Text(f"arrows step  m mistake  {finds}  0-3/a view  q quit", "dim")
         return Text(f"left/right play  up/down deal  {finds}  0-3/a view  q quit", "dim")
 
     def _play(self, step: ReplayStep) -> Iterator[RenderableType]:
@@ -102,17 +109,24 @@ class ReplayCursor:
             ascii_only=self._ascii_only,
         )
         yield Text()
-        for number in range(step.number - _EARLIER_PLAYS, step.number):
+        said = self._remarks(step)
+        # A long review takes the place of the earlier plays.
+        for number in range(step.number - _EARLIER_PLAYS + len(said) - _REMARKS, step.number):
             earlier = step.before.plays[number - 1] if number > 0 else None
             yield Text("  ") + play_text(number, earlier, names) if earlier else Text()
         took = (f"  {time_text(step)}", "dim")
         yield Text.assemble("> ", play_text(step.number, step.play, names), took, style="bold")
-        said = [*remarks(step), Text(), Text()]
+        yield from said
+
+    def _remarks(self, step: ReplayStep) -> list[Text]:
+        said = [*remarks(step)]
         if self._seat not in (None, step.play.seat):
-            said = said[: bool(step.fault)] + said[-2:]  # Another move would give a card away.
-        for line in said[:2]:
+            said = said[: bool(step.fault)]  # Another move would give a card away.
+        elif step.review:
+            said += review_lines(step.review)
+        for line in said:
             line.truncate(WIDTH)
-            yield line
+        return said[: _REMARKS + _EARLIER_PLAYS] + [Text()] * (_REMARKS - len(said))
 
     def _score(self, index: int) -> Iterator[RenderableType]:
         record, ended = self._replay.record, self._replay.deals[index].ended

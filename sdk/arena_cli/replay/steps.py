@@ -1,9 +1,10 @@
 """A match as the steps through which a replay goes: each play, and the end of each deal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from arena_cli.replay.move_review import MoveReview, review_move
 from arena_core.referee.record import MatchRecord
 from arena_core.referee.seat import DealEnded, FaultKind
 from scopone import Deal, Move, Play
@@ -32,6 +33,11 @@ class ReplayStep:
     late_reply_ms: float | None
     fault: FaultKind | None
     bot_answer: BotAnswer | None
+    review: MoveReview | None
+
+    @property
+    def is_mistake(self) -> bool:
+        return self.review is not None and self.review.is_mistake
 
     @property
     def differs(self) -> bool:
@@ -58,13 +64,17 @@ class Replay:
     """The seat whose view is shown, or None for all hands."""
     bot: str | None
     """The local bot that was given that seat's turns."""
+    reviewed: bool = False
 
     @property
     def steps(self) -> list[ReplayStep]:
         return [step for deal in self.deals for step in deal.steps]
 
 
-def replayed_deals(record: MatchRecord, bot_answers: BotAnswers) -> Iterator[ReplayedDeal]:
+def replayed_deals(
+    record: MatchRecord, bot_answers: BotAnswers, reviewed_seats: Collection[int] = ()
+) -> Iterator[ReplayedDeal]:
+    """A move gets no review if it was forced, or if the referee made it after a fault."""
     score = (0, 0)
     for index, logged in enumerate(record.outcome.deals):
         start = deal = Deal.dealt(
@@ -75,10 +85,11 @@ def replayed_deals(record: MatchRecord, bot_answers: BotAnswers) -> Iterator[Rep
             place = (index + 1, at + 1)
             wall_ms = logged.wall_ms[at] if logged.wall_ms else None
             times = (ms, wall_ms, logged.excused_ms.get(at, 0.0), logged.late_reply_ms.get(at))
+            fault, review = logged.faults.get(at), None
+            if play.seat in reviewed_seats and len(deal.legal) > 1 and not fault:
+                review = review_move(deal.view(play.seat), play.move)
             steps.append(
-                ReplayStep(
-                    *place, deal, play, *times, logged.faults.get(at), bot_answers.get(place)
-                )
+                ReplayStep(*place, deal, play, *times, fault, bot_answers.get(place), review)
             )
             deal = deal.after(play.move)
         score = (score[0] + logged.points[0], score[1] + logged.points[1])

@@ -1,7 +1,7 @@
 """A match as the card table reads it. Deals are scored here, so the browser needs no rules."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from arena_core.referee.public import MatchLabel, PublicDeal, PublicMatch
 from arena_core.referee.record import final_piles, leftovers_of
@@ -10,8 +10,11 @@ from scopone.scoring import scope_of
 
 _LABEL_FIELDS = ("id", "tournament", "round", "pairing", "board", "half")
 
+Reviews: TypeAlias = Mapping[tuple[int, int], dict[str, Any]]
+"""A play's `review`, as `arena replay --json` prints it, by deal and play. Both count from 1."""
 
-def replay_data(match_line: dict[str, Any]) -> dict[str, Any]:
+
+def replay_data(match_line: dict[str, Any], reviews: Reviews | None = None) -> dict[str, Any]:
     """A `match` line of the log, with every hand and thinking time."""
     logged, rules = match_line["deals"], match_line["rules"]
     deals = _deals(map(_public_part, logged), rules["hand_size"])
@@ -19,6 +22,8 @@ def replay_data(match_line: dict[str, Any]) -> dict[str, Any]:
         deal["hands"] = [_names(cards(hand)) for hand in source["hands"]]
         for play, timed in zip(deal["plays"], source["plays"], strict=True):
             play["ms"] = timed["ms"]
+    for (deal_number, play_number), review in (reviews or {}).items():
+        deals[deal_number - 1]["plays"][play_number - 1]["review"] = review
     return {
         **{key: match_line[key] for key in (*_LABEL_FIELDS, "entrants", "seats")},
         "hand_size": rules["hand_size"],

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from arena_core.viewer.data import replay_data
+from arena_core.viewer.data import Reviews, replay_data
 
 _VIEWER = Path(__file__).parent
 _TABLE = _VIEWER / "static" / "table"
@@ -19,7 +19,7 @@ _IMPORT = re.compile(r'^import (\{[^}]+\}) from "\./(.+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:function|const) (\w+))", re.MULTILINE)
 
 
-def standalone_html(match_line: dict[str, Any]) -> str:
+def standalone_html(match_line: dict[str, Any], reviews: Reviews | None = None) -> str:
     """A page that opens from disk, and that may run or load nothing but what it holds."""
     templates = Environment(
         loader=FileSystemLoader(_VIEWER / "templates"), autoescape=True, undefined=StrictUndefined
@@ -31,7 +31,11 @@ def standalone_html(match_line: dict[str, Any]) -> str:
         "base-uri 'none'; form-action 'none'"
     )
     return templates.get_template("table/standalone.html").render(
-        match=replay_data(match_line), style=style, script=script, policy=policy
+        match=replay_data(match_line, reviews),
+        reviewed=bool(reviews),
+        style=style,
+        script=script,
+        policy=policy,
     )
 
 

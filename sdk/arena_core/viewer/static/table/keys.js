@@ -8,6 +8,8 @@ const KEYS = {
   Home: "start",
   End: "end",
   " ": "play",
+  m: "next-mistake",
+  "Shift+M": "previous-mistake",
 };
 const KEYS_IN_MOVES = { ...KEYS, ArrowUp: "back", ArrowDown: "forward" };
 

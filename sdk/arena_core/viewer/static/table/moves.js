@@ -3,6 +3,7 @@
 import { token } from "./cards.js";
 import { html } from "./dom.js";
 import { knows } from "./felt.js";
+import { mistakeBadge } from "./review.js";
 import { badges, emblem } from "./signs.js";
 import { SEATS, duration } from "./words.js";
 
@@ -40,8 +41,9 @@ export function showMoves(list, frame, viewer, linkTo) {
 function details(play, viewer) {
   const { seat, card, captured, ms } = play;
   const haul = captured.length ? [html("small", {}, "takes"), ...captured.map(token)] : [];
+  const mistake = knows(viewer, seat) && mistakeBadge(play);
   return [
-    html("span", { class: "ct-tokens" }, token(card), haul, badges(play)),
+    html("span", { class: "ct-tokens" }, token(card), haul, badges(play), mistake),
     ms !== undefined && knows(viewer, seat) && html("small", { class: "ct-time" }, duration(ms)),
   ];
 }

@@ -6,6 +6,7 @@ import { framesOf } from "./frames.js";
 import { bindKeys } from "./keys.js";
 import { linkOf, readLink } from "./links.js";
 import { marksAlong } from "./marks.js";
+import { reviewPanel } from "./review.js";
 import { place, story } from "./words.js";
 
 const DWELL_MS = { dealt: 1800, play: 1400, scoring: 5000 };
@@ -24,6 +25,7 @@ export function startReplay(root) {
   function render(stepped) {
     const frame = frames[index];
     const linkTo = (move) => linkOf({ number: frame.number, move }, viewer);
+    parts.review?.replaceChildren(...reviewPanel(frame.play, viewer));
     draw(parts, match, frame, { viewer, stepped, linkTo });
     Object.assign(root.dataset, { deal: frame.number, move: frame.move }); // for the page around it
     parts.scrub.value = index;
@@ -59,7 +61,10 @@ export function startReplay(root) {
   }
 
   const stops = frames.flatMap(({ kind }, at) => (kind === "play" ? [] : [at]));
+  const mistakes = frames.flatMap(({ play }, at) => (play?.review?.mistake ? [at] : []));
   const actions = {
+    "previous-mistake": () => go(mistakes.findLast((at) => at < index) ?? index),
+    "next-mistake": () => go(mistakes.find((at) => at > index) ?? index),
     back: () => go(index - 1),
     forward: () => go(index + 1),
     "previous-deal": () => go(stops.findLast((at) => at < index) ?? 0),
