@@ -17,6 +17,7 @@ from packaging.requirements import Requirement
 from arena_cli import main
 from arena_cli.local.templates import LANGUAGES
 from arena_core.base.version import VERSION
+from arena_server.web import manual
 from tests.support.paths import ROOT
 
 pytestmark = pytest.mark.timeout(300)
@@ -211,4 +212,6 @@ def test_both_distributions_play_with_every_dependency_at_its_floor(tmp_path):
     extras = project(ROOT)["optional-dependencies"].keys() - DEVELOPERS_EXTRAS
     install.pip("install", "--no-compile", f"{ROOT}[{','.join(extras)}]", *floors(ROOT))
     install.play_the_demo()
+    listing = "from arena_server.web import manual; print(*manual.files())"
+    assert set(install.script(listing).split()) == manual.files().keys()
     install.script("import docker, psycopg, arena_server.worker.activities")

@@ -7,7 +7,7 @@ from arena_cli.terminal.estimate import DurationEstimate
 from arena_cli.terminal.output import warn
 from arena_core.base.phrases import count, duration, moment
 from arena_core.formats.adaptive_plan import AdaptivePlan
-from arena_core.formats.knockout_words import tie_rules
+from arena_core.formats.knockout_words import pairing_length, tie_rules
 from arena_core.formats.registry import FORMATS, is_continuous
 from arena_core.referee.plan import Timing
 
@@ -118,7 +118,7 @@ def _format(t: Tournament) -> str:
         parts = ["private, unrated practice" if t.private else "unrated practice"]
     elif not _depends_on_field(t) and _rounds(t):
         parts.append(count(_rounds(t), "round"))
-    return ", ".join([*parts, f"{count(t.settings.boards, 'board')} a pairing"])
+    return ", ".join([*parts, pairing_length(t.settings)])
 
 
 def _entry(s: Settings) -> str:

@@ -41,6 +41,14 @@ def outcome(tie: Tie) -> str:
     return f"{won.bot} beat {lost.bot} {won.wins}-{lost.wins}{f' ({how})' if how else ''}."
 
 
+def pairing_length(settings: Settings) -> str:
+    """In any format, though only a knockout's pairings grow."""
+    boards = count(settings.boards, "board")
+    if settings.more_boards:
+        return f"{boards} a tie at first, and {settings.more_boards:,} more each round"
+    return f"{boards} a pairing"
+
+
 def tie_rules(settings: Settings) -> str:
     """How a tie is decided, and what else was chosen for the bracket."""
     extra = settings.extra_boards

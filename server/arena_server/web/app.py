@@ -18,8 +18,10 @@ from arena_server.web.fair_share import PerAddressLimit
 from arena_server.web.routes import (
     api,
     downloads,
+    hall,
     home,
     login,
+    manual,
     match_output,
     metrics,
     organiser,
@@ -31,7 +33,7 @@ from arena_server.web.routes import (
 )
 from arena_server.web.site import Site
 
-_PUBLIC = (home, tournament, pairing, ratings, downloads, api, metrics)
+_PUBLIC = (home, manual, tournament, hall, pairing, ratings, downloads, api, metrics)
 _SIGNED_IN = (login, team, uploads, match_output, organiser)
 ROUTES = [module.routes for module in (*_PUBLIC, *_SIGNED_IN)]
 

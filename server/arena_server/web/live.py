@@ -46,9 +46,12 @@ async def page_events(
             html = await site.in_thread(render, template, query={}, **context)
             yield event("page", {"html": html, "status": wording.progress(tournament)})
         if not tournament.state.over:
-            took_s = time.monotonic() - started
-            await asyncio.sleep(max(_MIN_PAUSE_S, _PAUSE_PER_RENDER_TIME * took_s))
+            await pause_after(time.monotonic() - started)
     yield event("end", {"url": urls.tournament(row.name)})
+
+
+async def pause_after(rendering_s: float) -> None:
+    await asyncio.sleep(max(_MIN_PAUSE_S, _PAUSE_PER_RENDER_TIME * rendering_s))
 
 
 async def table_events(site: Site, row: TournamentRow, pairing: Pairing) -> AsyncGenerator[Event]:

@@ -8,9 +8,11 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from arena_core.base.phrases import command, count, duration, file_size
 from arena_core.formats import knockout_words, verdict
+from arena_core.formats.knockout_words import pairing_length
 from arena_core.formats.ladder_ratings import SCALE_NOTE
 from arena_core.formats.registry import is_continuous
 from arena_server.web import urls, wording
+from arena_server.web.markdown import post_html
 
 
 def _with_query(query: Mapping[str, object], key: str, value: object) -> str:
@@ -21,7 +23,7 @@ _templates = Environment(
     loader=ChoiceLoader([PackageLoader("arena_server.web"), PackageLoader("arena_core.viewer")]),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
+    # No `trim_blocks`: it would join a line that ends in a tag to the next, with no space.
     lstrip_blocks=True,
     auto_reload=False,
 )
@@ -31,6 +33,8 @@ _templates.globals.update(
     knockout=knockout_words,
     verdict=verdict,
     command=command,
+    pairing_length=pairing_length,
+    post_html=post_html,
     with_query=_with_query,
 )
 _templates.globals.update(is_continuous=is_continuous, LADDER_SCALE=SCALE_NOTE)

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, ParamSpec, TypeVar, TypeVarTuple
@@ -11,7 +12,8 @@ from sqlmodel import Session
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from arena.errors import NotFoundError
+from arena.client import Client
+from arena.errors import ArenaError, NotFoundError, UnavailableError
 from arena.values import Caller, RatingList, Standing, Tournament, TournamentState
 from arena_core.base.names import quoted
 from arena_server.base.config import Config
@@ -23,7 +25,7 @@ from arena_server.results.rating_cache import RatingCache, fit_pool
 from arena_server.results.rating_views import RatingViews
 from arena_server.results.reader import FEW_ROWS, computed
 from arena_server.results.standings_cache import StandingsCache
-from arena_server.store import ratings, tournaments
+from arena_server.store import posts, ratings, tournaments
 from arena_server.store.database import read_only
 from arena_server.store.engines import database_url
 from arena_server.store.models import TournamentRow
@@ -46,6 +48,7 @@ Args = TypeVarTuple("Args")
 _WORK_AT_ONCE = 2
 _UNFINISHED_LISTED = 24
 _PROGRESS_KEPT_S = 0.25
+_HOSTING_KEPT_S, _HOSTING_TIMEOUT_S = 10, 3
 
 
 class Site:
@@ -66,6 +69,7 @@ class Site:
         self.rating_cache = RatingCache(self, fit)
         self.progress = lru_cache(config.limits.web_streams)(self._progress)
         """A tournament by id, read once for all the live pages that poll it."""
+        self.takes_uploads = TimedCache(self._takes_uploads, _HOSTING_KEPT_S)
         self._exporting = asyncio.Lock()
         self._working = asyncio.Semaphore(_WORK_AT_ONCE)
         self._fitting = asyncio.Lock()
@@ -101,6 +105,9 @@ class Site:
     async def page(self, request: Request, template: str, **context: Any) -> HTMLResponse:
         query = dict(request.query_params)
         context.setdefault("signed_in", bool(cookies.read(request, cookies.SESSION)))
+        context["site_title"] = ""
+        with suppress(UnavailableError):  # the page may be the one that reports the outage
+            context["site_title"] = await self.read(posts.title)
         return HTMLResponse(await self.in_thread(render, template, query=query, **context))
 
     async def find(self, request: Request) -> TournamentRow:
@@ -130,6 +137,13 @@ class Site:
         anchor, current = request.query_params.get("anchor"), urls.query_flag(request, "current")
         listing = await self._ratings.listed(self, pool, anchor or None, current)
         return replace(listing, ratings=tuple(sorted(listing.ratings, key=lambda r: r.group)))
+
+    async def _takes_uploads(self) -> bool:
+        """True unless the server says otherwise in good time."""
+        with suppress(ArenaError, TimeoutError):
+            async with asyncio.timeout(_HOSTING_TIMEOUT_S):
+                return (await self.api.ask("", Client.hosting)).refusal is None
+        return True
 
     def _progress(self, tournament_id: int) -> TimedCache[Tournament]:
         load = partial(self.read, overview.describe_by_id, tournament_id)

@@ -38,6 +38,10 @@ def version(of: Version) -> str:
     return f"{bot(of.bot)}/versions/{of.number}"
 
 
+def manual(page: str) -> str:
+    return f"/manual/docs/{page}.md"
+
+
 def pool_id(pool: Pool) -> str:
     return hashlib.sha256(pool_key(pool).encode()).hexdigest()[:8]
 

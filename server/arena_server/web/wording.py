@@ -1,6 +1,6 @@
 """Values in the words that the pages use."""
 
-from arena.values import Tournament, TournamentState
+from arena.values import Pairing, PairingState, Settings, Tie, Tournament, TournamentState
 from arena_core.base.phrases import count
 from arena_core.formats.adaptive_plan import AdaptivePlan
 from arena_core.formats.registry import FORMATS, is_continuous
@@ -35,8 +35,17 @@ def format_name(t: Tournament) -> str:
     return FORMATS[t.settings.format].label.capitalize()
 
 
+def unrevealed(settings: Settings, pairing: Pairing | Tie) -> bool:
+    """Under embargo, a tie reads as running, with no wins, until it is revealed."""
+    return settings.embargo and pairing.state is PairingState.RUNNING
+
+
 def budget(t: Tournament) -> str:
     return str(AdaptivePlan.of(t.settings))
+
+
+def part(number: int, parts: int) -> str:
+    return f", {number} of {parts}" if parts > 1 else ""
 
 
 def points(value: float) -> str:

@@ -14,7 +14,7 @@ from arena_server.tournaments import repairs, replays
 from arena_server.web.app import ROUTES
 from tests.arena_server.tournaments import embargoed
 from tests.arena_server.tournaments.scripted_arena import ScriptedArena
-from tests.arena_server.web.visiting import Visitor, events
+from tests.arena_server.web.visiting import Document, Visitor, events
 from tests.support.access import ALLOWED
 from tests.support.calls import METHODS
 from tests.support.server import unique, wait_until
@@ -62,7 +62,9 @@ def answers_to_requests(server):
     visitor, answers = Visitor(server), {}
     for route in PATHS:
         for parts in choices({key: PARTS[key] for key in PARTS if f"{{{key}}}" in route}):
-            with visitor.opened(path := route.format(**parts)) as response:
+            with visitor.opened(
+                path := route.replace(":path", "").format(**parts, path="")
+            ) as response:
                 if not path.endswith("/events") or response.status != 200:
                     answers[path] = response.status, response.read()
                 elif "/pairings/" not in path:  # a table with nothing to show sends no event
@@ -127,6 +129,11 @@ def test_nothing_moves_while_it_is_played(populated_server):
     organiser.start(cup)
     wait_until(lambda: organiser.embargo(cup).round)
     with visitor.opened(f"/tournaments/{cup}/rounds/1/pairings/0/events") as table:
+        for part in ("", "/rounds/1", "/crosstable", "/rounds/1/pairings/0"):
+            text = Document(visitor.get(f"/tournaments/{cup}{part}").text).text
+            assert "To be revealed" in text
+            assert "Watch live" not in text
+            assert "0–0" not in text.replace("0–0–0", "")
         metrics = visitor.get("/metrics").text
         wait_until(lambda: organiser.embargo(cup).ready)
         assert visitor.get("/metrics").text == metrics

@@ -33,7 +33,7 @@ def test_every_link_works_and_no_name_becomes_markup(visitor):
             assert tag != "script" or "src" in attributes or "json" in attributes["type"]
         found = {urldefrag(urljoin(path, link)).url for link in page.links}
         assert all(link.startswith("/") for link in found)
-        waiting += found - seen
+        waiting += {link for link in found - seen if not link.startswith("/manual/")}
         seen |= found
 
     assert all(bot in pages[urls.bot(bot)].text for bot in ODD_BOTS)

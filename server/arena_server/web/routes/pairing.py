@@ -14,7 +14,7 @@ from arena_core.viewer import replay_data
 from arena_server.results import browsing, log_sections
 from arena_server.store.models import TournamentRow
 from arena_server.store.packing import unpack
-from arena_server.web import live, urls
+from arena_server.web import live, urls, wording
 from arena_server.web.routing import MATCH, PAIRING, Routes
 from arena_server.web.site import Site
 
@@ -28,13 +28,16 @@ async def pairing_page(site: Site, request: Request) -> Response:
     row, pairing = await find_pairing(site, request)
     paging = urls.paging(request, _MATCHES)
     page = await site.read(browsing.matches, row, pairing.round, pairing.pairing, paging)
-    return await site.page(request, "pairing.html", name=row.name, pairing=pairing, page=page)
+    hidden = wording.unrevealed(row.settings, pairing)
+    return await site.page(
+        request, "pairing.html", name=row.name, pairing=pairing, page=page, hidden=hidden
+    )
 
 
 @routes.get(PAIRING + "/live")
 async def live_table(site: Site, request: Request) -> Response:
     row, pairing = await find_pairing(site, request)
-    if pairing.state.ended:
+    if pairing.state.ended or wording.unrevealed(row.settings, pairing):
         return RedirectResponse(urls.pairing(row.name, pairing))
     return await site.page(request, "live_table.html", name=row.name, pairing=pairing)
 

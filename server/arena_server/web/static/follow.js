@@ -31,7 +31,7 @@ export function follow(part, signal) {
   signal.hidden = false;
 }
 
-function replace(part, html) {
+export function replace(part, html) {
   const fresh = document.createElement("template");
   fresh.innerHTML = html;
   enhance(fresh.content);

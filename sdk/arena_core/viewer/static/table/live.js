@@ -7,7 +7,8 @@ import { WAITING, framesOf } from "./frames.js";
 import { scoringSheet } from "./sheets.js";
 import { verdict } from "./words.js";
 
-export function startLive(root) {
+/** Returns the function that stops it. `onEnd` is called when the pairing has ended. */
+export function startLive(root, onEnd) {
   const parts = partsOf(root);
   let latest = null;
   let shown = { id: null, length: 0 };
@@ -39,7 +40,7 @@ export function startLive(root) {
     render();
   });
   draw(parts, { entrants: [], seats: [] }, WAITING);
-  listen(root.dataset.live, {
+  return listen(root.dataset.live, {
     open: () => report("Live"),
     error: () => report("Reconnecting…"),
     match(snapshot) {
@@ -53,6 +54,7 @@ export function startLive(root) {
       parts.results.hidden = false;
       if (!latest) parts.story.replaceChildren();
       report("This pairing has ended.");
+      onEnd?.();
     },
   });
 }
