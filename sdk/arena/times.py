@@ -3,19 +3,22 @@
 import re
 import warnings
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 import tzlocal
 
 from arena.errors import InvalidError
+from arena.spelling import did_you_mean
 
 _UNITS_S = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
 _SPAN = r"(\d{1,9})\s*(d|days?|h|hours?|hrs?|m|mins?|minutes?|s|secs?|seconds?)(?![a-z])\s*"
+_OFFSET = r"(?:utc|gmt)? ?(?P<hours>[+-]\d\d?)(?::?(?P<minutes>[0-5]\d))?"
 _MOMENT = re.compile(
-    r"(?:(?P<day>.*?)(?:,? at |,? |(?<=\d)t))??"
+    r"(?:(?P<day>[^:]*?)(?:,? at |,? |(?<=\d)t))??"
     r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?"
-    r" ?(?P<half>am|pm)? ?(?P<offset>z|utc|[+-]\d\d:?\d\d)?"
+    rf" ?(?P<half>am|pm)? ?(?P<offset>z|utc|gmt|{_OFFSET})?"
 )
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DATE_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -23,12 +26,21 @@ _EXAMPLES = '"2030-01-31 18:00", "18:00", "tomorrow 9am" or "in 30m"'
 
 
 def find_zone(name: str) -> ZoneInfo:
-    """The IANA zone of this name, in any letter case; a city alone will do."""
-    wanted = name.strip().lower().replace(" ", "_")
-    zones = {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
+    """The IANA zone of this name, in any letter case; a city alone will do.
+
+    "GMT+2", "UTC+2" and "+02:00" are two hours ahead of UTC, which IANA calls "Etc/GMT-2".
+    """
+    words = name.strip().lower().replace("\N{MINUS SIGN}", "-")
+    if offset := re.fullmatch(_OFFSET, words.replace(" ", "")):
+        return _fixed_zone(name, _utc_offset(offset))
+    wanted, zones = words.replace(" ", "_"), _zones()
     cities = [zone for key, zone in zones.items() if key.endswith(f"/{wanted}")]
     if wanted not in zones and len(cities) != 1:
-        raise InvalidError(f"unknown time zone {name!r}. Use an IANA name, such as Europe/Rome.")
+        hint = did_you_mean(name, zones.values())
+        raise InvalidError(
+            f"unknown time zone {name[:100]!r}.{hint} Use an IANA name or an offset, such as "
+            "Europe/Rome or UTC+2."
+        )
     return ZoneInfo(zones.get(wanted) or cities[0])
 
 
@@ -83,6 +95,29 @@ def in_zone(wall: datetime, zone: ZoneInfo) -> datetime:
     return early.astimezone(UTC)
 
 
+@cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
+
+
+def _utc_offset(match: re.Match[str]) -> timedelta:
+    hours = match["hours"]
+    return timedelta(hours=int(hours), minutes=int(hours[0] + (match["minutes"] or "0")))
+
+
+def _fixed_zone(typed: str, offset: timedelta) -> ZoneInfo:
+    if not offset:
+        return ZoneInfo("UTC")
+    if zone := _zones().get(f"etc/gmt{-offset / timedelta(hours=1):+g}"):
+        return ZoneInfo(zone)
+    now = datetime.now(UTC)
+    places = [z for z in _zones().values() if now.astimezone(ZoneInfo(z)).utcoffset() == offset]
+    examples = " or ".join(sorted(z for z in places if "/" in z)[:3]) or "Europe/Rome"
+    raise InvalidError(
+        f"{typed!r} is not a whole hour from UTC-12 to UTC+14. Name the place, as {examples}."
+    )
+
+
 def _moment(words: str, zone: ZoneInfo, now: datetime, on: date | None) -> datetime:
     if span := re.fullmatch(rf"(?:in |\+)((?:{_SPAN})+)", words):
         return now.astimezone(UTC) + timedelta(seconds=parse_duration_s(span[1]))
@@ -107,10 +142,8 @@ def _time_of_day(match: re.Match[str]) -> time:
         if not 1 <= hour <= 12:
             raise ValueError
         hour = hour % 12 + 12 * (match["half"] == "pm")
-    offset = re.sub("z|utc", "+00:00", match["offset"] or "")
-    return time.fromisoformat(
-        f"{hour:02}:{match['minute'] or '00'}:{match['second'] or '00'}{offset}"
-    )
+    zone = timezone(_utc_offset(match)) if match["hours"] else UTC if match["offset"] else None
+    return time(hour, int(match["minute"] or 0), int(match["second"] or 0), tzinfo=zone)
 
 
 def _day(words: str, today: date, passed: bool) -> date:

@@ -14,7 +14,7 @@ from arena.settings import ALTERNATIVES, SWITCHES, check_key, make_settings
 from arena.times import find_zone, local_zone, parse_duration_s, parse_time
 from arena.toml import parse_toml
 from arena.values import Settings
-from scopone import Rules
+from scopone.rules import RULE_SETS, Rules
 
 _OF_GRADINGS = ("against", "as_of")
 _TYPES: dict[str, Any] = {
@@ -57,7 +57,9 @@ def read_settings(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
     try:
         fields = _checked(parse_toml(text))
     except ValueError as error:
-        raise InvalidError(f"{path} is not valid TOML: {error}.") from None
+        both = "[rules]" in text and re.search(r"^rules *=", text, re.MULTILINE)
+        hint = ' With a [rules] table, give the rule set in it, as name = "…".' if both else ""
+        raise InvalidError(f"{path} is not valid TOML: {error}.{hint}") from None
     except InvalidError as error:
         raise InvalidError(f"{path}: {error}") from None
     for keys in ALTERNATIVES:
@@ -116,7 +118,17 @@ def _entries(document: Mapping[str, Any]) -> list[tuple[str, Any]]:
             for switch, setting in _entries(value):
                 if switch in _TYPES and switch not in ("name", *SWITCHES):
                     raise InvalidError(f"{switch} is not a rule switch. Move it above [rules].")
+                if switch == "name" and str(setting).strip().lower() not in RULE_SETS:
+                    raise InvalidError(
+                        f"under [rules], name is a rule set, and there is none called {setting!r}. "
+                        "If it is the tournament's name, move it above [rules]."
+                    )
                 entries.append(("rules" if switch == "name" else switch, setting))
+        elif isinstance(value[0] if isinstance(value, list) and value else value, dict):
+            raise InvalidError(
+                f"[{written}] is a table, and the only one is [rules]. "
+                "Remove that heading, and put its settings at the top of the file."
+            )
         else:
             entries.append((key, value))
     return entries

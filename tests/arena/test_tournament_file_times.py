@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from zoneinfo import ZoneInfo
 
@@ -17,6 +17,8 @@ NOW = datetime(2030, 1, 15, 12, 0, tzinfo=ROME)  # a Tuesday
         ("2030-01-31 18:00", "2030-01-31 18:00"),
         ("2030-01-31T18:00:30", "2030-01-31 18:00:30"),
         ("2030-01-31T17:00Z", "2030-01-31 18:00"),
+        ("2030-01-31 19:00 GMT+2", "2030-01-31 18:00"),
+        ("2030-01-31 1:30pm UTC-03:30", "2030-01-31 18:00"),
         ("2030-01-31 12:00-05:00", "2030-01-31 18:00"),
         ("2030-07-01 16:00 UTC", "2030-07-01 18:00"),
         ("31/01/2030 18.00", "2030-01-31 18:00"),
@@ -49,6 +51,7 @@ def test_times_are_read_as_people_type_them(typed, meant):
         ("25:00", "not a time"),
         ("13pm", "not a time"),
         ("in 999999999 days", "not a time"),
+        ("9:30 - 10:30", "not a time"),
         ("soon", "not a time"),
     ],
 )
@@ -77,6 +80,24 @@ def test_a_zone_is_found_in_any_case_or_by_its_city():
     assert find_zone("europe/rome") == find_zone("Rome") == ROME
     with pytest.raises(InvalidError, match="IANA"):
         find_zone("Europe/Milan")
+
+
+@pytest.mark.parametrize(
+    ("typed", "hours"),
+    [
+        *[(typed, 2) for typed in ("GMT+2", "utc + 2", "+02:00", "UTC+0200", "Etc/GMT-2")],
+        *[(typed, -5) for typed in ("GMT-5", "UTC\N{MINUS SIGN}05:00", "-5")],
+        ("GMT+0", 0),
+        ("UTC+14", 14),
+    ],
+)
+def test_an_offset_means_what_people_mean_by_it(typed, hours):
+    assert find_zone(typed).utcoffset(NOW) == timedelta(hours=hours)
+
+
+def test_an_offset_with_no_fixed_zone_names_places_that_have_it():
+    with pytest.raises(InvalidError, match=r"not a whole hour.*Asia/Kathmandu"):
+        find_zone("UTC+5:45")
 
 
 def test_the_local_zone_follows_tz(monkeypatch):

@@ -5,7 +5,7 @@ from arena.errors import ArenaError
 from arena.values import Settings, Tournament, TournamentState
 from arena_cli.terminal.estimate import DurationEstimate
 from arena_cli.terminal.output import warn
-from arena_core.base.phrases import count, duration, moment
+from arena_core.base.phrases import count, duration, moment, zone_label
 from arena_core.formats.adaptive_plan import AdaptivePlan
 from arena_core.formats.knockout_words import pairing_length, tie_rules
 from arena_core.formats.registry import FORMATS, is_continuous
@@ -59,7 +59,7 @@ def facts(
         ("Partner", s.partner),
         ("Baselines", ", ".join(s.against)),
         ("Entry", None if t.practice or s.against else _entry(s)),
-        ("Repeats", s.cron and f"{s.cron} ({s.timezone})"),
+        ("Repeats", s.cron and f"{s.cron} ({zone_label(s.timezone)})"),
         ("Entries end", t.closes_at and moment(t.closes_at, s.timezone)),
         ("Start", moment(t.starts_at, s.timezone) if t.starts_at else "when the organiser says"),
         ("Pause", f"{duration(s.pause_s)} between rounds" if s.pause_s else None),

@@ -14,12 +14,12 @@ from arena.settings import ALTERNATIVES, FIELDS, make_settings
 from arena.values import CONTEST_FORMATS, BotKind, ClockKind, Pool, Settings, TournamentState
 from arena_core.base.limits import Limits
 from arena_core.base.names import ORGANISER_TEAM
-from arena_core.base.phrases import command
+from arena_core.base.phrases import command, local_time
 from arena_core.formats.registry import FORMATS
 from arena_server.store import bots, tournaments, versions
 from arena_server.store.models import BotRow, TournamentRow, utc_now
 from arena_server.store.ratings import pool_key
-from arena_server.tournaments import entrant_versions, entries, lifecycle, schedule
+from arena_server.tournaments import entrant_versions, entries, lifecycle
 from arena_server.tournaments.admission import EntrantList
 from arena_server.tournaments.settings import checked
 
@@ -77,7 +77,7 @@ def _changed(old: Settings, new: Settings) -> list[str]:
 
 def _shown(settings: Settings, name: str) -> str:
     if isinstance(value := getattr(settings, name), datetime):
-        return schedule.local_time(value, settings.timezone)
+        return local_time(value, settings.timezone)
     if isinstance(value, bool):
         return "on" if value else "off"
     return "unset" if value is None else str(value)

@@ -9,7 +9,7 @@ from arena.errors import LimitError, NotAllowedError, RefusedError
 from arena.values import BotKind, Caller, EntrantStatus, TournamentState, VersionState
 from arena_core.base.limits import Limits
 from arena_core.base.names import ARENA, ORGANISER_TEAM, actor_name, actor_of, name_key
-from arena_core.base.phrases import command
+from arena_core.base.phrases import command, local_time
 from arena_core.formats.registry import FORMATS, is_continuous
 from arena_server.results import overview
 from arena_server.store import bots, teams, tournaments, versions
@@ -23,7 +23,6 @@ from arena_server.store.models import (
 )
 from arena_server.tournaments import auto_entry, entrant_versions
 from arena_server.tournaments.admission import EntrantList
-from arena_server.tournaments.schedule import local_time
 
 
 def enter(session: Session, name: str, names: Sequence[str], caller: Caller, limits: Limits) -> int:

@@ -11,12 +11,12 @@ from arena.times import find_zone
 from arena.values import BotKind, Caller, Format, Settings, TournamentState, VersionState
 from arena_core.base.limits import Limits
 from arena_core.base.names import actor_of, checked_name
+from arena_core.base.phrases import local_time
 from arena_core.formats.grading import can_be_baseline
 from arena_server.store import bots, teams, tournaments, versions
 from arena_server.store.models import BotRow, TournamentRow, utc_now
 from arena_server.tournaments import auto_entry, entrant_versions, lifecycle
 from arena_server.tournaments.admission import EntrantList
-from arena_server.tournaments.schedule import local_time
 from arena_server.tournaments.settings import checked
 
 

@@ -1,21 +1,12 @@
-"""Time zones and cron schedules."""
+"""Cron schedules."""
 
 from datetime import UTC, datetime
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
 from arena.errors import InvalidError
-from arena_core.base.names import did_you_mean, quoted
-
-
-def zone_named(name: str) -> str:
-    """The proper spelling of an IANA time zone."""
-    if zone := _zones().get(name.strip().lower()):
-        return zone
-    hint = did_you_mean(name, _zones().values()) or " Use a name such as Europe/Rome."
-    raise InvalidError(f"there is no time zone {quoted(name)}.{hint}")
+from arena_core.base.names import quoted
 
 
 def next_run(cron: str, timezone: str, after: datetime) -> datetime:
@@ -38,14 +29,5 @@ def next_run(cron: str, timezone: str, after: datetime) -> datetime:
     )
 
 
-def local_time(moment: datetime, timezone: str) -> str:
-    return f"{moment.astimezone(ZoneInfo(timezone)):%Y-%m-%d %H:%M} {timezone}"
-
-
 def run_name(event: str, starts_at: datetime, timezone: str) -> str:
     return f"{event}-{starts_at.astimezone(ZoneInfo(timezone)):%Y%m%d-%H%M}"
-
-
-@cache
-def _zones() -> dict[str, str]:
-    return {zone.lower(): zone for zone in available_timezones()}

@@ -5,10 +5,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from arena.errors import InvalidError
+from arena.times import find_zone
 from arena.values import ClockKind, Settings
+from arena_core.base.phrases import local_time
 from arena_core.formats.length import MOST_BOARDS, MOST_ROUNDS
 from arena_core.formats.registry import settings_refusal
-from arena_server.tournaments.schedule import local_time, next_run, zone_named
+from arena_server.tournaments.schedule import next_run
 
 _HOUR_MS = 3_600_000
 _YEAR_S = 366 * 86_400
@@ -57,7 +59,7 @@ def checked(settings: Settings, now: datetime, kept: Collection[str] = ()) -> Se
         )
     if settings.embargo:  # a remote bot would know how it had fared
         settings = replace(settings, hosted_only=True)
-    settings = replace(settings, timezone=zone_named(settings.timezone))
+    settings = replace(settings, timezone=find_zone(settings.timezone).key)
     _check_times(settings, now, kept)
     return replace(settings, bank_ms=0) if settings.fixed_pace else settings
 

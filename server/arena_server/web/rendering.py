@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from arena_core.base.phrases import command, count, duration, file_size
+from arena_core.base.phrases import command, count, duration, file_size, zone_label
 from arena_core.formats import knockout_words, verdict
 from arena_core.formats.knockout_words import pairing_length
 from arena_core.formats.ladder_ratings import SCALE_NOTE
@@ -44,6 +44,7 @@ _templates.filters.update(
     count=count,
     duration=duration,
     file_size=file_size,
+    zone_label=zone_label,
     ms=wording.milliseconds,
     points=wording.points,
     sentence=wording.sentence,

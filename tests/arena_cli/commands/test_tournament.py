@@ -103,6 +103,14 @@ def test_a_recurring_event_names_its_first_run(cli, name):
     assert "02:30 Europe/Rome" in printed
 
 
+def test_a_time_is_echoed_with_its_offset_and_distance(cli, server):
+    name, flags = unique("cup"), ("--starts-at", "2040-06-01 18:00", "--timezone", "GMT+2")
+    printed = cli("tournament", "create", name, *flags)
+    assert re.search(r"Fri 2040-06-01 18:00 UTC\+02:00, in \d+ d", printed)
+    starts_at = server.organiser.tournament(name).starts_at
+    assert starts_at.isoformat() == "2040-06-01T16:00:00+00:00"
+
+
 def test_a_time_that_the_clocks_skip_is_refused(cli, name):
     flags = ("--starts-at", "2030-03-31 02:30", "--timezone", "Europe/Rome")
     assert "doesn't exist in Europe/Rome" in cli.error("tournament", "create", name, *flags)
