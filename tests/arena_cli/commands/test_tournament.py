@@ -66,8 +66,9 @@ def test_a_challenge_is_watched_to_its_end(cli, connected):
 
 
 def test_every_setting_and_rule_switch_has_a_flag(cli):
-    text = cli("tournament", "create", "--help")
+    of_create, of_grade = cli("tournament", "create", "--help"), cli("grade", "--help")
     for field in dataclasses.fields(Settings) + dataclasses.fields(Rules):
+        text = of_grade if field.name in ("against", "as_of") else of_create
         assert f"--{field.name.replace('_', '-')} " in text
 
 
