@@ -22,6 +22,7 @@ def _no_real_settings(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("ARENA_DATA", str(home / "data"))
         patch.setenv("ARENA_CONFIG", str(home / "config"))
+        patch.setenv("ARENA_CACHE", str(home / "cache"))
         yield
 
 

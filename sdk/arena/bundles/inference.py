@@ -2,13 +2,12 @@
 
 import json
 import posixpath
-import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from arena.bundles.binaries import is_program
 from arena.bundles.manifest import RUNTIMES, Manifest
-from arena.bundles.python_bots import is_entry, needs_runner, speaks_protocol
+from arena.bundles.python_bots import is_entry, speaks_protocol, with_plain_python, with_starter
 from arena.bundles.recipes import (
     cargo_project,
     executable,
@@ -18,20 +17,22 @@ from arena.bundles.recipes import (
     language_of,
     recipe,
 )
-from arena.bundles.shell import argument, programs_of, words_of
+from arena.bundles.shell import programs_of, words_of
 from arena.bundles.tree import Files, shown
 from arena.errors import InvalidError
 
 _ENTRY_STEMS = ("bot", "main", "index", "__main__")
 _LIBRARY_FOLDERS = frozenset(("node_modules", "vendor"))
 _INTERPRETERS = {"python": "python", "python3": "python", "node": "node", "java": "java"}
-_PYTHON_COMMAND = re.compile(r"(?:python|python3|python3\.11|py)((?: +-[uBO]+)*) +(\S.*)")
 _EXAMPLE = 'such as runtime = "python" and run = "python bot.py"'
 
 
 def complete(manifest: Manifest, files: Files) -> Manifest:
     """The manifest with a runtime and whole commands. Completing it again changes nothing."""
     language = _language(manifest.runtime)
+    if language == "python" or not manifest.runtime:
+        build = manifest.build and with_plain_python(manifest.build)
+        manifest = replace(manifest, run=with_plain_python(manifest.run), build=build)
     if not manifest.run:
         return _merged(manifest, _inferred(language, files))
     entry = _file_named(manifest.run, files)
@@ -42,7 +43,7 @@ def complete(manifest: Manifest, files: Files) -> Manifest:
             f"bot.toml: run names {shown(manifest.run)}, but the bundle has no such file. "
             "Write its path from the bot's top folder, in the same letter case."
         )
-    run = executable(entry, files).run if entry else _with_runner(manifest.run, files)
+    run = executable(entry, files).run if entry else with_starter(manifest.run, files)
     return replace(manifest, run=run, runtime=manifest.runtime or _runtime(run, manifest, files))
 
 
@@ -70,14 +71,6 @@ def _file_named(command: str, files: Files) -> str | None:
     words = words_of(command)
     names = [*words, command.replace("\\", "/")] if len(words) == 1 else [command]
     return next((path for path in map(posixpath.normpath, names) if path in files), None)
-
-
-def _with_runner(run: str, files: Files) -> str:
-    if command := _PYTHON_COMMAND.fullmatch(run):
-        entry = _file_named(command[2], files)
-        if entry and needs_runner(entry, files):
-            return f"python{command[1]} -m arena.stdio {argument(entry)}"
-    return run
 
 
 def _runtime(run: str, manifest: Manifest, files: Files) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from arena.bundles.manifest import Manifest
-from arena.bundles.python_bots import needs_runner
+from arena.bundles.python_bots import start_command
 from arena.bundles.shell import argument
 from arena.bundles.tree import Files
 from arena.errors import InvalidError
@@ -90,8 +90,7 @@ def cargo_project(files: Files) -> Manifest:
 
 
 def _python(entry: str, files: Files) -> Manifest:
-    runner = "-m arena.stdio " if needs_runner(entry, files) else ""
-    return Manifest("python", f"python {runner}{argument(entry)}")
+    return Manifest("python", start_command(entry, files))
 
 
 def _node(entry: str, files: Files) -> Manifest:

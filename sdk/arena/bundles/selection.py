@@ -52,15 +52,17 @@ class Selection:
     """As the team wrote it: blank if there is none."""
     left_out: dict[str, str]
     """The reason for each path. A folder's path ends in a slash."""
+    enclosing: tuple[str, ...] = ()
+    """The folders that lead from the source to the bundle's top."""
 
 
 def select(top: Folder, limits: BundleLimits) -> Selection:
-    children, beside = _skip_enclosing_folders(top.children())
+    children, beside, enclosing = _skip_enclosing_folders(top.children())
     manifest = _take_manifest(children)
     walk = _Walk(limits, manifest.include)
     walk.visit(children, (), (), ignored=None, included=False)
     walk.check_includes()
-    return Selection(walk.files, manifest, beside | walk.left_out)
+    return Selection(walk.files, manifest, beside | walk.left_out, enclosing)
 
 
 def summary(left_out: dict[str, str]) -> tuple[str, ...]:
@@ -76,15 +78,19 @@ def summary(left_out: dict[str, str]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _skip_enclosing_folders(children: dict[str, Node]) -> tuple[dict[str, Node], dict[str, str]]:
-    """Goes down through enclosing folders. Also returns the clutter that lay beside them."""
+def _skip_enclosing_folders(
+    children: dict[str, Node],
+) -> tuple[dict[str, Node], dict[str, str], tuple[str, ...]]:
+    """Goes down through enclosing folders. Also returns the clutter beside them, and them."""
     beside: dict[str, str] = {}
+    enclosing: tuple[str, ...] = ()
     while True:
         clutter = {name: why for name in children if (why := _clutter_reason((name,), children))}
         rest = [node for name, node in children.items() if name not in clutter]
         if len(rest) != 1 or not isinstance(rest[0], Folder) or ".gitignore" in children:
-            return dict(children), beside
+            return dict(children), beside, enclosing
         beside |= {_label(name, children[name]): why for name, why in clutter.items()}
+        enclosing += tuple(children.keys() - clutter.keys())
         children = rest[0].children()
 
 

@@ -1,8 +1,9 @@
 """`arena connect`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from random import Random
-from typing import Annotated, Final
+from typing import TYPE_CHECKING, Annotated, Final
 
 import typer
 
@@ -11,6 +12,11 @@ from arena.printable import printable
 from arena_cli.commands.options import LocalBot, option
 from arena_cli.commands.server_options import ServerOptions
 from arena_cli.terminal.output import say
+
+if TYPE_CHECKING:
+    from arena.endpoint import Endpoint
+    from arena.players import Playable
+    from arena_cli.local.prepared_bot import PreparedBot
 
 _BATCH_CAPACITY: Final = 64
 
@@ -30,49 +36,56 @@ def connect(
 ) -> None:
     """Play a bot from this machine, until stopped."""
     from arena import remote
+    from arena.bundles.python_bots import runner_arguments
     from arena.endpoint import find_endpoint
-    from arena.loading import load_bot
     from arena.players import Batch
-    from arena_cli.local.bot_argument import find_bot
+    from arena_cli.local.bot_argument import find_bot, main_file
+    from arena_cli.local.in_process import loaded_here
+    from arena_cli.local.prepared_bot import prepare
     from scopone.bots import HOUSE
 
     access: ServerOptions = ctx.obj
-    found = find_bot(bot)
-    if isinstance(found, Path) and _is_bundle(found):
-        from arena_cli.bridge.connection import connect_bundle
-        from arena_cli.bridge.pool import PoolSize
-
-        capacity = capacity or 1
-        if capacity > processes:
-            raise InvalidError(
-                f"--capacity {capacity} needs as many processes. Add --processes {capacity}."
-            )
-        connect_bundle(
-            found,
-            find_endpoint(access.server, access.token, access.tls, access.ca),
+    endpoint = find_endpoint(access.server, access.token, access.tls, access.ca)
+    ca = endpoint.ca and endpoint.ca.absolute()  # The bot's folder becomes the current one.
+    found, prepared = find_bot(bot), prepare(bot, say, snapshot=True)
+    file = main_file(found) if isinstance(found, Path) else None
+    arguments = runner_arguments(prepared.run) if file and file.suffix.lower() == ".py" else None
+    with ExitStack() as stack:
+        if prepared.house:
+            loaded: Playable = HOUSE[prepared.house](Random())
+        elif arguments:
+            loaded = stack.enter_context(loaded_here(prepared, arguments))
+        else:
+            _bridge(prepared, endpoint, name, capacity or 1, warm, processes)
+            return
+        remote.connect(
+            loaded,
             name=name,
-            capacity=capacity,
-            sizing=PoolSize(warm=warm, most=processes),
-            status=say,
-            show=lambda line: typer.echo(printable(line), err=True),
+            capacity=capacity or (_BATCH_CAPACITY if isinstance(loaded, Batch) else 1),
+            server=endpoint.address,
+            token=endpoint.token,
+            tls=endpoint.tls,
+            ca=ca,
+            on_status=say,
         )
-        return
-    loaded = load_bot(found) if isinstance(found, Path) else HOUSE[found](Random())
-    remote.connect(
-        loaded,
+
+
+def _bridge(
+    bot: "PreparedBot", endpoint: "Endpoint", name: str, capacity: int, warm: int, processes: int
+) -> None:
+    from arena_cli.bridge.connection import connect_processes
+    from arena_cli.bridge.pool import PoolSize
+
+    if capacity > processes:
+        raise InvalidError(
+            f"--capacity {capacity} needs as many processes. Add --processes {capacity}."
+        )
+    connect_processes(
+        bot,
+        endpoint,
         name=name,
-        capacity=capacity or (_BATCH_CAPACITY if isinstance(loaded, Batch) else 1),
-        server=access.server,
-        token=access.token,
-        tls=access.tls,
-        ca=access.ca,
-        on_status=say,
+        capacity=capacity,
+        sizing=PoolSize(warm=warm, most=processes),
+        status=say,
+        show=lambda line: typer.echo(printable(line), err=True),
     )
-
-
-def _is_bundle(source: Path) -> bool:
-    """Whether it plays over stdio. Plain Python is quicker in this process, and can be debugged."""
-    from arena_cli.local.bot_argument import main_file
-
-    file = main_file(source)
-    return file is None or file.suffix.lower() != ".py"

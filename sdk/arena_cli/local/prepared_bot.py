@@ -4,6 +4,7 @@ import asyncio
 import io
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from arena.bundles.recipes import language_of, recipe
 from arena.bundles.selection import select
 from arena.bundles.sources import open_source
 from arena.bundles.tree import File
-from arena.errors import InvalidError
+from arena.errors import ArenaError, InvalidError
 from arena_cli.local.bot_argument import find_bot, main_file, single_file_hint
 from arena_cli.local.launcher import LocalLauncher
 from arena_core.base.limits import Limits
@@ -41,16 +42,20 @@ class PreparedBot:
     runtime: str = ""
 
 
-def prepare(bot: str, status: Callable[[str], None] = lambda _: None) -> PreparedBot:
+def prepare(
+    bot: str, status: Callable[[str], None] = lambda _: None, *, snapshot: bool = False
+) -> PreparedBot:
     """Finds the bot, and builds it unless that has been done. Raises `InvalidError`.
 
-    `status` is told when a build starts. Call this outside any event loop.
+    `status` is told when a build starts. With `snapshot`, a bundle's folder is copied even if it
+    has no build, so that later edits don't reach it. Call this outside any event loop.
     """
     path = find_bot(bot)
     if isinstance(path, str):
         return PreparedBot(f"{HOUSE_TEAM}/{path}", house=path)
     name = bot.rstrip("/\\") or bot
-    if found := _in_place(path.resolve()):
+    copied = snapshot and main_file(path) is None
+    if not copied and (found := _in_place(path.resolve())):
         manifest, folder = found
     else:
         manifest, folder = _built(name, path, status)
@@ -59,10 +64,14 @@ def prepare(bot: str, status: Callable[[str], None] = lambda _: None) -> Prepare
 
 def _in_place(source: Path) -> tuple[Manifest, Path] | None:
     """How to run a bot that needs no copy, and from which folder; None for any other."""
-    if (path := main_file(source)) is None:
-        manifest = _manifest_of(source)
-        if manifest and manifest.runtime in _INTERPRETED and not manifest.build:
-            return manifest, source
+    path = main_file(source)
+    if source.is_dir():
+        # A bot.py still plays here if its folder can't be packed.
+        with suppress(*[ArenaError] if path else []):
+            manifest, top = _manifest_of(source)
+            if manifest and manifest.runtime in _INTERPRETED and not manifest.build:
+                return manifest, top
+    if path is None:
         return None
     if language_of(path.name) not in _INTERPRETED:
         return None
@@ -71,12 +80,13 @@ def _in_place(source: Path) -> tuple[Manifest, Path] | None:
     return recipe(path.name, files), path.parent
 
 
-def _manifest_of(folder: Path) -> Manifest | None:
-    """None for a folder with no files, for which `pack` raises the clearest error."""
+def _manifest_of(folder: Path) -> tuple[Manifest | None, Path]:
+    """With the bundle's top folder. None if it has no files: `pack` has the clearest error."""
     limits = BundleLimits()
     with open_source(folder, folder.name, limits, skip=()) as top:
         selection = select(top, limits)
-        return complete(selection.manifest, selection.files) if selection.files else None
+        manifest = complete(selection.manifest, selection.files) if selection.files else None
+        return manifest, folder.joinpath(*selection.enclosing)
 
 
 def _built(name: str, source: Path, status: Callable[[str], None]) -> tuple[Manifest, Path]:

@@ -4,19 +4,15 @@ The match goes on as it was logged, whatever the bot answers.
 """
 
 import asyncio
-import re
-import shlex
 import sys
 from bdb import BdbQuit
 from collections import deque
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
 from dataclasses import replace
-from typing import Final
 
-from arena.loading import load_bot
+from arena.bundles.python_bots import runner_arguments
 from arena.players import Crash, Players, to_stderr
 from arena.results import DealResult, Fault, MatchResult, SeatNews
+from arena_cli.local.in_process import loaded_here
 from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.runner import LocalRunner
 from arena_cli.local.seat import LocalSeat
@@ -29,9 +25,6 @@ from arena_core.referee.seat import Answer, DealEnded, FaultKind, FinalScore, No
 from scopone import Card, Cards, Move, View
 from scopone.illegal import broken_rule
 
-# The SDK's runner, with nothing after it that only a shell would understand.
-_PYTHON_RUNNER: Final = re.compile(r"python[\d.]*(?: +-\w)* +-m +arena\.stdio +([^|&;<>$`]+)")
-
 
 def answers_of(bot: PreparedBot, record: MatchRecord, number: int, timing: Timing) -> BotAnswers:
     """A Python bot runs in this thread, with no deadline. Any other runs as it does in a match."""
@@ -40,8 +33,8 @@ def answers_of(bot: PreparedBot, record: MatchRecord, number: int, timing: Timin
     # The referee itself goes over the log, so that views, clocks and notices are the ones it sent.
     asyncio.run(Match(record.plan, seats, timing, RefereeClock()).play())
     seat = seats[number]
-    if runner := _PYTHON_RUNNER.fullmatch(bot.run):
-        answers = _ask_in_this_thread(bot, shlex.split(runner[1]), seat)
+    if arguments := runner_arguments(bot.run):
+        answers = _ask_in_this_thread(bot, arguments, seat)
     else:
         answers = asyncio.run(_ask_in_a_seat(bot, seat, timing))
     return dict(zip(seat.places, answers, strict=True))
@@ -85,8 +78,8 @@ def _ask_in_this_thread(
     bot: PreparedBot, arguments: list[str], seat: _LoggedSeat
 ) -> list[BotAnswer]:
     bot_answers = []
-    with chdir(bot.folder), _arguments(arguments):
-        players = Players(load_bot(arguments[0]), _report)
+    with loaded_here(bot, arguments) as loaded:
+        players = Players(loaded, _report)
         for message in seat.sent:
             if not isinstance(message, View):
                 players.tell(_as_sdk_result(message, seat))
@@ -97,15 +90,6 @@ def _ask_in_this_thread(
             else:
                 bot_answers.append(_checked_answer(message, answer, None))
     return bot_answers
-
-
-@contextmanager
-def _arguments(arguments: list[str]) -> Iterator[None]:
-    own, sys.argv = sys.argv, list(arguments)
-    try:
-        yield
-    finally:
-        sys.argv = own
 
 
 def _report(traceback: str) -> None:

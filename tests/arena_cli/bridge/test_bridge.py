@@ -142,7 +142,7 @@ def test_a_bot_hears_of_its_fault_and_is_replaced_when_it_crashes(connect, bundl
 @pytest.mark.parametrize(
     ("flaw", "causes"),
     [
-        ({"build": "echo line $((1+2)): oops; false"}, ["error: the build", "line 3: oops"]),
+        ({"build": "echo line $((1+2)): oops; false"}, ["bot: the build", "line 3: oops"]),
         ({"at_start": "1 / 0"}, ["ZeroDivisionError", "can't start: it exited with status 1"]),
     ],
 )
