@@ -48,11 +48,13 @@ class _Check(NamedTuple):
 
 
 async def run_checks(
-    bot: PreparedBot, timing: Timing, on_start: Callable[[str], None]
+    bot: PreparedBot, timing: Timing, rules: Rules | None, on_start: Callable[[str], None]
 ) -> AsyncIterator[CheckResult]:
+    """Under these rules alone, or else under each named set."""
+    rule_sets = [rules] if rules else list(RULE_SETS.values())
     async with LocalRunner(timing) as runner:
-        checker, skip_rest = TurnChecker(runner, bot, timing), False
-        for check in _CHECKS:
+        checker, skip_rest = TurnChecker(runner, bot, timing, rule_sets[0]), False
+        for check in _checks(rule_sets):
             if skip_rest:
                 yield CheckResult(check.name, CheckState.SKIPPED)
                 continue
@@ -77,16 +79,16 @@ def as_a_program(bot: PreparedBot) -> Iterator[PreparedBot]:
         yield replace(prepare(folder), name=bot.name)
 
 
-def _opening(number: int = 0) -> Deal:
+def _opening(rules: Rules, number: int = 0) -> Deal:
     """A first turn, for seat 0."""
-    return Deal.shuffled(f"opening {number}", 0, Rules())
+    return Deal.shuffled(f"opening {number}", 0, rules)
 
 
 async def _one_turn(checker: TurnChecker, number: int = 0, **how: Any) -> float:
     """Plays a match that ends after one turn. Returns that turn's milliseconds."""
     checked_seat = await checker.start_match(0)
-    await checked_seat.ask(_opening(number), **how)
-    checked_seat.abandon(Rules())
+    await checked_seat.ask(_opening(checker.rules, number), **how)
+    checked_seat.abandon(checker.rules)
     return checker.times_ms[-1]
 
 
@@ -143,8 +145,8 @@ async def _unknown_messages(checker: TurnChecker) -> str:
         b'{"announcement":{"id":7,"text":"a kind of message from the future"}}\n'
     )
     with _with_fix('Act on a message only if it has the key "turn", and pass over the rest.'):
-        await checked_seat.ask(_opening())
-    checked_seat.abandon(Rules())
+        await checked_seat.ask(_opening(checker.rules))
+    checked_seat.abandon(checker.rules)
     return "passed over"
 
 
@@ -168,10 +170,10 @@ def _with_fix(fix: str) -> Iterator[None]:
         raise CheckError(replace(error.finding, fix=fix, position="")) from None
 
 
-async def _edge_position(kind: str, checker: TurnChecker) -> str:
+async def _edge_position(kind: str, rule_sets: list[Rules], checker: TurnChecker) -> str:
     """The bot is shown its seat's earlier turns too, in case it keeps notes."""
     tried = []
-    for name, rules in RULE_SETS.items():
+    for rules in rule_sets:
         if line := hardest_line(kind, rules):
             seat = line[-1].turn
             assert seat is not None
@@ -180,8 +182,10 @@ async def _edge_position(kind: str, checker: TurnChecker) -> str:
                 if deal.turn == seat:
                     await checked_seat.ask(deal)
             checked_seat.abandon(rules)
-            tried.append(name)
-    return "every rule set" if len(tried) == len(RULE_SETS) else ", ".join(tried)
+            tried.append(str(rules))
+    if len(tried) == len(RULE_SETS):
+        return "every rule set"
+    return ", ".join(tried) or "doesn't arise under these rules"
 
 
 async def _whole_matches(rules: Rules, checker: TurnChecker) -> str:
@@ -192,14 +196,15 @@ async def _whole_matches(rules: Rules, checker: TurnChecker) -> str:
     return "a match in every seat"
 
 
-_CHECKS: Final = (
-    _Check("Start-up", _start_up, stops_on_failure=True),
-    _Check("A first turn", _first_turn, stops_on_failure=True),
-    _Check("Several matches", _several_matches, stops_on_failure=True),
-    _Check("The clock", _clock, stops_on_failure=True),
-    _Check("Ids", _ids),
-    _Check("Unknown messages", _unknown_messages),
-    _Check("Unknown fields", _unknown_fields),
-    *(_Check(kind, partial(_edge_position, kind)) for kind in EDGE_MEASURES),
-    *(_Check(f"Rules {name}", partial(_whole_matches, RULE_SETS[name])) for name in RULE_SETS),
-)
+def _checks(rule_sets: list[Rules]) -> tuple[_Check, ...]:
+    return (
+        _Check("Start-up", _start_up, stops_on_failure=True),
+        _Check("A first turn", _first_turn, stops_on_failure=True),
+        _Check("Several matches", _several_matches, stops_on_failure=True),
+        _Check("The clock", _clock, stops_on_failure=True),
+        _Check("Ids", _ids),
+        _Check("Unknown messages", _unknown_messages),
+        _Check("Unknown fields", _unknown_fields),
+        *(_Check(kind, partial(_edge_position, kind, rule_sets)) for kind in EDGE_MEASURES),
+        *(_Check(f"Rules {rules}", partial(_whole_matches, rules)) for rules in rule_sets),
+    )

@@ -23,8 +23,10 @@ SHORT_MOVE_MS: Final = 50
 class TurnChecker:
     """A process for each seat, started when it is first needed. Raises `CheckError`."""
 
-    def __init__(self, runner: LocalRunner, bot: PreparedBot, timing: Timing) -> None:
+    def __init__(self, runner: LocalRunner, bot: PreparedBot, timing: Timing, rules: Rules) -> None:
         self.timing: Final = timing
+        self.rules: Final = rules
+        """For the checks that are not about the rules."""
         self.times_ms: Final[list[float]] = []
         self._runner = runner
         self._bot = bot

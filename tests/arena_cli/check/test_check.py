@@ -145,3 +145,11 @@ def test_the_positions_are_what_their_names_say(rules):
     last = position("The last play")
     assert last.legal[0].captured == last.table
     assert last.after(last.legal[0]).turn is None
+
+
+def test_rules_limit_the_check_to_one_rule_set(arena):
+    bot = raw_bot(on_turn='assert not turn["view"]["rules"]["take_all"]')
+    report = arena.json("check", bot, "--rules", "traditional", "--must-capture")
+    assert [each["check"] for each in report["checks"] if each["check"].startswith("Rules")] == [
+        "Rules traditional, must_capture true"
+    ]
