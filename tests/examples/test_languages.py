@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 
 import grpc
@@ -51,7 +52,9 @@ def test_an_example_reads_any_json_and_takes_the_settebello(language, tmp_path):
         {"captured": ["7D"], "card": "7S"},
         {"captured": ["7B"], "card": "7S"},
     ]
-    turn = {"odd": odd, "view": {"legal": legal, "table": ["7D", "7B"]}, "id": 2**31 - 1}
+    view = {"seat": 0, "dealer": 3, "score": [0, 0], "hand": ["2C", "7S"], "table": ["7D", "7B"]}
+    view |= {"rules": asdict(RULE_SETS["traditional"]), "plays": [], "legal": legal}
+    turn = {"odd": odd, "view": view, "move_ms": 1000, "bank_ms": 0, "id": 2**31 - 1}
     lines = [
         json.dumps({"gossip": {"turn": turn}}),
         json.dumps({"turn": turn}),

@@ -25,12 +25,6 @@ struct Json {
     }
 
     int integer() const { return static_cast<int>(number); }
-
-    std::vector<std::string> strings() const {
-        std::vector<std::string> all;
-        for (const Json& item : items) all.push_back(item.string);
-        return all;
-    }
 };
 
 class JsonReader {

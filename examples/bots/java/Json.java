@@ -34,10 +34,6 @@ record Json(Object value) {
         return ((List<?>) value).stream().map(Json.class::cast).toList();
     }
 
-    List<String> strings() {
-        return items().stream().map(Json::string).toList();
-    }
-
     private static final class Reader {
         private final String text;
         private int at;

@@ -1,8 +1,9 @@
 // A Scopone bot. Edit `play`. Print with console.error: stdout carries the protocol.
-const readline = require("node:readline");
+const { run } = require("./protocol");
+const { SETTEBELLO, isDenaro, value } = require("./rules");
 
-// Returns one of view.legal. A move is {card: "7D", captured: ["3C", "4S"]}.
-function play(view) {
+// Returns one of view.legal, within moveMs. A move is {card, captured}: see rules.js.
+function play(view, moveMs) {
   return view.legal.reduce((best, move) => (gain(move, view) > gain(best, view) ? move : best));
 }
 
@@ -15,19 +16,8 @@ function gain({ card, captured }, view) {
 
 // Every card counts; denari and sevens count more, and the settebello most.
 function worth(card) {
-  if (card === "7D") return 10;
-  return 1 + (card[1] === "D" ? 1 : 0) + (card[0] === "7" ? 2 : 0);
+  if (card === SETTEBELLO) return 10;
+  return 1 + (isDenaro(card) ? 1 : 0) + (value(card) === 7 ? 2 : 0);
 }
 
-function send(message) {
-  console.log(JSON.stringify(message));
-}
-
-send({ ready: {} });
-readline.createInterface({ input: process.stdin }).on("line", (line) => {
-  const { turn } = JSON.parse(line);
-  if (turn) {
-    const { card, captured } = play(turn.view);
-    send({ reply: { id: turn.id, card, captured } });
-  }
-});
+run(play);

@@ -33,8 +33,11 @@ impl Json {
         }
     }
 
-    pub fn strings(&self) -> Vec<&str> {
-        self.items().iter().map(Json::string).collect()
+    pub fn is_true(&self) -> bool {
+        match self {
+            Json::Bool(flag) => *flag,
+            _ => panic!("{self:?} is not true or false"),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 """`arena init`."""
 
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,9 @@ def init(
     language: Annotated[
         str, option("NAME", "python, javascript, java, cpp, go or rust.", "--language", "-l")
     ] = "python",
+    search: Annotated[
+        bool, typer.Option("--search", help="Start from a Monte Carlo bot that uses its time.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a working bot to start from."""
@@ -25,9 +29,11 @@ def init(
     if not name.strip():
         raise InvalidError("the bot needs a name, as in: arena init mine")
     folder, template = Path(name), template_for(language)
-    files = write_bot(folder, template)
+    files = write_bot(folder, template, search=search)
     if template.tool and not shutil.which(template.tool):
         warn(f"To run it on this machine, install {template.tool}: it is not on the PATH.")
+    if search and template.language == "python" and not find_spec("numba"):
+        warn("To run it on this machine, install the arena's `fast` extra.")
     if as_json:
         written = [str(file) for file in files]
         print_json({"folder": str(folder), "language": template.language, "files": written})
@@ -36,5 +42,7 @@ def init(
     say(f"Wrote {', '.join(file.name for file in files)} in {folder}.", "green")
     say(f"Edit `play` in {folder / template.entry}, and then:")
     say(f"  {command('check', bot)}")
-    say(f"  {command('match', bot, 'house/greedy', flags=['--sprt'])}")
+    # At the default clock, a bot that uses its time takes most of a minute over each match.
+    flags = ["--sprt", "--move-ms", "50"] if search else ["--sprt"]
+    say(f"  {command('match', bot, 'house/greedy', flags=flags)}")
     say(f"  {command('submit', bot, flags=['--name', folder.resolve().name])}")

@@ -41,10 +41,19 @@ def template_for(language: str) -> Template:
         ) from None
 
 
-def write_bot(folder: Path, template: Template) -> list[Path]:
+def _sources(template: Template, search: bool) -> list[Path]:
+    """A searching bot is the plain one with another entry file."""
+    examples = shipped("examples/bots")
+    files = (examples / template.example).iterdir()
+    sources = {path.name: path for path in sorted(files) if path.is_file() and path.suffix}
+    if search:
+        sources[template.entry] = examples / "search" / template.language / template.entry
+    return list(sources.values())
+
+
+def write_bot(folder: Path, template: Template, *, search: bool = False) -> list[Path]:
     """Returns the files written. If any of them exists already, none is written."""
-    example = shipped("examples/bots") / template.example
-    sources = sorted(path for path in example.iterdir() if path.is_file() and path.suffix)
+    sources = _sources(template, search)
     if folder.exists() and not folder.is_dir():
         raise InvalidError(f"{folder} is a file. Choose another name for the bot's folder.")
     present = {path.name.lower(): path for path in folder.iterdir()} if folder.exists() else {}

@@ -72,7 +72,7 @@ def test_a_right_engine_passes_what_it_supports(arena):
 def test_a_wrong_capture_is_shown_in_the_fewest_cards(arena, right, wrong, hand, table):
     finding, question = planted(arena, "legal", right, wrong)
     assert (len(question["hand"]), len(question["table"])) == (hand, table)
-    assert finding["position"].split(";")[0] in ("automatic", "traditional")
+    assert finding["position"].count(",") <= 1  # A named rule set, or one switch away from it.
     assert "The referee's are" in finding["problem"]
 
 

@@ -24,6 +24,17 @@ def test_a_language_goes_by_its_usual_names(arena, typed, language):
     assert {"bot.toml", template_for(language).entry} <= {Path(file).name for file in made["files"]}
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_search_bot_differs_from_the_plain_one_only_in_its_entry_file(arena, language):
+    arena("init", "plain", "--language", language)
+    assert "--move-ms 50" in arena("init", "search", "--language", language, "--search")
+    plain, search = (
+        {(path.name, path.read_text()) for path in Path(folder).iterdir()}
+        for folder in ("plain", "search")
+    )
+    assert [name for name, _ in plain ^ search] == [template_for(language).entry] * 2
+
+
 def test_an_unknown_language_is_refused_with_the_choices(arena):
     error = arena.error("init", "mine", "--language", "pyton")
     assert 'Did you mean "python"?' in error

@@ -6,9 +6,12 @@ import random
 import pytest
 
 from arena.bundles.packing import pack
+from arena_cli.local.templates import template_for, write_bot
 from arena_core.base.shipped import shipped
 from arena_core.processes.interface import BuildError, Program
+from arena_core.processes.json_lines import JsonEncoder
 from arena_core.referee.seat import HostError
+from scopone import Clock, Deal, Rules, card, cards
 
 pytestmark = pytest.mark.docker
 
@@ -30,6 +33,24 @@ def test_example_builds_and_says_that_it_is_ready(sandboxes, tmp_path, example):
         sandboxes.sandbox(), Program(packed.sha256, bundle, packed.manifest)
     )
     assert "ready" in json.loads(sandboxes.wait(output.line()))
+
+
+@pytest.mark.parametrize("language", ["python", "javascript", "java", "cpp", "go", "rust"])
+def test_search_template_builds_and_plays(sandboxes, tmp_path, language):
+    write_bot(tmp_path / "bot", template_for(language), search=True)
+    packed = pack(tmp_path / "bot", bundle := tmp_path / "bot.tar.gz")
+    process, output = sandboxes.start(
+        sandboxes.sandbox(), Program(packed.sha256, bundle, packed.manifest)
+    )
+    assert "ready" in json.loads(sandboxes.wait(output.line()))
+    deal = Deal.shuffled(0, 0, Rules.named("traditional"))
+
+    async def ask():
+        process.write(JsonEncoder("match", 0).turn(7, Clock(50, 0), deal.view(0)))
+        return json.loads(await output.line())["reply"]
+
+    reply = sandboxes.wait(ask())
+    assert (card(reply["card"]), cards(reply["captured"])) in deal.legal
 
 
 def test_build_runs_once_until_its_image_is_lost(sandboxes, docker_api):
