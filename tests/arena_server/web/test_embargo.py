@@ -1,6 +1,7 @@
 """Two arenas differ only in how a knockout under embargo went. No public answer may differ."""
 
 import itertools
+import re
 import shutil
 import threading
 
@@ -23,6 +24,7 @@ PATHS = [path for routes in ROUTES for path in routes.handlers]
 CALLS = [name for name in METHODS if "team" in ALLOWED.get(name, ())]
 # A withdrawal has its time, a session is random, and the others carry moves or files.
 UNCOMPARED = ("WithdrawBot", "SignIn", "Play", "SubmitBot", "DownloadVersion")
+RANDOM_CSRF = re.compile(b'name="csrf" value="[^"]*"')
 FIELDS = {
     "tournament": ["cup"],
     "round": [1, 2, 3],
@@ -66,7 +68,7 @@ def answers_to_requests(server):
                 path := route.replace(":path", "").format(**parts, path="")
             ) as response:
                 if not path.endswith("/events") or response.status != 200:
-                    answers[path] = response.status, response.read()
+                    answers[path] = response.status, RANDOM_CSRF.sub(b"", response.read())
                 elif "/pairings/" not in path:  # a table with nothing to show sends no event
                     answers[path] = next(events(response))
     return answers
