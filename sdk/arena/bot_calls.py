@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import grpc
 
 from arena.bundles.packing import BundleLimits, Packed, pack
+from arena.bundles.wheels import with_wheels
 from arena.calls import RETRY_S, Calls, each
 from arena.errors import InvalidError, NotFoundError, RefusedError, RejectedError, UnavailableError
 from arena.files import replacing
@@ -42,12 +43,14 @@ class BotCalls(Calls):
         tournament: str | None = None,
         on_packed: Callable[[Packed], None] = lambda _: None,
         on_change: Callable[[Version], None] = lambda _: None,
+        on_note: Callable[[str], None] = lambda _: None,
         **clock: Any,
     ) -> Version:
         """Uploads a source file, folder or archive, and waits for its build and its trial.
 
         Raises `RejectedError`, with the diagnosis, if it fails either. The trial takes the rules
         and clock of `tournament`, if one is named; `clock` has any fields of `ClockChoice`.
+        `on_note` is told which of a Python bot's requirements are fetched, and which can't be.
         """
         trial = {"tournament": tournament, "clock": make_clock(**clock)}
         hosting = self.hosting()
@@ -56,7 +59,8 @@ class BotCalls(Calls):
         limits = BundleLimits(hosting.upload_mb, hosting.unpacked_mb, hosting.files)
         with tempfile.TemporaryDirectory() as folder:
             bundle = Path(folder) / "bundle.tar.gz"
-            on_packed(pack(Path(source), bundle, limits))
+            packed = pack(Path(source), bundle, limits)
+            on_packed(with_wheels(bundle, packed, hosting.runtimes, limits, on_note))
             with bundle.open("rb") as file:
                 version, _ = self._upload(file, bot=name, file_name=bundle.name, **trial)
         on_change(version)

@@ -67,6 +67,7 @@ def submit(
             tournament=tournament,
             on_packed=on_packed,
             on_change=on_change,
+            on_note=lambda text: narrate(text, screen=screen),
             **options.chosen_clock(ctx),
         )
     except RejectedError as error:

@@ -1,6 +1,7 @@
 """Builds an upload and has it play one match, to find out whether it may enter."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -24,6 +25,7 @@ from scopone.bots import HOUSE
 _RULES = Rules(target=6)  # usually two deals, so that a bot meets a deal's end as well
 _TIMING = Timing.of(Settings())
 _OUTPUT_CHARS = 4000
+_MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
 
 
 @dataclass(frozen=True)
@@ -140,4 +142,10 @@ async def _diagnosis(host: BotHost, program: Program, seat: StdioSeat, timing: T
                 cause = foreign or cause
     lines = seat.output.text()[-_OUTPUT_CHARS:].splitlines()
     said = [line for line in lines if not line.startswith("[arena] ")]
+    if missing := _MISSING_MODULE.search("\n".join(said)):
+        cause += (
+            f"\nNeither the bundle nor the runtime has the module {missing[1]}. If it is a "
+            "package's, name that in requirements.txt, import it in the bot's code, and upload "
+            "the folder with `arena submit`, which fetches its wheel."
+        )
     return "\n".join([cause, "Its output ended:", *said]) if said else cause
