@@ -14,6 +14,8 @@ from arena.bundles.tree import Files
 from arena.toml import parse_toml
 
 SDK_NAMES: Final = ("scopone-arena", "scopone-arena-sdk")
+RUNTIME_PACKAGES: Final = ("numpy", "numba", "llvmlite")
+"""What the runtime `python` has, for commands that ask no server."""
 _INCLUDE: Final = re.compile(r"(?:-r|--requirement)[ =]*(.+)")
 _COMMENT_OR_OPTION: Final = re.compile(r"(?:^|\s)(?:#|--hash).*")
 _PACKAGE_OF_MODULE: Final = {

@@ -1,6 +1,7 @@
 """`arena check`."""
 
 import textwrap
+import time
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Final, TypeAlias
@@ -10,7 +11,16 @@ import typer
 from arena.errors import InvalidError
 from arena_cli.commands import options
 from arena_cli.commands.options import option
-from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, remark, say
+from arena_cli.terminal.output import (
+    JsonFlag,
+    console,
+    errors,
+    narrate,
+    print_json,
+    remark,
+    say,
+    warn,
+)
 from arena_core.base.phrases import command, count
 
 if TYPE_CHECKING:
@@ -44,14 +54,18 @@ def check(
 ) -> None:
     """Try a bot on the protocol, the clock and awkward positions, and say what to fix."""
     from arena_cli.check.checks import as_a_program, run_checks
+    from arena_cli.check.differences import differences
     from arena_cli.check.engine_checks import run_engine_checks
     from arena_cli.check.engine_process import prepare_engine
     from arena_cli.local.prepared_bot import prepare
 
     timing, chosen = options.local_timing(ctx), options.chosen_rules(ctx)
     if bot is not None and engine is None:
-        with as_a_program(prepare(bot, remark)) as program:
+        prepared, started_at = prepare(bot, remark), time.time()
+        with as_a_program(prepared) as program:
             results = _run(partial(run_checks, program, timing, chosen), quiet=as_json)
+        for difference in differences(prepared, started_at):
+            warn(f"warning: {difference}")
         next_step = command("match", bot, "house/greedy", flags=["--sprt"])
         _report("bot", program.name, results, next_step, as_json=as_json)
     elif engine is not None and engine.strip() and bot is None:
