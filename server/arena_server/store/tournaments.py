@@ -87,7 +87,10 @@ def active(session: Session, row: TournamentRow) -> list[EntrantRow]:
 def find_entrant(session: Session, row: TournamentRow, name: str, caller: Caller) -> EntrantRow:
     bot = bots.find(session, name.partition("@")[0], caller)
     query = select(EntrantRow).where(EntrantRow.tournament_id == row.id)
-    if entrant := session.exec(query.where(EntrantRow.bot_id == bot.id, IS_CURRENT)).first():
+    # In practice, two versions of one bot may have entered.
+    is_named = col(EntrantRow.name) == f"{bot.name}@{name.strip().partition('@')[2]}"
+    query = query.where(EntrantRow.bot_id == bot.id, IS_CURRENT).order_by(is_named.desc())
+    if entrant := session.exec(query).first():
         return entrant
     raise NotFoundError(f'{bot.name} has not entered "{row.name}".')
 

@@ -72,9 +72,7 @@ def note_build(session: Session, version_id: int, size: int) -> None:
 
 
 def use(session: Session, name: str, caller: Caller) -> Version:
-    bot, row = find(session, name, caller)
-    if row.state != VersionState.PASSED:
-        raise RefusedError(f"{describe(bot, row)} has not passed its trial, so it can't play.")
+    bot, row = find_passed(session, name, caller)
     _choose(session, bot, row, utc_now(), caller)
     return describe(bot, row)
 
@@ -127,6 +125,13 @@ def find(session: Session, name: str, caller: Caller) -> tuple[BotRow, VersionRo
     if row is None:
         known = f"its latest is {latest.number}" if latest else "it has never been submitted"
         raise NotFoundError(f"{bot.name} has no such version: {known}.")
+    return bot, row
+
+
+def find_passed(session: Session, name: str, caller: Caller) -> tuple[BotRow, VersionRow]:
+    bot, row = find(session, name, caller)
+    if row.state != VersionState.PASSED:
+        raise RefusedError(f"{describe(bot, row)} has not passed its trial, so it can't play.")
     return bot, row
 
 

@@ -7,12 +7,19 @@ from datetime import timedelta
 from sqlmodel import Session, col, func, select
 
 from arena.errors import InvalidError, LimitError, RefusedError
-from arena.values import BotKind, Caller, ClockKind, Role, Settings, TournamentState
+from arena.values import BotKind, Caller, ClockKind, EntrantStatus, Role, Settings, TournamentState
 from arena_core.base.limits import Limits
-from arena_server.store import bots, teams, tournaments
-from arena_server.store.models import DeletedTournamentRow, TeamRow, TournamentRow, utc_now
+from arena_server.store import bots, teams, tournaments, versions
+from arena_server.store.models import (
+    BotRow,
+    DeletedTournamentRow,
+    EntrantRow,
+    TeamRow,
+    TournamentRow,
+    utc_now,
+)
 from arena_server.tournaments import lifecycle
-from arena_server.tournaments.admission import REMOTE_UNDER_CPU_CLOCK, EntrantList
+from arena_server.tournaments.admission import REMOTE_UNDER_CPU_CLOCK
 from arena_server.tournaments.settings import checked
 from arena_server.tournaments.team_clocks import HIGHEST_TARGET, check_times, open_settings
 
@@ -31,10 +38,11 @@ def challenge(
     if settings.rules.target > HIGHEST_TARGET:
         raise InvalidError(f"practice is played to a target of at most {HIGHEST_TARGET}.")
     check_times(settings, [Settings(), *open_settings(session)], caller, limits)
-    own, opponent = (bots.find(session, name, caller) for name in names)
+    (own, own_number), (opponent, their_number) = (_find(session, name, caller) for name in names)
     bots.check_owner(caller, own.name)
-    if own.id == opponent.id:
-        raise InvalidError(f"{own.name} can't challenge itself. Name another bot.")
+    if own.id == opponent.id and (own_number or own.version) == (their_number or own.version):
+        other = f", or another version, as in {own.name}@1" * ((own.version or 0) > 1)
+        raise InvalidError(f"{own.name} can't challenge itself. Name another bot{other}.")
     for bot in (own, opponent):
         if bot.retired:
             raise RefusedError(f"{bot.name} can't practise: it is retired.")
@@ -52,10 +60,25 @@ def challenge(
     number += session.exec(select(func.count()).where(DeletedTournamentRow.practice)).one()
     row = lifecycle.add(session, lifecycle.free_name(session, f"practice-{number}"), settings, None)
     row.challenger_id, row.pool, row.private = team.id, None, private
-    field = EntrantList(session, row, limits)
-    for bot in (own, opponent):
-        field.admit(bot, asked_for=True)
+    for bot, version in ((own, own_number), (opponent, their_number)):
+        # Not through `EntrantList`, which holds a bot once.
+        entrant = EntrantRow(
+            tournament_id=row.id,
+            bot_id=bot.id,
+            name=bots.versioned(bot.name, version),
+            named_version=version,
+            status=EntrantStatus.ACTIVE,
+        )
+        session.add(entrant)
     return lifecycle.start(session, row.name, online, limits)
+
+
+def _find(session: Session, name: str, caller: Caller) -> tuple[BotRow, int | None]:
+    """Any bot; or one of the caller's own, with the number of the version that was named."""
+    if "@" not in name:
+        return bots.find(session, name, caller), None
+    bot, version = versions.find_passed(session, name, caller)
+    return bot, version.number
 
 
 def _check_quota(session: Session, team: TeamRow, matches: int, limits: Limits) -> None:

@@ -6,10 +6,13 @@ from dataclasses import replace
 import pytest
 
 from arena.errors import InvalidError, LimitError, NotAllowedError, RefusedError
-from arena.values import Settings
+from arena.values import Settings, VersionState
 from arena_server.execution.table_pool import Priority, TablePool
+from arena_server.store import tournaments
+from arena_server.store.models import utc_now
 from arena_server.tournaments import practice
 from tests.arena_server.tournaments.scripted_arena import team_of
+from tests.arena_server.uploads.test_deadlines import upload
 
 
 def challenge(scripted, own="a/x", opponent="house/greedy", boards=1):
@@ -44,6 +47,27 @@ def test_a_challenge_takes_an_own_bot_and_another_that_is_there(scripted):
         challenge(scripted, opponent="a/x")
     with pytest.raises(RefusedError, match="not connected"):
         challenge(scripted, opponent="offline/x")
+
+
+def test_only_ones_own_versions_that_have_passed_can_be_named(scripted):
+    scripted.add_bots("a/x", "b/x")
+    for bot, files in (("a/x", "first"), ("a/x", "second"), ("b/x", "theirs")):
+        upload(scripted, bot, files, utc_now())
+    upload(scripted, "a/x", "broken", utc_now(), VersionState.FAILED)
+    for opponent, error in {
+        "x@2": InvalidError,
+        "x@3": RefusedError,
+        "b/x@1": NotAllowedError,
+    }.items():
+        with pytest.raises(error):
+            challenge(scripted, "x", opponent)
+
+    challenge(scripted, "x", "x@1")
+    assert sorted(scripted.field("practice-1")) == ["a/x@1", "a/x@2"]
+    for name in ("a/x@1", "a/x@2"):
+        assert (
+            scripted.about("practice-1", tournaments.find_entrant, name, team_of(name)).name == name
+        )
 
 
 def test_a_waiting_tournament_job_is_seated_before_earlier_practice():

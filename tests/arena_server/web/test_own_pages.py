@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from arena_core.verify.log import verify_log
 from arena_server.web import urls
 from tests.arena_server.web.signing_in import TALKING_BOT, signed_in, words
 from tests.arena_server.web.visiting import Document, events
@@ -128,6 +129,19 @@ def test_private_challenge_and_its_replays_show_only_to_its_teams(uploads_server
     assert f"{name}, private · finished {wins[0][1]}–{wins[1][1]}" in team.read("/team")
     assert "which is private" in team.read(link)
     assert signed_in(uploads_server, uploads_server.add_team().token).get(link).status == 404
+
+
+def test_two_versions_of_one_bot_can_practise(uploads_server, team, tmp_path):
+    name = team.client.challenge("bot@2", "bot@1", boards=1).name
+    matches, (older, newer) = uploads_server.matches(name), team.client.versions("bot")[:2]
+    assert [match["entrants"] for match in matches] == [
+        [str(newer), str(older)],
+        [str(older), str(newer)],
+    ]
+    assert not any(match["forfeit"] for match in matches)
+    team.client.download_log(tmp_path / "log", name)
+    assert verify_log(tmp_path / "log").matches == 2
+    assert f"{name} · finished" in team.read("/team")
 
 
 def test_assistant_starts_pauses_resumes_and_reveals_as_itself(uploads_server, team):
