@@ -12,7 +12,7 @@ FAULTS ?= 200
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 # Tests that need more than Python. They run apart, as many of them depend on having the CPUs.
-OUTSIDE := browser or caddy or docker or install or postgres or temporal or toolchain
+OUTSIDE := browser or caddy or compiles or docker or install or postgres or temporal or toolchain
 
 .PHONY: demo test test-plain bench soak chaos fuzz lint format stubs pins release-data
 

@@ -31,7 +31,10 @@ def test_greedy_wins_at_least_88_percent_of_matches_against_random(name, matches
     assert wins >= 0.88 * matches
 
 
-@pytest.mark.parametrize("name", HOUSE)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.compiles] * (name == "master")) for name in HOUSE],
+)
 def test_a_house_bot_plays_the_same_match_from_the_same_generator(name):
     def played():
         return play_match([HOUSE[name](Random(7)), *[greedy.play] * 3], "cup", Rules(target=1))

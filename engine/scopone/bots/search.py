@@ -26,8 +26,11 @@ def play(
 
     if len(view.legal) == 1:
         return view.legal[0]
-    time_ms = _SHARE_OF_CLOCK * view.clock.move_ms if view.clock else None
-    return fast.search(view, iterations, rng, time_ms=time_ms, timer=timer).move
+    return fast.search(view, iterations, rng, time_ms=time_allowed_ms(view), timer=timer).move
+
+
+def time_allowed_ms(view: View) -> float | None:
+    return _SHARE_OF_CLOCK * view.clock.move_ms if view.clock else None
 
 
 def player(rng: Random, *, iterations: int = ITERATIONS) -> Player:

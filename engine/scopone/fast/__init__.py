@@ -10,8 +10,8 @@ from scopone._distribution import extra_command
 
 if find_spec("numba") is None:
     raise ModuleNotFoundError(
-        "scopone.fast and house/search need Numba, which comes with the `fast` extra. "
-        f"Run: {extra_command('fast')}",
+        "scopone.fast, house/search and house/master need Numba, which comes with the `fast` "
+        f"extra. Run: {extra_command('fast')}",
         name="numba",
     )
 

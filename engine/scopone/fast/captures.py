@@ -19,7 +19,7 @@ def capturers(table: int, figure_sums: bool) -> int:
         totals |= totals << first(left) // 4 + 1 & 2047
         left &= left - 1
     able: int = WITH_VALUES[totals >> 1]
-    return able if figure_sums else able & ~FIGURES | _whole_ranks(table)
+    return able if figure_sums else able & ~FIGURES | whole_ranks(table)
 
 
 @helper
@@ -41,7 +41,7 @@ def add_captures(
     while fitting:
         shape = SHAPES[value, first(fitting)]
         fitting &= fitting - 1
-        pool = taken = table & _whole_ranks(shape)
+        pool = taken = table & whole_ranks(shape)
         while taken:
             if rank_counts(taken) == shape:
                 moves[found] = card | taken
@@ -53,7 +53,7 @@ def add_captures(
 
 
 @helper
-def _whole_ranks(cards: int) -> int:
+def whole_ranks(cards: int) -> int:
     """All four cards of each rank that has a bit on."""
     cards |= cards >> 2
     return ((cards | cards >> 1) & DENARI) * 15

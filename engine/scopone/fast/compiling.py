@@ -40,7 +40,7 @@ def helper(function: F) -> F:
 
 @cache
 def _engine_hash() -> bytes:
-    sources = sorted([*_HERE.glob("*.py"), *_HERE.parent.glob("*.py")])
+    sources = sorted([*_HERE.rglob("*.py"), *_HERE.parent.glob("*.py")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 

@@ -49,13 +49,13 @@ def _greediest(position: Position, moves: Integers, found: int) -> int:
     """The move that gains most, less the table if the next seat holds a card of its total."""
     table, following = position.table, position.hands[position.turn + 1 & 3]
     summing = following if position.figure_sums else following & ~FIGURES
-    lying = _weight(table)
+    lying = weight_of(table)
     best, most = 0, -(1 << 30)
     for number in range(found):
         move = moves[number]
-        weight = _weight(move)
+        weight = weight_of(move)
         if move & table:
-            left, remaining = table & ~move, lying - _weight(move & table)
+            left, remaining = table & ~move, lying - weight_of(move & table)
             gain = (weight >> 8) + _SCOPA * (left == 0)
         else:
             left, remaining = table | move, lying + weight
@@ -71,7 +71,8 @@ def _greediest(position: Position, moves: Integers, found: int) -> int:
 
 
 @helper
-def _weight(cards: int) -> int:
+def weight_of(cards: int) -> int:
+    """The cards' `WEIGHTS`, added up."""
     weight = 0
     for byte in range(5):
         weight += WEIGHTS[byte, cards >> 8 * byte & 255]

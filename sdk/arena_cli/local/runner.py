@@ -8,7 +8,7 @@ from arena_cli.local.launcher import LocalLauncher
 from arena_cli.local.prepared_bot import PreparedBot
 from arena_cli.local.seat import LocalSeat
 from arena_core.base.limits import Limits
-from arena_core.base.names import SEARCH
+from arena_core.base.names import SEARCHERS
 from arena_core.processes.interface import OutputSink
 from arena_core.processes.supervised import SupervisedProcess
 from arena_core.referee.clock import RefereeClock
@@ -31,9 +31,9 @@ class LocalRunner:
 
     def seat(self, bot: PreparedBot, number: int) -> Seat:
         """A house bot's seat, or else a `LocalSeat`, whose process starts with its first match."""
-        if bot.name == SEARCH and bot.house:
+        if bot.name in SEARCHERS and bot.house:
             self._search_pool = self._search_pool or SearchPool(processes=1)
-            return SearchSeat(self._search_pool, self.clock)
+            return SearchSeat(bot.house, self._search_pool, self.clock)
         if bot.house:
             return HouseSeat(HOUSE[bot.house], self.clock)
         seat = LocalSeat(partial(self.start, bot), number, self.clock, self.limits)

@@ -12,9 +12,10 @@ HOUSE_TEAM = "house"
 ORGANISER_TEAM = "organiser"
 ARENA = "arena"
 """Who automatic acts are by."""
-SEARCH = f"{HOUSE_TEAM}/search"
+SEARCHERS = (f"{HOUSE_TEAM}/search", f"{HOUSE_TEAM}/master")
+"""The house bots that need Numba, and think in other processes."""
 NEEDS_NUMBA = (
-    f"{SEARCH} needs Numba, which this server lacks. The organiser can run "
+    "{bot} needs Numba, which this server lacks. The organiser can run "
     "pip install 'scopone-arena[fast]' and start the server again"
 )
 

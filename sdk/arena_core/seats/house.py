@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from arena_core.base.names import NEEDS_NUMBA, SEARCH
+from arena_core.base.names import HOUSE_TEAM, NEEDS_NUMBA, SEARCHERS
 from arena_core.referee.clock import RefereeClock
 from arena_core.referee.seat import Answer, HostError, Notice, Seat
 from arena_core.seats.search import SearchPool, SearchSeat
@@ -20,14 +20,17 @@ class HouseBots:
     def __init__(self, clock: RefereeClock) -> None:
         self._clock = clock
         self.search_pool = SearchPool() if find_spec("numba") else None
-        self.offered = [name for name in HOUSE if self.search_pool or name != "search"]
+        self.offered = [
+            name for name in HOUSE if self.search_pool or f"{HOUSE_TEAM}/{name}" not in SEARCHERS
+        ]
 
     def seat(self, bot: str) -> Seat:
-        if bot != SEARCH:
-            return HouseSeat(HOUSE[bot.partition("/")[2]], self._clock)
+        name = bot.partition("/")[2]
+        if bot not in SEARCHERS:
+            return HouseSeat(HOUSE[name], self._clock)
         if self.search_pool is None:  # An earlier server on this database had Numba.
-            raise HostError(NEEDS_NUMBA)
-        return SearchSeat(self.search_pool, self._clock)
+            raise HostError(NEEDS_NUMBA.format(bot=bot))
+        return SearchSeat(name, self.search_pool, self._clock)
 
     def close(self) -> None:
         if self.search_pool:

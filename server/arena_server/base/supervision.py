@@ -104,7 +104,9 @@ def referee_monitors(house: HouseBots, frozen_s: float) -> dict[str, Supervised]
     """For what every process that plays matches relies on: the server, or a worker."""
     parts: dict[str, Supervised] = {"the clocks' watchdog": partial(monitor_watchdog, watchdog())}
     if house.search_pool:
-        parts["the processes of house/search"] = PoolMonitor(house.search_pool, frozen_s).run
+        parts["the processes of the searching house bots"] = PoolMonitor(
+            house.search_pool, frozen_s
+        ).run
     return parts
 
 

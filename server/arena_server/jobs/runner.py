@@ -9,7 +9,7 @@ from functools import partial
 
 from arena.values import BotKind, ClockKind
 from arena_core.base.limits import Limits
-from arena_core.base.names import SEARCH, kind_of
+from arena_core.base.names import SEARCHERS, kind_of
 from arena_core.referee.seat import Seat
 from arena_core.seats.house import HouseBots
 from arena_server.cluster.cluster import Cluster
@@ -140,7 +140,7 @@ class JobRunner:
         kinds = set(map(kind_of, job.bots))
         if BotKind.HOSTED in kinds:
             return self._host.table(job.priority, cpus=cpus_for(job.clock), gives_way=job.gives_way)
-        on_the_loop = kinds == {BotKind.HOUSE} and SEARCH not in job.bots
+        on_the_loop = kinds == {BotKind.HOUSE} and set(job.bots).isdisjoint(SEARCHERS)
         never_waits = on_the_loop and not job.fixed_pace
         return (self._house_tables if never_waits else self._open_tables).take(job.priority)
 

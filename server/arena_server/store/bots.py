@@ -10,7 +10,7 @@ from arena_core.base.limits import Limits
 from arena_core.base.names import (
     HOUSE_TEAM,
     NEEDS_NUMBA,
-    SEARCH,
+    SEARCHERS,
     checked_name,
     did_you_mean,
     name_key,
@@ -37,8 +37,8 @@ def find(session: Session, name: str, caller: Caller | None = None) -> BotRow:
     """The bot called "team/name", or just "name" within the caller's team."""
     if bot := lookup(session, in_full(name, caller)):
         return bot
-    if name_key(name) == SEARCH:
-        raise NotFoundError(f"{NEEDS_NUMBA}.")
+    if name_key(name) in SEARCHERS:
+        raise NotFoundError(f"{NEEDS_NUMBA.format(bot=name_key(name))}.")
     known = list(session.exec(select(BotRow.name)))
     if caller and caller.role is Role.TEAM and "/" not in name:
         # Many teams choose the same names, and another's bot is not what this one meant.

@@ -1,4 +1,4 @@
-"""house/search on a server."""
+"""house/search and house/master on a server."""
 
 import asyncio
 import os
@@ -13,12 +13,15 @@ from arena_core.verify.log import verify_log
 from tests.support.forked import hide_module
 
 
-def test_it_plays_as_entrant_and_partner_on_a_tight_clock_with_no_fault(server, tmp_path):
-    settings = {"partner": "house/search", "target": 1, "move_ms": 10, "bank_ms": 0}
-    cup = server.begin("house/search", "house/greedy", rules="traditional", **settings)
+@pytest.mark.parametrize(
+    "bot", ["house/search", pytest.param("house/master", marks=pytest.mark.compiles)]
+)
+def test_it_plays_as_entrant_and_partner_on_a_tight_clock_with_no_fault(server, tmp_path, bot):
+    settings = {"partner": bot, "target": 1, "move_ms": 10, "bank_ms": 0}
+    cup = server.begin(bot, "house/greedy", rules="traditional", **settings)
 
     matches = server.matches(cup)
-    assert [match["seats"].count("house/search") for match in matches] == [3, 3]
+    assert [match["seats"].count(bot) for match in matches] == [3, 3]
     plays = [play for match in matches for deal in match["deals"] for play in deal["plays"]]
     assert {play["fault"] for play in plays} == {""}
     server.organiser.download_log(tmp_path / "log.jsonl", cup)
@@ -44,3 +47,5 @@ def test_a_server_without_numba_says_how_to_get_it(start_server):
         server.begin("House/Search", "house/greedy")
     with pytest.raises(NotFoundError, match="needs Numba"):
         server.begin("house/random", "house/greedy", partner="search")
+    with pytest.raises(NotFoundError, match="house/master needs Numba"):
+        server.begin("house/master", "house/greedy")

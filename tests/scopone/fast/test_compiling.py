@@ -29,8 +29,15 @@ def test_house_bots_load_without_numba_and_search_names_the_extra():
         "import sys; sys.modules['numba'] = None\n"
         "from scopone.bots import HOUSE; print(*HOUSE); HOUSE['search'](None)"
     )
-    assert done.stdout == "random greedy search\n"
+    assert done.stdout == "random greedy search master\n"
     assert done.stderr.endswith("Run: pip install 'scopone-arena[fast]'\n")
+
+
+def test_only_house_master_loads_its_kernels():
+    done = python(
+        "import sys, scopone.bots, scopone.fast; print('scopone.fast.master' in sys.modules)"
+    )
+    assert done.stdout == "False\n"
 
 
 @pytest.mark.docker
