@@ -11,6 +11,14 @@ if TYPE_CHECKING:
     from arena.errors import *  # noqa: F403
     from arena.grades import *  # noqa: F403
     from arena.loading import load_bot as load_bot
+    from arena.local_matches import run_match as run_match
+    from arena.local_matches import run_round_robin as run_round_robin
+    from arena.logs import Decision as Decision
+    from arena.logs import RecordedMatch as RecordedMatch
+    from arena.logs import read_log as read_log
+    from arena.logs import read_standings as read_standings
+    from arena.match_reports import *  # noqa: F403
+    from arena.parameters import with_parameters as with_parameters
     from arena.remote import connect as connect
     from arena.results import DealResult as DealResult
     from arena.results import Fault as Fault
@@ -24,6 +32,11 @@ else:
             UnavailableError""",
         "grades": "Grade GradeStatus RosterCell RosterEntry Submission WinRate",
         "loading": "load_bot",
+        "local_matches": "run_match run_round_robin",
+        "logs": "Decision RecordedMatch read_log read_standings",
+        "match_reports": """BotReport FirstFault LocalRating LostBoard MatchReport MeanWithInterval
+            RoundRobinReport SprtReport""",
+        "parameters": "with_parameters",
         "remote": "connect",
         "results": "DealResult Fault MatchResult",
         "values": """Assistant

@@ -13,6 +13,7 @@ from arena.bundles.manifest import MANIFEST_NAME
 from arena.bundles.packing import pack
 from arena.bundles.recipes import language_of
 from arena.errors import ArenaError, InvalidError
+from arena.parameters import split_parameters
 from arena_cli.local.bot_argument import find_bot
 from arena_cli.terminal.output import warn
 
@@ -27,7 +28,8 @@ def check_log(log: Path | None, bots: Iterable[str]) -> None:
         raise InvalidError(f"--log {log}: there is no folder {log.parent}. Make it first.")
     if log.exists():
         is_source = language_of(log.name) or log.name.lower() == MANIFEST_NAME
-        if is_source or any(Path(bot).exists() and log.samefile(bot) for bot in bots):
+        paths = (Path(split_parameters(bot)[0]) for bot in bots)
+        if is_source or any(path.exists() and log.samefile(path) for path in paths):
             raise InvalidError(f"--log {log} would overwrite the bot. Name another file.")
     if not os.access(log if log.exists() else log.parent, os.W_OK):
         raise InvalidError(f"--log {log} can't be written. Name another file.")
@@ -35,7 +37,7 @@ def check_log(log: Path | None, bots: Iterable[str]) -> None:
 
 def bot_hash(bot: str) -> str | None:
     """The SHA-256 that `arena submit` would give this BOT. None for a house bot."""
-    if not isinstance(source := find_bot(bot), Path):
+    if not isinstance(source := find_bot(split_parameters(bot)[0]), Path):
         return None
     try:
         with tempfile.TemporaryDirectory(prefix="arena-") as folder:

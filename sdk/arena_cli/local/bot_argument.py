@@ -7,6 +7,7 @@ from arena.bundles.manifest import MANIFEST_NAME
 from arena.bundles.recipes import language_of
 from arena.errors import InvalidError
 from arena.mistyped_paths import did_you_mean_path
+from arena.parameters import split_parameters
 from arena.spelling import did_you_mean
 from arena_core.base.names import HOUSE_TEAM
 from scopone._distribution import extra_command
@@ -15,6 +16,9 @@ from scopone.bots import HOUSE
 
 def find_bot(typed: str) -> Path | str:
     """A path that exists, or else the key in `HOUSE` of a bot that can play on this machine."""
+    source, variables = split_parameters(typed)
+    if variables:
+        raise InvalidError(f"{source} can't be given parameters here. Make them its defaults.")
     path = Path(typed).expanduser()
     if not typed or not path.exists():
         return _house_bot(typed)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
@@ -31,9 +31,15 @@ class LocalLauncher(ProcessSandbox):
         cache = os.environ.get("ARENA_CACHE") or platformdirs.user_cache_dir("scopone-arena", False)
         super().__init__(Path(cache), limits, environment=own_environment())
 
-    async def start_in(self, folder: Path, command: str, sink: OutputSink) -> SupervisedProcess:
+    async def start_in(
+        self,
+        folder: Path,
+        command: str,
+        sink: OutputSink,
+        variables: Iterable[tuple[str, str]] = (),
+    ) -> SupervisedProcess:
         try:
-            return await self._run(command, folder, sink)
+            return await self._run(command, folder, sink, variables)
         except OSError as error:
             raise InvalidError(self._problem(error)) from error
 

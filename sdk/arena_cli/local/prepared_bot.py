@@ -19,6 +19,7 @@ from arena.bundles.selection import select
 from arena.bundles.sources import open_source
 from arena.bundles.tree import File
 from arena.errors import ArenaError, InvalidError
+from arena.parameters import split_parameters
 from arena_cli.local.bot_argument import find_bot, main_file, single_file_hint
 from arena_cli.local.launcher import LocalLauncher
 from arena_core.base.limits import Limits
@@ -40,6 +41,8 @@ class PreparedBot:
     run: str = ""
     folder: Path = Path()
     runtime: str = ""
+    variables: tuple[tuple[str, str], ...] = ()
+    """Its parameters, as they are added to its environment."""
 
 
 def prepare(
@@ -50,16 +53,25 @@ def prepare(
     `status` is told when a build starts. With `snapshot`, a bundle's folder is copied even if it
     has no build, so that later edits don't reach it. Call this outside any event loop.
     """
-    path = find_bot(bot)
+    source, variables = split_parameters(bot)
+    path = find_bot(source)
     if isinstance(path, str):
+        if variables:
+            raise InvalidError(f"{HOUSE_TEAM}/{path} takes no parameters.")
         return PreparedBot(f"{HOUSE_TEAM}/{path}", house=path)
-    name = bot.rstrip("/\\") or bot
+    name = source.rstrip("/\\") or source
     copied = snapshot and main_file(path) is None
     if not copied and (found := _in_place(path.resolve())):
         manifest, folder = found
     else:
         manifest, folder = _built(name, path, status)
-    return PreparedBot(name, run=manifest.run, folder=folder, runtime=manifest.runtime)
+    return PreparedBot(
+        name + bot.removeprefix(source),
+        run=manifest.run,
+        folder=folder,
+        runtime=manifest.runtime,
+        variables=tuple(variables.items()),
+    )
 
 
 def _in_place(source: Path) -> tuple[Manifest, Path] | None:

@@ -42,7 +42,7 @@ class LocalRunner:
 
     async def start(self, bot: PreparedBot, sink: OutputSink) -> SupervisedProcess:
         """A bare process of a bot that is no house bot."""
-        return await self._sandbox.start_in(bot.folder, bot.run, sink)
+        return await self._sandbox.start_in(bot.folder, bot.run, sink, bot.variables)
 
     async def __aenter__(self) -> Self:
         return self

@@ -45,9 +45,10 @@ class BotStats:
 
 
 def stats_of(
-    record: MatchRecord, side: int, faults: Sequence[FaultReport], output: str
+    record: MatchRecord, seats: Sequence[int], faults: Sequence[FaultReport], output: str
 ) -> BotStats:
-    outcome, tallies = record.outcome, record.tallies
+    """For the bot that held these seats of one side."""
+    outcome, tallies, side = record.outcome, record.tallies, seats[0] % 2
     points = Counter[str]()
     for by_side in tallies:
         points.update(by_side[side]._asdict())
@@ -60,7 +61,7 @@ def stats_of(
             ms
             for deal in outcome.deals
             for play, ms in zip(deal.plays, deal.ms, strict=True)
-            if play.seat % 2 == side
+            if play.seat in seats
         ),
         faults=Counter(fault.kind for fault in faults),
         first_fault=min(faults, key=lambda fault: fault.at_s, default=None),

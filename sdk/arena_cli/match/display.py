@@ -1,31 +1,32 @@
 """What `arena match` shows while it plays, and afterwards."""
 
+import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Final
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from arena.printable import printable
-from arena_cli.local.seat import FaultReport
-from arena_cli.match.head_to_head import HeadToHead
-from arena_cli.match.match_pool import Board
-from arena_cli.match.report import (
-    BoardSamples,
+from arena.match_reports import (
     BotReport,
     MatchReport,
+    MeanWithInterval,
+    RoundRobinReport,
     SprtReport,
 )
+from arena.printable import printable
+from arena_cli.local.seat import FaultReport
+from arena_cli.match.head_to_head import LETTERS, HeadToHead
+from arena_cli.match.match_pool import Board
+from arena_cli.match.report import BoardSamples, StoppingRule
 from arena_cli.terminal.output import errors, narrate, remark, say, warn
 from arena_cli.terminal.render import print_facts, print_table
 from arena_core.base.phrases import command, count, duration
-from arena_core.ratings.sprt import Sprt, SprtVerdict
-from arena_core.ratings.win_rate import MeanWithInterval
+from arena_core.ratings.sprt import SprtVerdict
 from arena_core.referee.seat import FaultKind
 
-_LETTERS: Final = "AB"
 _FAULTS: Final = {
     FaultKind.TIMEOUT: "ran out of time",
     FaultKind.ILLEGAL: "made an illegal move",
@@ -35,9 +36,11 @@ _FAULTS: Final = {
 _TIMES: Final = {"mean": "mean", "p99": "99% within", "max": "longest"}
 
 
-def print_heading(head_to_head: HeadToHead) -> None:
-    for letter, bot in zip(_LETTERS, head_to_head.bots, strict=True):
-        say(f"{letter}  {bot.name}", "bold")
+def print_heading(names: Sequence[str], head_to_head: HeadToHead) -> None:
+    for letter, name in zip(LETTERS, names, strict=False):
+        say(f"{letter}  {name}", "bold")
+    if head_to_head.partner:
+        say(f"Each holds one seat, with {head_to_head.partner.name} as its partner.")
     clock = (
         f"{head_to_head.timing.move_ms:,} ms a move and {head_to_head.timing.bank_ms:,} in the bank"
     )
@@ -46,7 +49,7 @@ def print_heading(head_to_head: HeadToHead) -> None:
 
 @contextmanager
 def watching(
-    head_to_head: HeadToHead, test: Sprt | None
+    head_to_head: HeadToHead, rule: StoppingRule | None
 ) -> Iterator[Callable[[Board, BoardSamples], None]]:
     """Gives a function that shows each board: on a bar, and with each bot's first fault at once."""
     bar = Progress(
@@ -54,7 +57,7 @@ def watching(
         # Short of the line's end, where a ^C would wrap and leave the bar behind.
         BarColumn(bar_width=16),
         TextColumn("{task.fields[state]}", markup=False),
-        TimeElapsedColumn() if test else TimeRemainingColumn(),
+        TimeElapsedColumn() if rule else TimeRemainingColumn(),
         console=errors,
         transient=True,
         disable=not errors.is_interactive,
@@ -62,19 +65,21 @@ def watching(
     )
     task = bar.add_task("Starting", total=None, state="")
     explained: set[int] = set()
+    letters = head_to_head.letters
 
     def show(board: Board, totals: BoardSamples) -> None:
-        _print_output(board)
+        _print_output(board, letters)
         for bot, stats in enumerate(totals.stats):
             if stats.first_fault and bot not in explained:
                 explained.add(bot)
-                _print_fault(_LETTERS[bot], stats.first_fault)
+                _print_fault(letters[bot], stats.first_fault)
         played, (first, second) = totals.margins.count, totals.stats
-        lead = f"A {first.wins:,}–{second.wins:,} B, {totals.margins.mean:+z.1f} a board"
-        if test:
-            llr = test.llr(totals.margins)
-            state = f"LLR {llr:+z.2f} of ±{test.bound:.2f}"
-            bar.update(task, description=lead, state=state, completed=abs(llr), total=test.bound)
+        lead = f"{letters[0]} {first.wins:,}–{second.wins:,} {letters[1]}"
+        lead += f", {totals.margins.mean:+z.1f} a board"
+        if rule:
+            llr, bound = rule.llr(totals), rule.test.bound
+            state = f"LLR {llr:+z.2f} of ±{bound:.2f}"
+            bar.update(task, description=lead, state=state, completed=abs(llr), total=bound)
         else:
             state = f"{played:,}/{head_to_head.boards:,} boards"
             bar.update(
@@ -88,9 +93,8 @@ def watching(
 def print_report(report: MatchReport, log: Path | None) -> None:
     first, second = report.bots
     played = f"{count(report.matches, 'match')}, {count(report.deals, 'deal')}"
-    took = f"{report.seconds:.1f} s" if report.seconds < 60 else duration(report.seconds)
     stopped = "Stopped early, after " if report.interrupted else ""
-    say(f"\n{stopped}{count(report.boards, 'board')} ({played}) in {took}.\n")
+    say(f"\n{stopped}{count(report.boards, 'board')} ({played}) in {_took(report.seconds)}.\n")
     print_facts(
         [
             ("Matches won", f"A {first.wins:,}, B {second.wins:,}"),
@@ -103,9 +107,9 @@ def print_report(report: MatchReport, log: Path | None) -> None:
     print_table(["", ">A", ">B", ">A − B"], _rows(first, second))
     say()
     narrate(*(_test_verdict(report.sprt) if report.sprt else _plain_verdict(report)))
-    for letter, bot in zip(_LETTERS, report.bots, strict=True):
+    for letter, bot in zip(LETTERS[:2], report.bots, strict=True):
         if any(bot.faults.values()):
-            narrate(f"{letter}'s faults count against it. Try: {command('check', _path(bot))}")
+            narrate(f"{letter}'s faults count against it. Try: {command('check', _path(bot.bot))}")
         elif bot.printed_lines:
             printed = count(bot.printed_lines, "line")
             narrate(f"{letter} printed {printed}, which --show-output shows.", "dim")
@@ -115,9 +119,54 @@ def print_report(report: MatchReport, log: Path | None) -> None:
         say(f"  {command('replay', str(log), flags=['--match', worst.match_id])}")
 
 
-def _print_output(board: Board) -> None:
+def print_round_robin(report: RoundRobinReport, names: Sequence[str]) -> None:
+    """`names` are those of all the bots, in the order of their letters."""
+    letters = dict(zip(names, LETTERS, strict=False))
+    stopped = "Stopped early, after " if report.interrupted else ""
+    played = f"{count(len(report.pairings), 'pairing')} ({count(report.matches, 'match')})"
+    say(f"\n{stopped}{played} in {_took(report.seconds)}.\n")
+    print_table(
+        ["Pairing", ">Matches won", ">Points a board", ">95% interval"],
+        (
+            [
+                " v ".join(letters[bot.bot] for bot in pairing.bots),
+                "–".join(f"{bot.wins:,}" for bot in pairing.bots),
+                f"{pairing.margin.value:+z.2f}",
+                f"{pairing.margin.low:+z.2f} to {pairing.margin.high:+z.2f}",
+            ]
+            for pairing in report.pairings
+        ),
+    )
+    say()
+    print_table(
+        ["", "Bot", ">Elo", ">95% interval", ">Won", ">Faults"],
+        (
+            [
+                letters[each.bot],
+                each.bot,
+                f"{each.elo:.0f}",
+                f"{each.low:.0f} to {each.high:.0f}" if each.low < each.high else "",
+                f"{each.wins:,}/{each.matches:,}",
+                f"{each.faults:,}",
+            ]
+            for each in report.ratings
+        ),
+    )
+    say()
+    narrate(f"Elo is relative to {'A' if report.gauntlet else 'the mean'}, which is 1500.", "dim")
+    for each in report.ratings:
+        if each.faults:
+            fix = command("check", _path(each.bot))
+            narrate(f"{letters[each.bot]}'s faults count against it. Try: {fix}")
+
+
+def _took(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 60 else duration(seconds)
+
+
+def _print_output(board: Board, letters: str) -> None:
     for played in board:
-        for letter, text in zip(_LETTERS, played.output, strict=True):
+        for letter, text in zip(letters, played.output, strict=True):
             if text:
                 shown = textwrap.indent(text.expandtabs(4), f"{letter} {played.match_id}| ")
                 errors.print(printable(shown), end="", soft_wrap=True)
@@ -159,11 +208,12 @@ def _rows(first: BotReport, second: BotReport) -> Iterator[list[str]]:
 def _test_verdict(test: SprtReport) -> tuple[str, str]:
     evidence = f"(LLR {test.llr:+z.2f}, bounds ±{test.bound:.2f}, 5% errors)"
     gain = f"{test.margin:g} point{'s' * (test.margin != 1)} a board"
-    if test.verdict is SprtVerdict.BETTER:
+    gain, flag = (gain, "--margin") if test.elo is None else (f"{test.elo:g} Elo", "--elo")
+    if test.verdict == SprtVerdict.BETTER:
         return f"A is better than B {evidence}.", "bold green"
-    if test.verdict is SprtVerdict.NOT_BETTER:
+    if test.verdict == SprtVerdict.NOT_BETTER:
         return f"A is not better than B by {gain} {evidence}.", "bold red"
-    return f"The test is undecided {evidence}. It needs more boards, or a wider --margin.", "bold"
+    return f"The test is undecided {evidence}. It needs more boards, or a wider {flag}.", "bold"
 
 
 def _plain_verdict(report: MatchReport) -> tuple[str, str]:
@@ -174,6 +224,6 @@ def _plain_verdict(report: MatchReport) -> tuple[str, str]:
     return "Too close to call. Add --sprt to play until the answer is known.", "bold"
 
 
-def _path(bot: BotReport) -> str:
+def _path(name: str) -> str:
     """The bot as it was typed, without what tells it from itself."""
-    return bot.bot.removesuffix(" (A)").removesuffix(" (B)")
+    return re.sub(r" \([A-Z]\)$", "", name)

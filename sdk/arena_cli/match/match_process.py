@@ -40,7 +40,8 @@ async def _serve(head_to_head: HeadToHead, parent: Connection) -> None:
         assert playing is not None
         requests = _requests(parent, playing)
         halves = [
-            [runner.seat(head_to_head.bots[(n + half) % 2], n) for n in range(4)] for half in (0, 1)
+            [runner.seat(bot, n) for n, bot in enumerate(head_to_head.seated(half))]
+            for half in (0, 1)
         ]
         try:
             while True:
@@ -99,8 +100,11 @@ def _result(
 ) -> LocalMatchResult:
     plan, score = record.plan, record.outcome.score
     sides = (plan.half, 1 - plan.half)
-    (first, first_said), (second, second_said) = (_side(record, side, seats) for side in sides)
-    hashes = [head_to_head.hashes[side] for side in sides * 2]
+    (first, first_said), (second, second_said) = (
+        _side(record, head_to_head.seats_of(side), seats) for side in sides
+    )
+    hashes = [head_to_head.hashes[side] for side in sides]
+    hashes += [None, None] if head_to_head.partner else hashes
     return LocalMatchResult(
         board=plan.board,
         half=plan.half,
@@ -114,9 +118,9 @@ def _result(
     )
 
 
-def _side(record: MatchRecord, side: int, seats: Sequence[Seat]) -> tuple[BotStats, str]:
-    """A side's stats, and what it printed."""
-    own = [seat for seat in seats[side::2] if isinstance(seat, LocalSeat)]
-    output = "".join(f"{text.rstrip()}\n" for seat in own if (text := seat.output.take()))
-    fault_reports = [report for seat in own for report in seat.fault_reports]
-    return stats_of(record, side, fault_reports, output), output
+def _side(record: MatchRecord, held: Sequence[int], seats: Sequence[Seat]) -> tuple[BotStats, str]:
+    """The stats of the bot that held these seats, and what it printed."""
+    own = [seat for number in held if isinstance(seat := seats[number], LocalSeat)]
+    output = "".join(f"{text.rstrip()}\n" for each in own if (text := each.output.take()))
+    fault_reports = [report for each in own for report in each.fault_reports]
+    return stats_of(record, held, fault_reports, output), output

@@ -1,26 +1,26 @@
 """Adds up the boards of `arena match` into a report. Every difference is the first bot's lead."""
 
 from dataclasses import dataclass, field
-from typing import Final
+from typing import Any, Final
 
+from arena.match_reports import (
+    BotReport,
+    FirstFault,
+    LostBoard,
+    MatchReport,
+    MeanWithInterval,
+    SprtReport,
+)
+from arena.plain import to_plain
 from arena_cli.local.seat import FaultReport
 from arena_cli.match.bot_stats import BotStats
 from arena_cli.match.head_to_head import HeadToHead, LocalMatchResult
 from arena_core.ratings.sprt import SampleSums, Sprt, SprtVerdict
-from arena_core.ratings.win_rate import MeanWithInterval, elo_of, win_rate_of
+from arena_core.ratings.win_rate import elo_of, win_rate_of
 from arena_core.referee.seat import FaultKind
-from scopone import Rules, Tally
+from scopone import Tally
 
 _WORST: Final = 3
-
-
-@dataclass(frozen=True, order=True)
-class LostBoard:
-    """A board that the first bot lost on points, by the worse of its two matches."""
-
-    board_margin: int
-    match_id: str
-    score: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -46,59 +46,26 @@ class BoardSamples:
 
 
 @dataclass(frozen=True)
-class FirstFault:
-    kind: FaultKind
-    match_id: str
-    seat: int
-    detail: str
-    output: str
+class StoppingRule:
+    """A sequential test on points a board; or, with `elo`, on matches won."""
 
+    test: Sprt
+    elo: float | None = None
 
-@dataclass(frozen=True, kw_only=True)
-class BotReport:
-    bot: str
-    wins: int
-    forfeits: int
-    points_a_deal: dict[str, float]
-    thinking_ms: dict[str, float]
-    faults: dict[str, int]
-    first_fault: FirstFault | None
-    printed_lines: int
+    def llr(self, totals: BoardSamples) -> float:
+        return self.test.llr(self._sample(totals))
 
+    def verdict(self, totals: BoardSamples) -> SprtVerdict:
+        return self.test.verdict(self._sample(totals))
 
-@dataclass(frozen=True)
-class SprtReport:
-    verdict: SprtVerdict
-    margin: float
-    llr: float
-    bound: float
-    cap: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class MatchReport:
-    seed: str
-    rules: Rules
-    move_ms: int
-    bank_ms: int
-    boards: int
-    matches: int
-    deals: int
-    seconds: float
-    interrupted: bool
-    win_rate: MeanWithInterval
-    elo: MeanWithInterval
-    margin: MeanWithInterval
-    """In points a board."""
-    sprt: SprtReport | None
-    bots: tuple[BotReport, ...]
-    worst: tuple[LostBoard, ...]
+    def _sample(self, totals: BoardSamples) -> SampleSums:
+        return totals.margins if self.elo is None else totals.shares
 
 
 def report_of(
     head_to_head: HeadToHead,
     totals: BoardSamples,
-    test: Sprt | None,
+    rule: StoppingRule | None,
     *,
     seconds: float,
     interrupted: bool,
@@ -118,18 +85,32 @@ def report_of(
         win_rate=win_rate_of(totals.shares),
         elo=elo,
         margin=MeanWithInterval(margins.mean, margins.mean - error, margins.mean + error),
-        sprt=_sprt_report(test, margins, head_to_head.boards) if test else None,
+        sprt=_sprt_report(rule, totals, head_to_head.boards) if rule else None,
         bots=tuple(map(_bot_report, head_to_head.names, totals.stats)),
         worst=totals.worst,
+        partner=head_to_head.partner.name if head_to_head.partner else None,
     )
+
+
+def report_json(report: MatchReport) -> dict[str, Any]:
+    """The keys for --partner and --elo appear only with those options."""
+    data: dict[str, Any] = to_plain(report)
+    if report.partner is None:
+        del data["partner"]
+    if report.sprt and report.sprt.elo is None:
+        del data["sprt"]["elo"]
+    return data
 
 
 def _lead(played: LocalMatchResult) -> int:
     return played.score[0] - played.score[1]
 
 
-def _sprt_report(test: Sprt, margins: SampleSums, cap: int) -> SprtReport:
-    return SprtReport(test.verdict(margins), test.margin, test.llr(margins), test.bound, cap)
+def _sprt_report(rule: StoppingRule, totals: BoardSamples, cap: int) -> SprtReport:
+    test = rule.test
+    return SprtReport(
+        rule.verdict(totals), test.margin, rule.llr(totals), test.bound, cap, rule.elo
+    )
 
 
 def _first_fault(fault: FaultReport) -> FirstFault:

@@ -7,7 +7,7 @@ import asyncio
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Final
@@ -153,10 +153,16 @@ class ProcessSandbox:
             return
         raise BuildError(f"the build `{command}` failed: {problem}.\n{output.text()}".strip())
 
-    async def _run(self, command: str, folder: Path, sink: OutputSink) -> SupervisedProcess:
+    async def _run(
+        self,
+        command: str,
+        folder: Path,
+        sink: OutputSink,
+        variables: Iterable[tuple[str, str]] = (),
+    ) -> SupervisedProcess:
         process, scratch = SupervisedProcess(sink), self._new_scratch()
         try:
-            environment = bot_environment(self._environment, scratch)
+            environment = bot_environment(self._environment, scratch) | dict(variables)
             await process.start(command, folder, environment, scratch)
         except BaseException:
             shutil.rmtree(scratch, ignore_errors=True)

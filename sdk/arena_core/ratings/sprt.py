@@ -1,8 +1,8 @@
-"""A sequential test of whether a mean is 0 or `margin`, which stops once it can tell.
+"""A sequential test of whether a mean is `margin` above a baseline, which stops once it can tell.
 
 This is the generalised sequential probability ratio test in its normal approximation, which
 Stockfish's Fishtest has as `LLR_alt2` in `stats/LLRcalc.py`. For n values, the log-likelihood
-ratio is n · margin · (mean − margin / 2) / variance, and Wald's bounds on it are
+ratio is n · margin · (mean − baseline − margin / 2) / variance, and Wald's bounds on it are
 ±ln((1 − error) / error). Imports only the standard library.
 """
 
@@ -50,7 +50,13 @@ class Sprt:
     swing: float
     """About as far as one value can be from the mean. It sets the floor on the variance."""
     error: float = 0.05
-    """The chance of `BETTER` at a mean of 0, and of `NOT_BETTER` at a mean of `margin`."""
+    """The chance of `BETTER` at the baseline, and of `NOT_BETTER` at `margin` above it."""
+    baseline: float = 0
+
+    @staticmethod
+    def on_wins(elo: float) -> "Sprt":
+        """For the share of each board's matches that was won: is it even, or `elo` ahead?"""
+        return Sprt(1 / (1 + 10 ** (-elo / 400)) - 0.5, swing=0.5, baseline=0.5)
 
     def __post_init__(self) -> None:
         if not (0 < self.margin < math.inf and self.swing > 0 and 0 < self.error < 0.5):
@@ -66,7 +72,7 @@ class Sprt:
         Two bots that differ in a rare position tie nearly every duplicate board. Until such a
         position came up their variance would look like 0, and the test would be sure at once.
         """
-        lead = sample.mean - self.margin / 2
+        lead = sample.mean - self.baseline - self.margin / 2
         return sample.count * self.margin * lead / sample.variance(2 * self.swing**2)
 
     def verdict(self, sample: SampleSums) -> SprtVerdict:

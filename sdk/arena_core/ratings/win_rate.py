@@ -1,21 +1,12 @@
 """A win rate over boards, and the Elo difference that it stands for, with their intervals."""
 
 import math
-from dataclasses import dataclass
 from typing import Final
 
+from arena.match_reports import MeanWithInterval
 from arena_core.ratings.sprt import SampleSums
 
 _ELO_PER_LOG_ODDS: Final = 400 / math.log(10)
-
-
-@dataclass(frozen=True)
-class MeanWithInterval:
-    """With its 95% interval. An end that the results don't limit is None."""
-
-    value: float
-    low: float | None
-    high: float | None
 
 
 def win_rate_of(shares: SampleSums) -> MeanWithInterval:

@@ -50,6 +50,21 @@ def test_both_error_rates_hold(boards, margin):
         assert verdicts.count(wrong) / RUNS <= MOST_ERRORS
 
 
+@pytest.mark.parametrize("decisive", [0.5, 0.15])
+def test_both_error_rates_hold_on_wins(decisive):
+    """`decisive` is the share of boards in which one bot wins both matches."""
+    random, test = Random(1), Sprt.on_wins(40)
+    assert test.margin == pytest.approx(0.0573, abs=1e-4)
+    for lead, wrong in ((0, SprtVerdict.BETTER), (test.margin, SprtVerdict.NOT_BETTER)):
+
+        def share(lead=lead):
+            luck = random.random()
+            return 0.5 if luck > decisive else float(luck < decisive / 2 + lead)
+
+        verdicts = [run(test, share)[0] for _ in range(RUNS)]
+        assert verdicts.count(wrong) / RUNS <= MOST_ERRORS
+
+
 def test_without_the_floor_early_ties_would_end_the_test():
     random, test = Random(1), Sprt(1, swing=0.01)
     verdicts = [run(test, nearly_the_same_bots(random, 1))[0] for _ in range(RUNS)]
