@@ -9,7 +9,7 @@ played several times, so that a playout is judged against others that had the sa
 import argparse
 import math
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 from typing import Any, TypeAlias, cast
@@ -30,24 +30,29 @@ LEARNING_RATE = 0.02
 Array: TypeAlias = NDArray[Any]
 Weights: TypeAlias = dict[str, Array]
 # The legal moves' features, and how the chosen move's log-probability depends on each one's score.
-Decision: TypeAlias = tuple[Array, Array]
+MoveSlopes: TypeAlias = tuple[Array, Array]
 
 
 def hidden_layer(weights: Weights, features: Array) -> Array:
     return np.asarray(np.maximum(features @ weights["inner"] + weights["bias"], 0))
 
 
-def playout(deal: Deal, weights: Weights, rng: np.random.Generator) -> tuple[list[Decision], int]:
+def probabilities(weights: Weights, features: Array) -> Array:
+    scores = hidden_layer(weights, features) @ weights["outer"]
+    odds = np.exp(scores - scores.max())
+    return np.asarray(odds / odds.sum())
+
+
+def playout(deal: Deal, weights: Weights, rng: np.random.Generator) -> tuple[list[MoveSlopes], int]:
     """The policy plays all four seats. Slopes and the margin are both from side 0's standpoint."""
     decisions = []
     while deal.turn is not None:
         chosen = 0
         if len(deal.legal) > 1:
             features = encoding.move_features(deal.view(deal.turn))
-            scores = hidden_layer(weights, features) @ weights["outer"]
-            odds = np.exp(scores - scores.max())
-            chosen = int(odds.cumsum().searchsorted(rng.random() * odds.sum()))
-            slopes = -odds / odds.sum()
+            chances = probabilities(weights, features)
+            chosen = int(chances.cumsum().searchsorted(rng.random() * chances.sum()))
+            slopes = -chances
             slopes[chosen] += 1
             decisions.append((features, -slopes if deal.turn % 2 else slopes))
         deal = deal.after(deal.legal[chosen])
@@ -55,7 +60,7 @@ def playout(deal: Deal, weights: Weights, rng: np.random.Generator) -> tuple[lis
     return decisions, ours - theirs
 
 
-def experience(weights: Weights, rules: Rules, rng: np.random.Generator) -> Iterator[Decision]:
+def experience(weights: Weights, rules: Rules, rng: np.random.Generator) -> Iterator[MoveSlopes]:
     """Decisions, each weighted by how much better than usual its playout went."""
     for _ in range(DEALS_A_STEP):
         deal = Deal.shuffled(rng.bytes(32), 0, rules)
@@ -65,7 +70,7 @@ def experience(weights: Weights, rules: Rules, rng: np.random.Generator) -> Iter
             yield from ((features, slopes * (margin - usual)) for features, slopes in decisions)
 
 
-def gradient(weights: Weights, decisions: Iterator[Decision]) -> Weights:
+def gradient(weights: Weights, decisions: Iterator[MoveSlopes]) -> Weights:
     features, slopes = map(np.concatenate, zip(*decisions, strict=True))
     hidden = hidden_layer(weights, features)
     back = np.outer(slopes, weights["outer"]) * (hidden > 0)
@@ -73,8 +78,14 @@ def gradient(weights: Weights, decisions: Iterator[Decision]) -> Weights:
 
 
 def train(rules: Rules, steps: int, seed: int) -> Weights:
-    """Climbs the gradient with Adam, at a rate that falls to nothing."""
     rng = np.random.default_rng(seed)
+    return ascend(lambda weights: experience(weights, rules, rng), steps, rng)
+
+
+def ascend(
+    batch: Callable[[Weights], Iterator[MoveSlopes]], steps: int, rng: np.random.Generator
+) -> Weights:
+    """Climbs the gradient of each batch with Adam, at a rate that falls to nothing."""
     weights = {
         "inner": rng.normal(0, 0.15, (encoding.MOVE_FEATURES_SIZE, HIDDEN)),
         "bias": np.zeros(HIDDEN),
@@ -84,7 +95,7 @@ def train(rules: Rules, steps: int, seed: int) -> Weights:
     squares = {name: np.zeros_like(array) for name, array in weights.items()}
     for step in range(1, steps + 1):
         rate = LEARNING_RATE * (1 - (step - 1) / steps)
-        for name, slope in gradient(weights, experience(weights, rules, rng)).items():
+        for name, slope in gradient(weights, batch(weights)).items():
             means[name] += 0.1 * (slope - means[name])
             squares[name] += 0.01 * (slope**2 - squares[name])
             spread = np.sqrt(squares[name] / (1 - 0.99**step)) + 1e-8
