@@ -19,6 +19,7 @@ version Rust rustc --version
 version Cargo cargo --version
 version GCC gcc -dumpfullversion
 version Make make --version
+version CMake cmake --version
 version glibc getconf GNU_LIBC_VERSION
 
 has python3 && python3 - "$1" << 'END'
