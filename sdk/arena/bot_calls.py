@@ -10,7 +10,8 @@ from typing import Any, BinaryIO
 
 import grpc
 
-from arena.bundles.packing import BundleLimits, Packed, pack
+from arena.bundles.packing import BundleLimits, Packed
+from arena.bundles.vendoring import pack_vendored
 from arena.bundles.wheels import with_wheels
 from arena.calls import RETRY_S, Calls, each
 from arena.errors import InvalidError, NotFoundError, RefusedError, RejectedError, UnavailableError
@@ -59,7 +60,7 @@ class BotCalls(Calls):
         limits = BundleLimits(hosting.upload_mb, hosting.unpacked_mb, hosting.files)
         with tempfile.TemporaryDirectory() as folder:
             bundle = Path(folder) / "bundle.tar.gz"
-            packed = pack(Path(source), bundle, limits)
+            packed = pack_vendored(Path(source), bundle, limits)
             on_packed(with_wheels(bundle, packed, hosting.runtimes, limits, on_note))
             with bundle.open("rb") as file:
                 version, _ = self._upload(file, bot=name, file_name=bundle.name, **trial)

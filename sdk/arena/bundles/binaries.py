@@ -46,7 +46,10 @@ def foreign_binary(bundle: Path, architecture: str) -> str | None:
         platform = _platform(head_of(bundle, program, _HEAD_BYTES) or b"")
         if platform and (platform[0] != "Linux" or platform[1] != (cpu or _OTHER)):
             built_for = " on ".join(filter(None, platform))
-            return f"this binary is for {built_for}, and the arena runs Linux on {cpu or name}"
+            return (
+                f"this binary is for {built_for}, and the arena runs Linux on {cpu or name}. "
+                "Submit its source code, which the arena compiles, or build it for that system"
+            )
     return None
 
 

@@ -6,23 +6,19 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from arena.bundles.binaries import is_program
+from arena.bundles.cargo_projects import cargo_project
+from arena.bundles.languages import has_main, is_generated, is_jar, is_test, language_of
 from arena.bundles.manifest import RUNTIMES, Manifest
 from arena.bundles.python_bots import is_entry, speaks_protocol, with_plain_python, with_starter
-from arena.bundles.recipes import (
-    cargo_project,
-    executable,
-    has_main,
-    is_jar,
-    is_test,
-    language_of,
-    recipe,
-)
+from arena.bundles.recipes import executable, recipe
 from arena.bundles.shell import programs_of, words_of
 from arena.bundles.tree import Files, shown
+from arena.bundles.unsupported import refuse_other_languages, refuse_windows_paths
 from arena.errors import InvalidError
 
 _ENTRY_STEMS = ("bot", "main", "index", "__main__")
 _LIBRARY_FOLDERS = frozenset(("node_modules", "vendor"))
+_TOOL_FILES = (".config.js", ".config.mjs", ".config.cjs", "-wrapper.jar")
 _INTERPRETERS = {"python": "python", "python3": "python", "node": "node", "java": "java"}
 _EXAMPLE = 'such as runtime = "python" and run = "python bot.py"'
 
@@ -36,6 +32,11 @@ def complete(manifest: Manifest, files: Files) -> Manifest:
     if not manifest.run:
         return _merged(manifest, _inferred(language, files))
     entry = _file_named(manifest.run, files)
+    if not entry:
+        refuse_windows_paths("run", manifest.run, files)
+    elif not is_program(files[entry]):
+        refuse_other_languages([entry])
+    refuse_windows_paths("build", manifest.build or "", files)
     if entry and language_of(entry) and language in (None, language_of(entry)):
         return _merged(manifest, recipe(entry, files))
     if not (entry or manifest.build) and language_of(manifest.run) and " " not in manifest.run:
@@ -79,6 +80,8 @@ def _runtime(run: str, manifest: Manifest, files: Files) -> str:
     if not manifest.build and any(program in files for program in programs_of(run)):
         return "executable"
     languages = {language for path in _own_code(files) if (language := language_of(path))}
+    if not languages:
+        refuse_other_languages(_own_code(files))
     if len(languages) != 1:
         raise InvalidError(
             f"bot.toml names no runtime. Set runtime to one of {', '.join(RUNTIMES)}."
@@ -95,6 +98,8 @@ def _inferred(language: str | None, files: Files) -> Manifest:
         return recipe(main, files)
     own = _own_code(files)
     sources = [path for path in own if language_of(path) and language in (None, language_of(path))]
+    if all(path.endswith(_TOOL_FILES) for path in sources):
+        sources = []
     if entry := _entry_by_name(sources, files):
         return recipe(entry, files)
     any_program = language in (None, "executable")
@@ -106,6 +111,9 @@ def _inferred(language: str | None, files: Files) -> Manifest:
     )
     if len(starts) == 1:
         return recipe(starts[0], files)
+    # What a .NET or Gradle project has built for its own machine is not a way to run it.
+    if not sources and all(path.lower().endswith((".exe", ".dll", "gradlew")) for path in programs):
+        refuse_other_languages(own if len(programs) != 1 or "gradlew" in programs else [])
     if entry := _entry_by_name(programs, files):
         return executable(entry, files)
     if len(programs) == 1 and not sources:
@@ -121,6 +129,7 @@ def _own_code(files: Files) -> list[str]:
         if _LIBRARY_FOLDERS.isdisjoint(path.split("/")[:-1])
         and not path.startswith(".")
         and not is_test(path)
+        and not is_generated(path)
     ]
     return own or sorted(files)
 

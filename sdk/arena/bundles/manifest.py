@@ -27,6 +27,7 @@ _ALIASES = {
 RUNTIMES = tuple(_ALIASES)
 _RUNTIME_OF_ALIAS = {alias: name for name, aliases in _ALIASES.items() for alias in aliases}
 _PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
+_BAD_ESCAPE = re.compile(r"Unescaped|Invalid hex value|Escaped character")
 
 _KEYS = ("runtime", "run", "build", "include")
 _KEY_MEANT = {
@@ -111,6 +112,11 @@ def _settings(text: str) -> dict[str, object]:
     try:
         table = parse_toml(text)
     except ValueError as error:
+        if "\\" in text and _BAD_ESCAPE.search(str(error)):
+            raise InvalidError(
+                f"bot.toml has a backslash that TOML can't read: {error}. "
+                'Write / in paths, on Windows too, as in run = "node src/bot.js".'
+            ) from None
         raise InvalidError(
             f"bot.toml is not valid TOML: {error}. Write one setting a line, in straight quotes "
             'and with / in paths, as in run = "node src/bot.js".'

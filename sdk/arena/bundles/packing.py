@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from arena.bundles.binaries import is_program
+from arena.bundles.build_scripts import scripts_for
 from arena.bundles.inference import complete
 from arena.bundles.limits import MB, BundleLimits
 from arena.bundles.manifest import MANIFEST_NAME, Manifest, parse_manifest, write_manifest
-from arena.bundles.repairs import is_shell_script, repaired
+from arena.bundles.repairs import is_shell_script, reads_java_as_utf8, repaired
 from arena.bundles.selection import ENVIRONMENT, Selection, select, summary
 from arena.bundles.shell import programs_of, words_of
 from arena.bundles.sources import open_source
@@ -77,8 +78,11 @@ def _contents(selection: Selection, name: str, limits: BundleLimits) -> tuple[Fi
             f"{shown(name)} has no files to take{f', only {left_out}' if left_out else ''}. "
             "Give the bot's source file, or the folder that holds it."
         )
-    files = {path: repaired(path, file) for path, file in selection.files.items()}
-    text = write_manifest(complete(selection.manifest, files))
+    recode_java = reads_java_as_utf8(selection.manifest)
+    files = {path: repaired(path, file, recode_java) for path, file in selection.files.items()}
+    manifest = complete(selection.manifest, files)
+    files = scripts_for(manifest.build) | files
+    text = write_manifest(manifest)
     files[MANIFEST_NAME] = File.holding(text)
     limits.check_files(len(files))
     limits.check_unpacked(sum(file.size for file in files.values()), MANIFEST_NAME)

@@ -1,15 +1,30 @@
 """Patterns in the language of `.gitignore`.
 
-They are matched one path segment at a time, by `fnmatch`. A regular expression for the whole
-path, as libraries build it, takes exponential time on `*a*a*a*…`, and these are untrusted input.
+They are matched one path segment at a time. A regular expression for the whole path, as `pathspec`
+builds it, takes exponential time on `*a*a*a*…`, and these are untrusted input.
 """
 
-import fnmatch
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-_ESCAPE = re.compile(r"\\(.)")
+_TOKEN = re.compile(r"\\(.)|\[([!^]?+)(\]?+(?:\[:[a-z]+:\]|\\.|[^\]])*+)\]|.")
+_SET_MEMBER = re.compile(r"\[:([a-z]+):\]|\\?(.)(?:-(?!$)\\?(.))?")
+_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t\n\r",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
+_NOTHING = "(?!)"
 _LONGEST_LINE = 1024
 
 
@@ -70,9 +85,25 @@ def _pattern(line: str, depth: int) -> Pattern:
 
 
 def _segment(glob: str) -> re.Pattern[str]:
-    glob = _ESCAPE.sub(_literal, glob.replace("[^", "[!"))
-    return re.compile(fnmatch.translate(glob))
+    runs = [""]
+    for token in _TOKEN.finditer(glob):
+        if token[0] == "*":
+            runs.append("")
+        else:
+            runs[-1] += _character(token)
+    # What stands between two stars takes its first match, and is never tried again.
+    middle = "".join(f"(?>.*?{run})" for run in runs[1:-1])
+    end = f".*{runs[-1]}" if len(runs) > 1 else ""
+    return re.compile(rf"{runs[0]}{middle}{end}\Z", re.DOTALL)
 
 
-def _literal(escape: re.Match[str]) -> str:
-    return f"[{escape[1]}]" if escape[1] in "*?[" else escape[1]
+def _character(token: re.Match[str]) -> str:
+    if token[3] is None:
+        special = {"?": ".", "[": _NOTHING, "\\": _NOTHING}
+        return special.get(token[0]) or re.escape(token[1] or token[0])
+    members = ""
+    for name, first, last in _SET_MEMBER.findall(token[3]):
+        if name and name not in _CLASSES:
+            return _NOTHING
+        members += _CLASSES[name] if name else f"{re.escape(first)}-{re.escape(max(first, last))}"
+    return f"[{'^' if token[2] else ''}{members}]" if members else _NOTHING

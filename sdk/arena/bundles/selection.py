@@ -170,7 +170,8 @@ class _Walk:
             if not pattern.negated and not any(self._covers(pattern, path) for path in paths):
                 raise InvalidError(
                     f"bot.toml: include names {shown(pattern.text)}, but there is no such file "
-                    "to take. Write its path from the bot's top folder, or remove it. "
+                    "to take. Write its path from the bot's top folder, with / and no backslash, "
+                    "or remove it. "
                     "Nothing is taken from .git, caches or virtual environments."
                 )
 

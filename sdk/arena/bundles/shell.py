@@ -35,6 +35,10 @@ def argument(path: str) -> str:
     return shlex.quote(f"./{path}" if path.startswith(("-", "@", "+")) else path)
 
 
+def arguments(paths: list[str]) -> str:
+    return " ".join(map(argument, paths))
+
+
 def _simple_commands(command: str) -> list[list[str]]:
     commands: list[list[str]] = [[]]
     for word in words_of(command):

@@ -19,7 +19,7 @@ from tests.arena.bundles.making import elf, mach_o, pe
 def test_a_foreign_binary_is_described(packed, bundle, program, architecture, built_for, arena_cpu):
     packed({"bin/my bot": program, "bot.toml": "run = \"cd bin && A=1 exec './my bot' -x\""})
     expected = f"this binary is for {built_for}, and the arena runs Linux on {arena_cpu}"
-    assert foreign_binary(bundle, architecture) == expected
+    assert foreign_binary(bundle, architecture).startswith(f"{expected}. Submit its source")
 
 
 @pytest.mark.parametrize(

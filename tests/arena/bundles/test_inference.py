@@ -68,7 +68,8 @@ def test_a_python_bot_with_its_own_loop_is_run_as_it_is(packed, code, run):
         ({"main.rs": "fn main() {}", "json.rs": ""}, "rust", "./bot", "opt-level=3"),
         ({"Cargo.toml": CARGO, "src/main.rs": ""}, "rust", "release/mine", "--release --offline"),
         (
-            {"Cargo.toml": f'{CARGO}[dependencies]\nx = "1"', "vendor/x/lib.rs": ""},
+            {"Cargo.toml": f'{CARGO}[dependencies]\nx = "1"', "vendor/x/lib.rs": ""}
+            | {"src/main.rs": ""},
             *("rust", "release/mine", "source.vendored.directory"),
         ),
         ({"player": elf(), "README": "Hello"}, "executable", "./player", ""),
