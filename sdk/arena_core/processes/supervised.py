@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, cast
 
+from arena.bundles.platforms import command_for
 from arena_core.processes.cpu_meter import CpuMeter, ProcessTree
 from arena_core.processes.interface import OutputSink
 from arena_core.processes.pipe_reading import ArrivalStamps, ReadBudget
@@ -39,6 +41,8 @@ class SupervisedProcess(asyncio.SubprocessProtocol):
 
     async def start(self, command: str, cwd: Path, env: Mapping[str, str], scratch: Path) -> None:
         """Raises `OSError`. The folder `scratch` is removed when the process has ended."""
+        has_sh = sys.platform != "win32" or bool(shutil.which("sh", path=env.get("PATH")))
+        command = command_for(sys.platform, command, cwd, has_sh=has_sh)
         theirs, self._control_pipe = os.pipe()
         try:
             control_pipe, options = _inherit_options(theirs)
