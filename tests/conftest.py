@@ -7,8 +7,7 @@ from tests.support.postgres import database, postgres  # noqa: F401
 from tests.support.server import Server
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "compiles: compiles house/master; not a plain test")
+def pytest_configure():
     # A shell's `&` starts a command with SIGINT ignored, and so would be every process that the
     # tests mean to interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
