@@ -6,6 +6,7 @@ import pytest
 from arena.bundles.packing import BundleLimits, pack
 from arena.bundles.wheels import with_wheels, without_wheels
 from arena.values import Runtime
+from arena_cli.local.prepared_bot import prepare
 from tests.projects.everywhere import Project
 from tests.support.uploads import FIRST, Uploader
 
@@ -71,6 +72,23 @@ def test_a_package_with_no_fitting_wheel_is_named_and_the_rest_are_taken(for_arm
 def test_an_unused_requirements_file_changes_nothing(for_arm, wheels):
     names, notes = for_arm({"bot.py": FIRST, "requirements.txt": "nowhere==9\n???"})
     assert not names and "Fetching" not in notes
+
+
+def test_a_bot_with_packages_plays_under_every_command(everywhere, wheels, arena):
+    wheels.add("py_odds", module="odds", needs=["tally"], code="from tally import LAST")
+    wheels.add("tally", code="LAST = -1")
+    files = {
+        "bot.py": "import odds\ndef play(view): return view.legal[odds.LAST]",
+        "train.py": "import nowhere",
+        "pyproject.toml": '[project]\ndependencies = ["py-odds>=1", "nowhere"]',
+    }
+    everywhere(Project("packages", files))
+
+    arena("bot", "download", "hosted", "-o", "uploaded.tar.gz")
+    said = []
+    downloaded = prepare("uploaded.tar.gz", said.append)
+    assert (downloaded.run, said) == ("python -m arena.stdio bot.py", [])
+    assert downloaded.variables == prepare("packages").variables != ()
 
 
 def test_an_upload_without_its_wheels_is_told_to_use_submit(process_server, tmp_path):

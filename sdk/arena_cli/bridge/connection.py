@@ -47,7 +47,7 @@ async def _bridge(
     loop = asyncio.get_running_loop()
     _cancel_on_sigterm()
     limits = Limits()
-    sandbox = LocalLauncher(limits)
+    sandbox = LocalLauncher(limits, bot.variables)
     pool = SeatProcessPool(
         partial(sandbox.start_in, bot.folder, bot.run), limits, sizing, status, show
     )

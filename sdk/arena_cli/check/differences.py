@@ -14,7 +14,6 @@ from arena.bundles.requirements import RUNTIME_PACKAGES, declared, unexplained, 
 from arena.bundles.selection import Selection
 from arena.bundles.tree import Files
 from arena.errors import ArenaError
-from arena_cli.local.bot_argument import find_bot
 from arena_cli.local.bot_files import files_beside, selected
 from arena_cli.local.prepared_bot import PreparedBot
 
@@ -25,12 +24,11 @@ _FILE_NAME: Final = re.compile(r"[^\n\0]{1,200}\.\w{1,12}")
 
 def differences(bot: PreparedBot, started_at: float) -> list[str]:
     """Warnings, each with its cure. The bot has been playing since the Unix time `started_at`."""
-    source = find_bot(bot.name)
-    if isinstance(source, str):
+    if not (source := bot.source):
         return []
     try:
         with selected(source) as selection:
-            return list(_differences(bot, source.resolve(), selection, started_at))
+            return list(_differences(bot, source, selection, started_at))
     except (ArenaError, OSError) as error:
         return [f"`arena submit` would refuse it: {error}"]
 

@@ -1,5 +1,6 @@
 """Loads a Python bot into this process, where it is quickest and can be debugged."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -14,7 +15,8 @@ def loaded_here(bot: PreparedBot, arguments: list[str]) -> Iterator[Playable]:
     """In the block, the folder, path and arguments are those of `python -m arena.stdio`."""
     own_arguments, own_path = sys.argv, sys.path[:]
     sys.argv = list(arguments)
-    sys.path.insert(0, str(bot.folder))
+    packages = dict(bot.variables).get("PYTHONPATH", "").split(os.pathsep)
+    sys.path[:0] = [str(bot.folder), *filter(None, packages)]
     try:
         with chdir(bot.folder):
             yield load_bot(arguments[0])

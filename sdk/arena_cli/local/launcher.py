@@ -24,12 +24,16 @@ def own_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
 
 
+def cache_folder() -> Path:
+    cache = os.environ.get("ARENA_CACHE") or platformdirs.user_cache_dir("scopone-arena", False)
+    return Path(cache).absolute()
+
+
 class LocalLauncher(ProcessSandbox):
     """Runs the user's own bots: with the user's environment, and in any folder."""
 
-    def __init__(self, limits: Limits) -> None:
-        cache = os.environ.get("ARENA_CACHE") or platformdirs.user_cache_dir("scopone-arena", False)
-        super().__init__(Path(cache), limits, environment=own_environment())
+    def __init__(self, limits: Limits, variables: Iterable[tuple[str, str]] = ()) -> None:
+        super().__init__(cache_folder(), limits, environment=own_environment() | dict(variables))
 
     async def start_in(
         self,

@@ -1,7 +1,6 @@
 """From a BOT on the command line to something that is built, and ready to start."""
 
 import asyncio
-import io
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,17 +10,16 @@ from pathlib import Path
 from typing import Final
 
 from arena.bundles.inference import complete
-from arena.bundles.limits import BundleLimits
 from arena.bundles.manifest import Manifest
 from arena.bundles.packing import pack
 from arena.bundles.recipes import language_of, recipe
-from arena.bundles.selection import select
-from arena.bundles.sources import open_source
-from arena.bundles.tree import File
+from arena.bundles.wheels import without_wheels
 from arena.errors import ArenaError, InvalidError
 from arena.parameters import split_parameters
 from arena_cli.local.bot_argument import find_bot, main_file, single_file_hint
+from arena_cli.local.bot_files import files_beside, selected
 from arena_cli.local.launcher import LocalLauncher
+from arena_cli.local.packages import package_variables
 from arena_core.base.limits import Limits
 from arena_core.base.names import HOUSE_TEAM
 from arena_core.processes.interface import BuildError, Program
@@ -42,7 +40,9 @@ class PreparedBot:
     folder: Path = Path()
     runtime: str = ""
     variables: tuple[tuple[str, str], ...] = ()
-    """Its parameters, as they are added to its environment."""
+    """What is added to its environment: its parameters, and the path of its packages."""
+    source: Path | None = None
+    """The file or folder that was named."""
 
 
 def prepare(
@@ -50,7 +50,7 @@ def prepare(
 ) -> PreparedBot:
     """Finds the bot, and builds it unless that has been done. Raises `InvalidError`.
 
-    `status` is told when a build starts. With `snapshot`, a bundle's folder is copied even if it
+    `status` is told of builds and installs. With `snapshot`, a bundle's folder is copied even if it
     has no build, so that later edits don't reach it. Call this outside any event loop.
     """
     source, variables = split_parameters(bot)
@@ -63,14 +63,16 @@ def prepare(
     copied = snapshot and main_file(path) is None
     if not copied and (found := _in_place(path.resolve())):
         manifest, folder = found
+        packages = _packages(path.resolve(), manifest, status)
     else:
-        manifest, folder = _built(name, path, status)
+        manifest, folder, packages = _built(name, path, status)
     return PreparedBot(
         name + bot.removeprefix(source),
         run=manifest.run,
         folder=folder,
         runtime=manifest.runtime,
-        variables=tuple(variables.items()),
+        variables=tuple((variables | packages).items()),
+        source=path.resolve(),
     )
 
 
@@ -81,35 +83,44 @@ def _in_place(source: Path) -> tuple[Manifest, Path] | None:
         # A bot.py still plays here if its folder can't be packed.
         with suppress(*[ArenaError] if path else []):
             manifest, top = _manifest_of(source)
-            if manifest and manifest.runtime in _INTERPRETED and not manifest.build:
-                return manifest, top
+            if manifest and manifest.runtime in _INTERPRETED and not without_wheels(manifest).build:
+                return without_wheels(manifest), top
     if path is None:
         return None
     if language_of(path.name) not in _INTERPRETED:
         return None
-    modules = [path, *(each for each in path.parent.glob("*.py") if each.is_file())]
-    files = {each.name: File(each.stat().st_size, partial(io.FileIO, each)) for each in modules}
-    return recipe(path.name, files), path.parent
+    return recipe(path.name, files_beside(path)), path.parent
 
 
 def _manifest_of(folder: Path) -> tuple[Manifest | None, Path]:
     """With the bundle's top folder. None if it has no files: `pack` has the clearest error."""
-    limits = BundleLimits()
-    with open_source(folder, folder.name, limits, skip=()) as top:
-        selection = select(top, limits)
+    with selected(folder) as selection:
         manifest = complete(selection.manifest, selection.files) if selection.files else None
         return manifest, folder.joinpath(*selection.enclosing)
 
 
-def _built(name: str, source: Path, status: Callable[[str], None]) -> tuple[Manifest, Path]:
+def _packages(source: Path, manifest: Manifest, status: Callable[[str], None]) -> dict[str, str]:
+    if not manifest.runtime.startswith("python") and "python" not in manifest.run.split():
+        return {}
+    if language_of(source.name) == "python" and source.is_file():
+        return package_variables(manifest.run, files_beside(source), status)
+    with suppress(ArenaError), selected(source) as selection:
+        return package_variables(manifest.run, selection.files, status)
+    return package_variables(manifest.run, files_beside(source / "bot.py"), status)
+
+
+def _built(
+    name: str, source: Path, status: Callable[[str], None]
+) -> tuple[Manifest, Path, dict[str, str]]:
     with tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True) as temporary:
         bundle = Path(temporary, "bundle.tar.gz")
         packed = pack(source, bundle)
-        program = Program(packed.sha256, bundle, packed.manifest)
-        announce = partial(status, f"Building {name}: {packed.manifest.build}")
+        manifest = without_wheels(packed.manifest)
+        packages = _packages(bundle, manifest, status)
+        program = Program(packed.sha256, bundle, manifest)
+        announce = partial(status, f"Building {name}: {manifest.build}")
         try:
-            return packed.manifest, asyncio.run(
-                LocalLauncher(Limits()).folder_of(program, announce)
-            )
+            launcher = LocalLauncher(Limits(), packages.items())
+            return manifest, asyncio.run(launcher.folder_of(program, announce)), packages
         except (BuildError, HostError) as error:
             raise InvalidError(f"{name}: {error}{single_file_hint(source)}".expandtabs()) from None
