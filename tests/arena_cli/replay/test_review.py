@@ -3,6 +3,7 @@
 import io
 import json
 import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -142,3 +143,10 @@ def test_a_bot_can_be_named_without_its_team_or_version(typed, meant):
 )
 def test_what_cannot_be_shown_is_refused(arena, words, advice):
     assert advice in arena.error(*shlex.split(words))
+
+
+@pytest.mark.parametrize("words", [["review"], ["replay", "--match", 1, "--review"]])
+def test_without_numba_it_says_what_to_install(arena, monkeypatch, words):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    assert "[fast]'" in arena.error(*words, "my log")
+    assert "Deal 1" in arena("replay", "my log", "--match", 1)
