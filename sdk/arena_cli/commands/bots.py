@@ -140,7 +140,8 @@ def output(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what one of your hosted bots printed, and why it made its faults."""
-    outputs = open_client(ctx).output(bot, tournament, round)
+    client = open_client(ctx)
+    outputs = client.output(bot, tournament, round)
     if as_json:
         print_json(list(outputs))
         return
@@ -151,7 +152,9 @@ def output(
         say(f"── round {each.round}, {boards}, half {each.half}, seat {each.seat}", "bold")
         say(each.text.replace("\r\n", "\n").expandtabs().rstrip("\n"))
     if each is None:
-        say("It has printed nothing in the pairings that have ended. Old practice is not kept.")
+        say("It has printed nothing in the pairings that have ended. Old output is not kept.")
+        if client.tournament(tournament).settings.embargo:
+            say("Under embargo, or in a grading, a pairing's output shows only with its result.")
 
 
 app.command("delete")(delete_bot)

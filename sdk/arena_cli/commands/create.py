@@ -108,7 +108,8 @@ def create(
     print_facts(facts(created, estimate, key))
     say("\nPublish the commitment and the key now: they let anyone check the log. Next:")
     name = created.event or created.name
-    say(f"  {command('tournament', 'enter', name)} BOT...")
+    if not (created.settings.auto_enter or created.settings.qualify_from):
+        say(f"  {command('tournament', 'enter', name)} BOT...")
     if created.starts_at:
         say(f"  {command('tournament', 'watch', created.name)}")
     else:

@@ -78,6 +78,9 @@ def submit(
         narrate(f"{version} has passed. {version.detail}", "green")
         say("This version plays wherever the bot is entered and entries are still open. Next:")
         say(f"  {command('challenge', version.bot, 'house/greedy')}")
-        say(f"  {command('tournament', 'enter', tournament or 'NAME', version.bot)}")
+        if tournament and client.tournament(tournament).settings.auto_enter:
+            say(f"Unless your team has entered another bot, {tournament} takes its latest upload.")
+        else:
+            say(f"  {command('tournament', 'enter', tournament or 'NAME', version.bot)}")
     else:
         say(f"To see how it does: {command('bot', 'versions', version.bot)}")

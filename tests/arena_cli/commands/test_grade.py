@@ -9,6 +9,7 @@ import pytest
 from arena import NotAllowedError
 from arena_cli.commands.file_names import file_name
 from arena_core.verify.log import verify_log
+from tests.arena_server.web.signing_in import signed_in
 from tests.support.server import wait_until
 from tests.support.uploads import FIRST, only_in_tournaments
 
@@ -26,7 +27,7 @@ def rows_of(path):
 
 
 def test_a_course_is_graded_across_a_restart(cli, start_server, monkeypatch, tmp_path):
-    server = start_server("--sandbox", "process", "--tables", 1)
+    server = start_server("--sandbox", "process", "--tables", 1, web=True)
     for name, value in server.env.items():
         monkeypatch.setenv(name, value)
     Path("class.csv").write_text(ROSTER)
@@ -48,6 +49,12 @@ def test_a_course_is_graded_across_a_restart(cli, start_server, monkeypatch, tmp
     wait_until(started.exists)
     assert server.organiser.grading(grading.name).matches_played == 4
     assert [line["type"] for line in server.organiser.log(grading.name)] == ["tournament"]
+    assert "in a grading" in cli("bot", "output", "rossi/mine", grading.name)
+    student = signed_in(server, tokens["rossi"]["token"])
+    own_page = student.read("/team")
+    assert "Results show when the last match ends" in own_page and "Withdraw" not in own_page
+    pairing_page = student.read(f"/tournaments/{grading.name}/rounds/1/pairings/0")
+    assert "when the grading’s last match ends" in pairing_page
     server.stop()
     gate.touch()
     server.start()

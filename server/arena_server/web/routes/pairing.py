@@ -30,7 +30,13 @@ async def pairing_page(site: Site, request: Request) -> Response:
     page = await site.read(browsing.matches, row, pairing.round, pairing.pairing, paging)
     hidden = wording.unrevealed(row.settings, pairing)
     return await site.page(
-        request, "pairing.html", name=row.name, pairing=pairing, page=page, hidden=hidden
+        request,
+        "pairing.html",
+        name=row.name,
+        pairing=pairing,
+        page=page,
+        hidden=hidden,
+        grading=bool(row.settings.against),
     )
 
 
