@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 _RETRY_S = 0.5
 _READERS = 3
+_SILENT_S = 20
 
 logger = logging.getLogger(__name__)
 
@@ -132,12 +133,28 @@ class Store:
         while not sqlite_file(engine.url):
             await asyncio.sleep(server_lock.RENEW_S)
             try:
-                with suppress(DBAPIError):
+                with suppress(DBAPIError), self._trouble_if_silent():
                     await asyncio.wrap_future(self._writer.submit(lambda: engine.connect().close()))
             except server_lock.LockLostError as error:
                 if not lock_lost:
                     logger.error("Nothing can be stored: %s", error)
                 lock_lost = True
+
+    @contextmanager
+    def _trouble_if_silent(self) -> Iterator[None]:
+        """A frozen database keeps its connections open, so it gives no error to report."""
+
+        def report() -> None:
+            self._failing_writes[report] = f"the database has not answered for {_SILENT_S} s."
+            self._report_trouble()
+
+        timer = asyncio.get_running_loop().call_later(_SILENT_S, report)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self._failing_writes.pop(report, None)
+            self._report_trouble()
 
     def _report_trouble(self) -> None:
         if self._failing_writes and self._writable.is_set():

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 import grpc
 import pytest
 
+from arena_server.store import database as store_database
 from tests.support.postgres import postgres
 from tests.support.raw import RawBot, faults_of
+from tests.support.server import wait_until
 
 __all__ = ["postgres"]
 pytestmark = pytest.mark.postgres
@@ -51,6 +53,18 @@ def test_a_bot_that_reconnects_during_an_outage_plays_on(postgres, start_server,
     matches = server.matches(cup)
     assert [match["forfeit"] for match in matches] == [False, False]
     assert faults_of(matches, bot.name) == []
+
+
+def _notice_silence_sooner():
+    store_database._SILENT_S = 2
+
+
+def test_a_frozen_database_is_reported(postgres, start_server):
+    server = start_server("--database", postgres.database(), before=_notice_silence_sooner)
+    with frozen(postgres):
+        wait_until(lambda: "the database has not answered for 2 s" in server.log())
+    wait_until(lambda: "The database works again" in server.log())
+    assert server.organiser.status().troubles == ()
 
 
 def test_an_outage_admits_neither_a_new_bot_nor_another_team(postgres, start_server):
