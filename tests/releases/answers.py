@@ -20,6 +20,10 @@ def answers_of(organiser):
         "schedules": [[each.settings.cron, each.settings.timezone] for each in coming],
         "ratings": [[pool, organiser.ratings(pool.rules, pool.partner)] for pool in pools],
         "histories": {bot.bot: organiser.rating_history(bot.bot) for bot in bots},
+        "choices": organiser.version_history(HOSTED),
+        "assistants": organiser.assistants(),
+        "posts": organiser.posts(),
+        "grades": [organiser.grades(each.name) for each in played if each.settings.against],
     }
     return to_plain(answers)
 

@@ -12,7 +12,7 @@ from tests.support.server import wait_until
 
 HOSTED, REMOTE = "Caffè Più/però", "東京/bot"
 HOUSE = ("house/greedy", "house/random")
-FINISHED, HALF_PLAYED, EVENT = "coppa", "half-played", "leap-day"
+FINISHED, HALF_PLAYED, EVENT, GRADING = "coppa", "half-played", "leap-day", "voti"
 
 _SETTINGS = {"boards": 1, "target": 1, "move_ms": 60_000}
 _SOURCE = """\
@@ -32,6 +32,8 @@ def play_season(server):
         _submit(server.client(hosts.token), _SOURCE.format(choice=choice))
     _swiss(server, callers)
     _event(organiser)
+    _other_formats(organiser)
+    _course(organiser, hosts)
     _half_played(server, callers)
     return {team.name: team.token for team in (hosts, callers)}
 
@@ -71,6 +73,32 @@ def _event(organiser):
     organiser.wait(organiser.start(EVENT).name)
     for bot in HOUSE:
         organiser.withdraw(EVENT, bot)
+
+
+def _other_formats(organiser):
+    """The knockout keeps its final under embargo."""
+    for name, field, settings in (
+        ("adaptive", HOUSE, {"matches": 4, "min_matches": 2}),
+        ("knockout", (HOSTED, *HOUSE), {"embargo": True, "extra_boards": 1}),
+        ("ladder", HOUSE, {}),
+    ):
+        organiser.create_tournament(name, format=name, **_SETTINGS | settings)
+        organiser.enter(name, *field)
+    organiser.wait(organiser.start("adaptive").name)
+    organiser.start("knockout")
+    wait_until(lambda: organiser.embargo("knockout").ready)
+    organiser.reveal("knockout")
+    organiser.start("ladder")
+    wait_until(lambda: organiser.tournament("ladder").matches_played)
+    organiser.wait(organiser.finish("ladder").name)
+
+
+def _course(organiser, team):
+    organiser.add_assistant("Assistente")
+    organiser.import_teams([team.name], {team.name: {"Email": "caffe@example.org"}})
+    organiser.set_site_text(title="Coppa d'inverno", introduction="*Benvenuti*")
+    organiser.announce("Si comincia")
+    organiser.wait(organiser.start_grading(HOUSE[1], name=GRADING, **_SETTINGS).name)
 
 
 def _half_played(server, team):

@@ -52,7 +52,11 @@ def logs_of(release):
 
 
 def lines_of(log):
-    return [json.loads(line) for line in gzip.decompress(log.read_bytes()).splitlines()]
+    """As `Client.log` gives them. `test_the_logs_verify` checks the signature."""
+    lines = [json.loads(line) for line in gzip.decompress(log.read_bytes()).splitlines()]
+    for line in lines:
+        line.pop("signed_by", None)
+    return [line for line in lines if line["type"] != "signature"]
 
 
 def assert_same(now, then, where):
