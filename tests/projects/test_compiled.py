@@ -1,5 +1,6 @@
 import pytest
 
+from tests.arena.bundles.making import pe
 from tests.projects.everywhere import Project, each_of
 
 pytestmark = pytest.mark.toolchain
@@ -37,6 +38,7 @@ MAKE = "asso: code/loop.c\n\t$(CC) -Iconfig -DKB=64 -o $@ $<\n"
 @each_of(
     Project("cmake", {**SOURCES, "CMakeLists.txt": CMAKE}, tools=("cmake", "gcc")),
     Project("make", {**SOURCES, "Makefile": MAKE}, tools=("make", "gcc")),
+    Project("windows-program", {"bot.exe": pe()}, refusal=("for Windows", "its source")),
     Project("typescript", {"src/index.ts": ""}, refusal=("TypeScript", "tsc")),
     Project(
         "backslash",

@@ -35,8 +35,8 @@ def is_program(file: File) -> bool:
     return head.startswith(b"#!") or _platform(head) is not None
 
 
-def foreign_binary(bundle: Path, architecture: str) -> str | None:
-    """Why the program that `run` starts can't run on Linux on `architecture`, if it can't."""
+def foreign_binary(bundle: Path, architecture: str = "") -> str | None:
+    """Why the program that `run` starts can't run on Linux, on `architecture` if one is given."""
     manifest = manifest_of(bundle)
     if manifest.build:
         return None  # A binary in the bundle is then most likely a leftover, and gets replaced.
@@ -44,10 +44,11 @@ def foreign_binary(bundle: Path, architecture: str) -> str | None:
     cpu = _ARCHITECTURES.get(name)
     for program in programs_of(manifest.run)[:4]:
         platform = _platform(head_of(bundle, program, _HEAD_BYTES) or b"")
-        if platform and (platform[0] != "Linux" or platform[1] != (cpu or _OTHER)):
+        if platform and (platform[0] != "Linux" or (name and platform[1] != (cpu or _OTHER))):
             built_for = " on ".join(filter(None, platform))
+            wanted = f"Linux on {cpu or name}" if name else "Linux"
             return (
-                f"this binary is for {built_for}, and the arena runs Linux on {cpu or name}. "
+                f"this binary is for {built_for}, and the arena runs {wanted}. "
                 "Submit its source code, which the arena compiles, or build it for that system"
             )
     return None

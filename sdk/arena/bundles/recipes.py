@@ -14,8 +14,6 @@ from arena.bundles.python_bots import start_command
 from arena.bundles.shell import argument, arguments
 from arena.bundles.tree import Files
 
-__all__ = ["executable", "language_of", "recipe"]
-
 
 def recipe(entry: str, files: Files) -> Manifest:
     recipes: dict[str | None, Callable[[str, Files], Manifest]] = {

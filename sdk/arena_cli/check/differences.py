@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Final
 
 from arena.bundles.inference import complete
+from arena.bundles.languages import language_of
 from arena.bundles.python_imports import BotImports, imports_of
-from arena.bundles.recipes import language_of
 from arena.bundles.requirements import RUNTIME_PACKAGES, declared, unexplained, used
 from arena.bundles.selection import Selection
 from arena.bundles.tree import Files

@@ -9,9 +9,9 @@ from functools import cache
 from io import BufferedIOBase
 from pathlib import Path
 
+from arena.bundles.languages import language_of
 from arena.bundles.manifest import MANIFEST_NAME
-from arena.bundles.packing import pack
-from arena.bundles.recipes import language_of
+from arena.bundles.vendoring import pack_vendored
 from arena.errors import ArenaError, InvalidError
 from arena.parameters import split_parameters
 from arena_cli.local.bot_argument import find_bot
@@ -41,7 +41,7 @@ def bot_hash(bot: str) -> str | None:
         return None
     try:
         with tempfile.TemporaryDirectory(prefix="arena-") as folder:
-            return pack(source, Path(folder, "bundle.tar.gz")).sha256
+            return pack_vendored(source, Path(folder, "bundle.tar.gz")).sha256
     except ArenaError as error:  # A bot that runs in place need not be fit to upload.
         warn(f"The log will have no hash for {bot}: {error}")
         return None

@@ -3,8 +3,8 @@
 from pathlib import Path
 from random import Random
 
+from arena.bundles.languages import language_of
 from arena.bundles.manifest import MANIFEST_NAME
-from arena.bundles.recipes import language_of
 from arena.errors import InvalidError
 from arena.mistyped_paths import did_you_mean_path
 from arena.parameters import split_parameters

@@ -1,6 +1,7 @@
 """From a BOT on the command line to something that is built, and ready to start."""
 
 import asyncio
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,10 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
+from arena.bundles.binaries import foreign_binary
+from arena.bundles.dependencies import NotVendoredError
 from arena.bundles.inference import complete
+from arena.bundles.languages import language_of
 from arena.bundles.manifest import Manifest
-from arena.bundles.packing import pack
-from arena.bundles.recipes import language_of, recipe
+from arena.bundles.recipes import recipe
+from arena.bundles.vendoring import pack_vendored
 from arena.bundles.wheels import without_wheels
 from arena.errors import ArenaError, InvalidError
 from arena.parameters import split_parameters
@@ -81,7 +85,7 @@ def _in_place(source: Path) -> tuple[Manifest, Path] | None:
     path = main_file(source)
     if source.is_dir():
         # A bot.py still plays here if its folder can't be packed.
-        with suppress(*[ArenaError] if path else []):
+        with suppress(ArenaError if path else NotVendoredError):
             manifest, top = _manifest_of(source)
             if manifest and manifest.runtime in _INTERPRETED and not without_wheels(manifest).build:
                 return without_wheels(manifest), top
@@ -114,7 +118,11 @@ def _built(
 ) -> tuple[Manifest, Path, dict[str, str]]:
     with tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True) as temporary:
         bundle = Path(temporary, "bundle.tar.gz")
-        packed = pack(source, bundle)
+        packed = pack_vendored(source, bundle)
+        if foreign := foreign_binary(bundle):
+            if sys.platform == "linux":
+                raise InvalidError(f"{name}: {foreign}.")
+            status(f"{name} may play here, but not once it is submitted: {foreign}.")
         manifest = without_wheels(packed.manifest)
         packages = _packages(bundle, manifest, status)
         program = Program(packed.sha256, bundle, manifest)
