@@ -10,7 +10,9 @@ from arena.bundles.cargo_projects import cargo_project
 from arena.bundles.languages import has_main, is_generated, is_jar, is_test, language_of
 from arena.bundles.manifest import RUNTIMES, Manifest
 from arena.bundles.python_bots import is_entry, speaks_protocol, with_plain_python, with_starter
+from arena.bundles.python_bots import needs_runner as needs_runner  # A released name.
 from arena.bundles.recipes import executable, recipe
+from arena.bundles.shell import argument as argument  # A released name.
 from arena.bundles.shell import programs_of, words_of
 from arena.bundles.tree import Files, shown
 from arena.bundles.unsupported import refuse_other_languages, refuse_windows_paths

@@ -10,6 +10,7 @@ from arena.bundles.dependencies import lacks_modules, not_vendored
 from arena.bundles.java_projects import java_project
 from arena.bundles.languages import language_of, linked_with, output_name
 from arena.bundles.manifest import Manifest
+from arena.bundles.python_bots import needs_runner as needs_runner  # A released name.
 from arena.bundles.python_bots import start_command
 from arena.bundles.shell import argument, arguments
 from arena.bundles.tree import Files
