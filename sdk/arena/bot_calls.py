@@ -10,7 +10,11 @@ from typing import Any, BinaryIO
 
 import grpc
 
-from arena.bundles.packing import BundleLimits, Packed
+from arena.bundles.packing import (
+    BundleLimits,
+    Packed,
+    pack,  # noqa: F401 (a released name)
+)
 from arena.bundles.vendoring import pack_vendored
 from arena.bundles.wheels import with_wheels
 from arena.calls import RETRY_S, Calls, each

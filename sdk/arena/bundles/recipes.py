@@ -8,12 +8,21 @@ from arena.bundles.cargo_projects import cargo_project
 from arena.bundles.cpp_projects import cpp_project
 from arena.bundles.dependencies import lacks_modules, not_vendored
 from arena.bundles.java_projects import java_project
-from arena.bundles.languages import language_of, linked_with, output_name
+from arena.bundles.languages import (
+    has_main,  # noqa: F401 (a released name)
+    is_jar,  # noqa: F401 (a released name)
+    is_test,  # noqa: F401 (a released name)
+    language_of,
+    linked_with,
+    output_name,
+)
 from arena.bundles.manifest import Manifest
 from arena.bundles.python_bots import needs_runner as needs_runner  # A released name.
 from arena.bundles.python_bots import start_command
 from arena.bundles.shell import argument, arguments
 from arena.bundles.tree import Files
+from arena.errors import InvalidError  # noqa: F401 (a released name)
+from arena.toml import parse_toml  # noqa: F401 (a released name)
 
 
 def recipe(entry: str, files: Files) -> Manifest:

@@ -26,7 +26,7 @@ def reads_java_as_utf8(manifest: Manifest) -> bool:
     return "javac" in commands and not re.search(r"encoding[ =](?!utf-?8)", commands)
 
 
-def repaired(path: str, file: File, recode_java: bool) -> File:
+def repaired(path: str, file: File, recode_java: bool = False) -> File:
     """A script without CRLF or a byte-order mark. javac refuses the mark too."""
     if file.size > MB:
         return file
