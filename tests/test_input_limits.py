@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from arena.log_lines import LogError, read_log
+from arena.log_lines import LogError, read_known_lines
 from arena.roster import read_roster
 from tests.support.forked import ForkedCommand, cap_memory
 
@@ -142,11 +142,11 @@ def test_the_header_of_a_round_robin_of_500_is_read(tmp_path, monkeypatch):
     pairings = ",".join([json.dumps(pairing | {"shared_cpus": False})] * 124_750)
     log = tmp_path / "log"
     log.write_text(f'{{"type":"tournament","format":1,"pairings":[{pairings}]}}\n')
-    assert [len(line["pairings"]) for _, line in read_log(log)] == [124_750]
+    assert [len(line["pairings"]) for _, line in read_known_lines(log)] == [124_750]
 
     monkeypatch.setenv("ARENA_LOG_LINE_MB", "1")
     with pytest.raises(LogError, match=r"1 MiB.*ARENA_LOG_LINE_MB"):
-        list(read_log(log))
+        list(read_known_lines(log))
 
 
 def test_a_full_roster_is_read_with_empty_rows_after_it(tmp_path):

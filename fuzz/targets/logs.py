@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InvalidError
-from arena.log_lines import read_log
+from arena.log_lines import read_known_lines
 from arena.values import (
     Act,
     Entrant,
@@ -70,7 +70,7 @@ def check(data: bytes, folder: Path) -> bool:
     except InvalidError as error:
         assert str(error).startswith(str(path))
         return False
-    matches = [line for _, line in read_log(path) if line["type"] == "match"]
+    matches = [line for _, line in read_known_lines(path) if line["type"] == "match"]
     assert report.matches == len(matches)
     for match in matches:
         if not match["forfeit"]:

@@ -29,7 +29,7 @@ class LogError(InvalidError):
         super().__init__(f"{path}, line {line}: {problem.rstrip('.')}.")
 
 
-def read_log(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_known_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each `tournament` and `match` line, with its number."""
     return (line for line in read_every_line(path) if line[1]["type"] in KNOWN_TYPES)
 

@@ -100,7 +100,7 @@ def read_log(path: str | os.PathLike[str]) -> Iterator[RecordedMatch]:
     Every move must be legal. Whether the log is true is for `arena verify` to say.
     """
     file, clock = Path(path), None
-    for number, data in log_lines.read_log(file):
+    for number, data in log_lines.read_known_lines(file):
         with _at_line(file, number):
             if data["type"] == "tournament":
                 clock = _TournamentLine.model_validate(data).settings
@@ -115,7 +115,7 @@ def read_standings(path: str | os.PathLike[str]) -> tuple[Standing, ...]:
     """Those of the log's last tournament, best first. A log of local matches has none."""
     file = Path(path)
     standings: tuple[Standing, ...] = ()
-    for number, data in log_lines.read_log(file):
+    for number, data in log_lines.read_known_lines(file):
         if data["type"] == "tournament":
             with _at_line(file, number):
                 standings = _TournamentLine.model_validate(data).standings

@@ -8,7 +8,7 @@ import pytest
 from arena import InvalidError
 from arena.bundles.manifest import decode_text
 from arena.files import read_text
-from arena.log_lines import read_log
+from arena.log_lines import read_known_lines
 
 WESTERN = ["", "È", "Più\n", "Caffè\n", "L’Aquila €\n", "ÀÈÌÒÙ àèìòù", "{}", "# coding: cp1252\nè"]
 SAVED = [
@@ -69,4 +69,4 @@ def test_a_logs_first_accent_may_come_late(path, encoding, packed):
     lines = [{"type": "match", "format": 1, "id": name} for name in ["a" * 100_000, "Più 東京"]]
     text = "".join(json.dumps(line, ensure_ascii=False) + "\r\n" for line in lines)
     path.write_bytes(packed(text.encode(encoding)))
-    assert list(read_log(path)) == list(enumerate(lines, 1))
+    assert list(read_known_lines(path)) == list(enumerate(lines, 1))

@@ -1491,9 +1491,9 @@ class ChallengeRequest(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
-    """One of the caller's bots."""
+    """One of the caller's bots; "name@3" for a version of it that has passed."""
     opponent: _builtins.str
-    """Any other bot that could play now."""
+    """Any other bot that could play now, or another of the caller's own versions."""
     boards: _builtins.int
     """Boards to play. Default: 5."""
     private: _builtins.bool

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InvalidError, NotFoundError
-from arena.log_lines import LogError, read_log
+from arena.log_lines import LogError, read_known_lines
 from arena.values import Settings
 from arena_core.match_log.replay import replayed
 from arena_core.match_log.validation import (
@@ -77,7 +77,7 @@ class LoggedMatch:
 def logged_matches(path: Path) -> Iterator[LoggedMatch]:
     """Every match of the log, in order. Raises `InvalidError` if there is none."""
     tournament, number = None, 0
-    for line, data in read_log(path):
+    for line, data in read_known_lines(path):
         if data["type"] == "tournament":
             tournament = data
         else:

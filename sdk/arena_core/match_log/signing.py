@@ -56,7 +56,7 @@ class SignatureCheck:
         self.signed_by: str | None = None
 
     def lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """The same as `read_log` gives. They are proved only once the last has been taken."""
+        """As `read_known_lines` gives them. They are proved only once the last is taken."""
         digest, marked, number = hashlib.sha256(), False, 0
         for number, data in read_every_line(self._path):
             if self.signed_by is not None:

@@ -11,7 +11,7 @@ import pytest
 
 from arena.bundles.packing import pack
 from arena.errors import InvalidError
-from arena.log_lines import read_log
+from arena.log_lines import read_known_lines
 from arena_cli.local.prepared_bot import prepare
 from scopone import seed_bytes
 from tests.arena_cli.local_bots import is_running, write
@@ -30,7 +30,7 @@ RECORDING_BOT = """\
 
 
 def matches(log):
-    return [line for _, line in read_log(Path(log))]
+    return [line for _, line in read_known_lines(Path(log))]
 
 
 def traces():

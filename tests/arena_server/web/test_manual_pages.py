@@ -32,7 +32,7 @@ def test_every_page_is_served_and_its_links_anchors_and_images_work(server):
     assert [(path, anchor) for path, anchor in anchors if anchor not in ids[path]] == []
 
 
-@pytest.mark.parametrize("path", ["docs/nowhere.md", "pyproject.toml", "docs/../Makefile", "tests"])
+@pytest.mark.parametrize("path", ["docs/nowhere", "pyproject.toml", "docs/../Makefile", "tests"])
 def test_nothing_else_of_the_repository_is_served(server, path):
     answer = Visitor(server).get(f"/manual/{path}")
     assert answer.status == 404
