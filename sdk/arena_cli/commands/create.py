@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 from arena.plain import to_plain
-from arena.values import CONTEST_FORMATS
 from arena_cli.commands import options
 from arena_cli.commands.options import option
 from arena_cli.commands.server_options import open_client
@@ -20,7 +19,8 @@ def create(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Its name.")] = None,
     file: Annotated[Path | None, option("FILE", "Settings in TOML; flags override them.")] = None,
     format: Annotated[
-        str | None, option("NAME", f"{', '.join(CONTEST_FORMATS)}. Default: swiss.")
+        str | None,
+        option("NAME", "swiss (the default), round-robin, adaptive, ladder or knockout."),
     ] = None,
     rounds: Annotated[int | None, option("N", "Swiss only. Default: to suit the field.")] = None,
     matches: Annotated[int | None, option("N", "Adaptive: the most matches to play.")] = None,

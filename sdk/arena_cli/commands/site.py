@@ -3,15 +3,17 @@
 from datetime import datetime
 from pathlib import Path
 from textwrap import indent
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.errors import InvalidError
 from arena.files import SETTINGS_BYTES, read_text
-from arena.values import Post
 from arena_cli.commands.server_options import open_client
 from arena_cli.terminal.output import JsonFlag, print_json, say
+
+if TYPE_CHECKING:
+    from arena.values import Post
 
 app = typer.Typer(help="The site's title, introduction and announcements.", no_args_is_help=True)
 
@@ -115,7 +117,7 @@ def _written(text: str | None, file: Path | None) -> str | None:
     return read_text(file, SETTINGS_BYTES) if file else text
 
 
-def _print_post(post: Post) -> None:
+def _print_post(post: "Post") -> None:
     heading = f"{post.number}. {post.kind.capitalize()} by {post.by}, {_local(post.at)}"
     if post.retracted_at:
         heading += f"; retracted by {post.retracted_by}, {_local(post.retracted_at)}"

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.plain import to_plain
-from arena.values import Format
 from arena_cli.commands import options
 from arena_cli.commands.create import create
 from arena_cli.commands.edit import edit
@@ -39,7 +38,7 @@ def enter(
     entered = [bot for bot in bots if bot not in already_in]
     lines = [f"Entered {', '.join(entered)}."] if entered else []
     for entrant in already_in.values():
-        is_fixed = "@" in entrant and tournament.settings.format is not Format.LADDER
+        is_fixed = "@" in entrant and tournament.settings.format != "ladder"
         fixed = " That version plays, whatever has been uploaded since." if is_fixed else ""
         lines.append(f"{entrant} was already in, so nothing changed.{fixed}")
     _report(tournament, as_json, "\n".join(lines))
