@@ -78,7 +78,7 @@ class Probe:
                 self.fail(f"It didn't start: {ending.cause}.", self._how_to_start())
             self._explain_bad_line("ready", _READY)
             self.fail(
-                f"It was still loading after {self._runner.limits.startup_s:g} s.",
+                f"It gave no {_READY} in {self._runner.limits.startup_s:g} s: it is slow to load.",
                 "Do less at start-up. If it compiles on its first run, as Numba does, let it "
                 "finish once with a larger --startup-ms, and cache the result. If it loads "
                 f"quickly, see that it prints {_READY}, and exits when stdin closes.",

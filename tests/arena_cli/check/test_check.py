@@ -100,7 +100,7 @@ def test_a_silence_is_traced_to_its_cause(arena, mistake, check, fix):
 @pytest.mark.parametrize("loading", ["while True: pass", "__import__('time').sleep(60)"])
 def test_a_slow_start_is_not_blamed_on_flushing(arena, loading):
     found = findings(arena, raw_bot(ready=loading), "--startup-ms", 600)["Start-up"]
-    assert found["problem"] == "It was still loading after 0.6 s."
+    assert found["problem"] == 'It gave no {"ready": {}} in 0.6 s: it is slow to load.'
     assert "Numba" in found["fix"] and "flush" not in found["fix"]
 
 
