@@ -38,3 +38,10 @@ SITE_ROUTES = ["/static/{path}"] + [
     for route in routes.bound_to(None)
     for method in sorted(route.methods - {"HEAD"})
 ]
+
+PUBLIC_PAGES = [
+    route.replace(":path}", "}")
+    for route in SITE_ROUTES[1:]
+    if route.startswith("/") and "nobody" in ALLOWED.get(route, ())
+]
+"""The GET routes that need no sign-in, ready for `str.format`."""

@@ -14,7 +14,8 @@ from scopone import Rules
 
 
 def test_standings_export_as_csv(cli, finished):
-    expected = [{k: str(v) for k, v in line.items()} for line in cli.json("standings", finished)]
+    lines = cli.json("standings", finished)
+    expected = [{k: "" if v is None else str(v) for k, v in line.items()} for line in lines]
     assert list(csv.DictReader(io.StringIO(cli("standings", finished, "--csv")))) == expected
     cli("standings", finished, "--csv", "-o", "table.csv")
     assert list(csv.DictReader(Path("table.csv").read_text("utf-8-sig").splitlines())) == expected

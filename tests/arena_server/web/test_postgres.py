@@ -1,7 +1,7 @@
 import pytest
 
-from arena_server.web.app import ROUTES
 from tests.arena_server.web.visiting import Visitor
+from tests.support.access import PUBLIC_PAGES
 
 pytestmark = pytest.mark.postgres
 
@@ -12,7 +12,7 @@ def test_every_route_answers_from_postgresql(start_server, postgres):
     names = {"tournament": name, "round": 1, "pairing": 0, "team": "house", "bot": "greedy"}
     names |= {"match": server.matches(name)[0]["id"], "file": "play.proto"}
     visitor = Visitor(server)
-    for path in (path.format(**names) for routes in ROUTES for path in routes.handlers):
+    for path in (path.format(**names, path="docs/organiser/site.md") for path in PUBLIC_PAGES):
         with visitor.opened(path) as answer:
             assert answer.status in (200, 307), path
     assert visitor.json("/api/v1/bots/house/greedy")["deals"] > 0

@@ -10,7 +10,7 @@ import arena
 from arena_core.verify.log import verify_log
 from scopone import Rules
 from tests.arena_server.web.visiting import Visitor, events
-from tests.support.access import ALLOWED, SITE_ROUTES
+from tests.support.access import ALLOWED, PUBLIC_PAGES
 from tests.support.calls import METHODS
 from tests.support.raw import RawBot
 
@@ -42,8 +42,7 @@ def answers_to_calls(server, token):
 
 
 def answers_to_requests(server):
-    routes = [r for r in SITE_ROUTES if "nobody" in ALLOWED.get(r, ()) and r.startswith("/")]
-    paths = [r.format(**PARTS, file="", path="") for r in routes if r not in UNCOMPARED]
+    paths = [r.format(**PARTS, file="", path="") for r in PUBLIC_PAGES if r not in UNCOMPARED]
     paths += ["/tournaments?show=practice", "/api/v1/tournaments?show=practice"]
     answers = {}
     for path in paths:

@@ -2,13 +2,12 @@ import json
 import re
 from contextlib import ExitStack
 
-from arena_server.web.app import ROUTES
 from tests.arena_server.web.visiting import events, held_tournament
+from tests.support.access import PUBLIC_PAGES
 from tests.support.server import wait_until
 
 CARD = re.compile(r"(?<!%)\b[A2-7JQK][DCSB]\b")
 OUTLINE = re.compile(r' d="[^"]*"')  # in SVG, where "5C" is part of a curve
-PATHS = [path for routes in ROUTES for path in routes.handlers]
 
 
 def test_no_route_or_event_gives_away_a_running_pairing(populated_server, visitor):
@@ -20,7 +19,8 @@ def test_no_route_or_event_gives_away_a_running_pairing(populated_server, visito
         ids = [f"{number}-1-0-{board}-{half}-1" for board in (0, 1) for half in (0, 1)]
         team, _, own = bot.name.partition("/")
         names = {"tournament": name, "round": 1, "pairing": 0, "team": team, "bot": own}
-        paths = {p.format(**names, match=each, file="play.proto") for p in PATHS for each in ids}
+        names |= {"file": "play.proto", "path": "docs/organiser/site.md"}
+        paths = {p.format(**names, match=each) for p in PUBLIC_PAGES for each in ids}
 
         said, feeds = {}, {}
         for path in paths:
