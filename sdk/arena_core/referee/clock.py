@@ -66,6 +66,10 @@ class RefereeClock:
             self._ticked_s = self.now()
             asyncio.get_running_loop().call_later(TICK_S, self._tick)
 
+    def call_much_later(self, delay_s: float, callback: Callable[[], object]) -> None:
+        """As `call_at`, but the loop doesn't tick, and so use CPU, for the length of the wait."""
+        asyncio.get_running_loop().call_later(delay_s, self.call_at, self.now() + delay_s, callback)
+
     async def sleep_until(self, when: float) -> None:
         while (left_s := when - self.now()) > 0:
             await asyncio.sleep(left_s)

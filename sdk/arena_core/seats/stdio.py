@@ -113,8 +113,7 @@ class StdioSeat:
             await asyncio.sleep(0)  # If it had only just ended, `_note_cause` has yet to run.
 
     async def _start_process(self) -> ProcessEnding | None:
-        clock, self._turn = self._clock, None
-        self._cpu_turns = self._unanswered_id = None
+        self._turn = self._cpu_turns = self._unanswered_id = None
         driver = StdioDriver(
             self._timing.applied_to(self._limits),
             stdout=self.output,
@@ -124,7 +123,7 @@ class StdioSeat:
         )
         self._driver = driver
         self._turn_queue.open(1)
-        await driver.launch(self._start, lambda s, call: clock.call_at(clock.now() + s, call))
+        await driver.launch(self._start, self._clock.call_much_later)
         return await driver.wait_ready()
 
     def _new_cpu_turns(self) -> CpuTurnQueue:

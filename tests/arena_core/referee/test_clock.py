@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from arena_core.referee.admission import AdmissionControl
 from arena_core.referee.clock import RefereeClock
 from arena_core.referee.watchdog import Usage, stop_within
@@ -57,11 +59,18 @@ def test_alarms_ring_in_order_and_never_early():
     assert asyncio.run(ring()) == [(0.01, True), (0.02, True), (0.03, True)]
 
 
-def test_alarm_waits_for_input_that_came_during_a_stall():
+@pytest.mark.parametrize(
+    "set_alarm",
+    [
+        lambda clock, ring: clock.call_at(clock.now() + 0.02, ring),
+        lambda clock, ring: clock.call_much_later(0.02, ring),
+    ],
+)
+def test_alarm_waits_for_input_that_came_during_a_stall(set_alarm):
     async def order():
         clock, events, rung = RefereeClock(), [], asyncio.Event()
         loop = asyncio.get_running_loop()
-        clock.call_at(clock.now() + 0.02, lambda: (events.append("alarm"), rung.set()))
+        set_alarm(clock, lambda: (events.append("alarm"), rung.set()))
         loop.call_later(0.03, loop.call_soon, events.append, "reply")
         loop.call_soon(time.sleep, 0.05)
         await rung.wait()
