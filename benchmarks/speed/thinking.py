@@ -18,13 +18,13 @@ def play(view):
 """
 
 
-def measure(boards: int = 5) -> list[Measurement]:
-    """One ordinary job for each CPU, from the round's start until its last match is stored."""
+def measure(boards: int = 5, pairings_a_cpu: int = 4) -> list[Measurement]:
+    """A round of default pairings, from its start until its last match is stored."""
     with measured_server("--sandbox=auto") as arena:
         if refusal := arena.organiser.hosting().refusal:
             return [Measurement(_WORK, f"not measured: {refusal}")]
         cpus = arena.organiser.status().workers[0].cpus
-        bots = [arena.submit(f"team-{number}", _BOT) for number in range(2 * cpus)]
+        bots = [arena.submit(f"team-{number}", _BOT) for number in range(2 * pairings_a_cpu * cpus)]
         run = arena.play(bots, boards=boards, clock=ClockKind.CPU)
     thinking_s, machine_s = run.moves * _THINK_S, run.seconds * cpus
     share = thinking_s / machine_s
