@@ -184,10 +184,12 @@ def _package_main(files: Files) -> str | None:
 
 def _no_entry(candidates: list[str], language: str | None, files: Files) -> InvalidError:
     if candidates:
-        problem = f"can't tell which of {_first_few(candidates)} starts the bot"
-    else:
-        wanted = f"file for the runtime {language}" if language else "source file or program"
-        problem = f"found no {wanted} in {_first_few(sorted(files))}"
+        return InvalidError(
+            f"can't tell which of {_first_few(candidates)} starts the bot. "
+            f'Name it in bot.toml, as in run = "{shown(candidates[0])}".'
+        )
+    wanted = f"file for the runtime {language}" if language else "source file or program"
+    problem = f"found no {wanted} in {_first_few(sorted(files))}"
     return InvalidError(f"{problem}. Say in bot.toml how to start it, with lines {_EXAMPLE}.")
 
 

@@ -108,7 +108,7 @@ def test_explicit_commands_are_kept(packed):
         ({}, "no files to take"),
         ({"notes.txt": ""}, "no source file or program in notes.txt"),
         ({"bot.py": PLAY, "bot.js": ""}, "which of .*bot.py"),
-        ({"a.c": C_MAIN, "b.c": C_MAIN}, "which of a.c, b.c"),
+        ({"a.c": C_MAIN, "b.c": C_MAIN}, 'which of a.c, b.c .* run = "a.c"'),
         ({"bot.py": PLAY, "bot.toml": "runtime='go'"}, "no file for the runtime go"),
         ({"bot.py": PLAY, "bot.toml": "run='Bot.py'"}, "run names Bot.py"),
         ({"a.c": C_MAIN, "bot.toml": "build='make'"}, "Set run"),
