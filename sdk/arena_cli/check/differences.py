@@ -1,14 +1,16 @@
 """How a bot that plays on this machine would fare differently once it is uploaded."""
 
+import os
 import posixpath
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
 from arena.bundles.inference import complete
-from arena.bundles.languages import language_of
+from arena.bundles.languages import has_folder, is_test, language_of
 from arena.bundles.python_imports import BotImports, imports_of
 from arena.bundles.requirements import RUNTIME_PACKAGES, declared, unexplained, used
 from arena.bundles.selection import Selection
@@ -19,6 +21,11 @@ from arena_cli.local.prepared_bot import PreparedBot
 
 _PROVIDED: Final = {"python": RUNTIME_PACKAGES, "python-ml": (*RUNTIME_PACKAGES, "onnxruntime")}
 _STRING: Final = re.compile(r"""["'`]([^"'`\n]{1,200})["'`]""")
+_NODE_PACKAGE: Final = re.compile(
+    r"""\b(?:from|import|require)[ (]*["'`]((?:@[\w.-]+/)?\w[\w.-]*)[/"'`]"""
+)
+_NODE_TOOL_FILE: Final = re.compile(r"\.(?:config|test|spec)\.\w+$")
+_NOT_DATA: Final = (".", "__pycache__", "node_modules")
 _FILE_NAME: Final = re.compile(r"[^\n\0]{1,200}\.\w{1,12}")
 
 
@@ -45,11 +52,14 @@ def _differences(
     files = beside | uploaded
     imports = _imports(bot, files, uploaded)
     named = _files_named(imports.strings, bot.folder)
-    written = {path for path in named if started_at < _changed_at(bot.folder / path)}
+    # The folder of a single file may hold anything, so only the names in its code count there.
+    watched = named if alone else named | set(_data_files(bot.folder))
+    now = time.time()
+    written = {path for path in watched if started_at < _changed_at(bot.folder / path) <= now}
     if written:
         yield (
-            f"It writes to {_listed(written)}, but an uploaded bot's folder is read-only. "
-            "Write under /tmp, or print."
+            f"{_listed(written)} changed while it played, but an uploaded bot's folder is "
+            "read-only. If the bot writes there, write under /tmp instead, or print."
         )
     needed = (imports.own | named) - written - uploaded.keys()
     if alone and (needed or used(declared(files), imports, files, RUNTIME_PACKAGES)):
@@ -69,14 +79,50 @@ def _differences(
         )
     if provided := _PROVIDED.get(bot.runtime):
         yield from _undeclared(imports, files, provided)
+    if bot.runtime == "node" and (packages := _node_packages_left_out(bot.folder, uploaded)):
+        yield (
+            f"It imports {_listed(packages)}, which the upload lacks. Submit a folder that holds "
+            'node_modules/, and if .gitignore names that, add include = ["node_modules/"] to '
+            "bot.toml."
+        )
 
 
 def _imports(bot: PreparedBot, files: Files, uploaded: Files) -> BotImports:
     if bot.runtime.startswith("python") or "python" in bot.run.split():
         return imports_of(bot.run, files)
-    own = [path for path in uploaded if language_of(path) == "node" and "node_modules" not in path]
-    strings = {found for path in own for found in _STRING.findall(files[path].text())}
+    strings = _found_in_javascript(_STRING, uploaded)
     return BotImports(strings=strings | {f"{each}.js" for each in strings if each.startswith(".")})
+
+
+def _found_in_javascript(pattern: re.Pattern[str], files: Files) -> set[str]:
+    own = [path for path in files if language_of(path) == "node" and "node_modules" not in path]
+    return {found for path in own for found in pattern.findall(files[path].text())}
+
+
+def _node_packages_left_out(folder: Path, uploaded: Files) -> set[str]:
+    """Those that Node finds on this machine, in the folder or above it."""
+    running = {
+        path: file
+        for path, file in uploaded.items()
+        if not is_test(path) and not _NODE_TOOL_FILE.search(path)
+    }
+    return {
+        name
+        for name in _found_in_javascript(_NODE_PACKAGE, running)
+        if not has_folder(f"node_modules/{name}", uploaded)
+        and any((each / "node_modules" / name).is_dir() for each in (folder, *folder.parents))
+    }
+
+
+def _data_files(folder: Path) -> Iterator[str]:
+    """Not sources, which may be edited meanwhile, nor what tools and caches keep there."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(_NOT_DATA)]
+        if "pyvenv.cfg" in names:
+            folders.clear()
+        for name in names:
+            if not name.startswith(_NOT_DATA) and not language_of(name):
+                yield Path(parent, name).relative_to(folder).as_posix()
 
 
 def _undeclared(imports: BotImports, files: Files, provided: tuple[str, ...]) -> Iterator[str]:

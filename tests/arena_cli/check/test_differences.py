@@ -54,4 +54,35 @@ def test_a_write_to_the_bots_folder_is_noticed():
     assert warnings_for("mine", "open('moves.log', 'a')", {"moves.log": ""}) == []
     os.utime(Path("mine/moves.log"), (2000, 2000))
     (warning,) = differences(prepare("mine"), 1000)
-    assert "writes to moves.log" in warning and "read-only" in warning
+    assert "moves.log changed" in warning and "read-only" in warning
+
+
+@pytest.mark.parametrize("settings", ["", 'run = "bot.py"\nbuild = "echo > made.txt"'])
+def test_a_write_is_noticed_though_the_code_does_not_name_the_file(settings):
+    warnings_for("mine", "", {"bot.toml": settings, "from-the-future.txt": ""})
+    bot, now = prepare("mine"), time.time()
+    for name in ("logs/7.log", "__pycache__/bot.nbi", ".bot.py.swp", "edited.py"):
+        write(str(bot.folder / name), "")
+    for path in bot.folder.rglob("*"):
+        is_built = path.name in ("made.txt", "bot.toml")
+        os.utime(path, (0, now + 3600 if "future" in path.name else now - 20 * is_built))
+    (warning,) = differences(bot, now - 10)
+    assert warning.startswith("logs/7.log changed")
+
+
+@pytest.mark.parametrize(
+    ("files", "lacking"),
+    [
+        ({".gitignore": "node_modules"}, True),
+        ({"../node_modules/near/index.js": "", "bot.js": "import x from 'near/x.js'"}, True),
+        ({}, False),
+        ({".gitignore": "node_modules", "bot.toml": 'include = ["node_modules/"]'}, False),
+        ({".gitignore": "node_modules", "bot.js": "", "a.test.js": "require('@a/b')"}, False),
+    ],
+)
+def test_a_node_package_that_the_upload_lacks_is_named(files, lacking):
+    own = {"bot.js": "require('fs'); require('@a/b')", "node_modules/@a/b/index.js": ""}
+    for name, text in (own | files).items():
+        write(f"mine/{name}", text)
+    warnings = differences(prepare("mine"), time.time() + 60)
+    assert ["which the upload lacks" in each for each in warnings] == [True] * lacking
