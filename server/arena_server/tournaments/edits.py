@@ -50,7 +50,6 @@ def edit(
     if changed := _changed(old, new):
         row.settings_json = to_plain(new)
         if row.state == TournamentState.OPEN:
-            _check_qualifier(session, row)
             _follow_before_the_start(session, row, old, changed, limits)
         elif row.next_round_at:
             row.next_round_at += timedelta(seconds=new.pause_s - old.pause_s)
@@ -92,11 +91,6 @@ def _check_allowed(row: TournamentRow, new: Settings) -> None:
         )
     if new.format not in CONTEST_FORMATS:
         raise RefusedError("a grading's settings are given when it starts, with: arena grade")
-    if (new.cron is None) != (row.event is None):
-        raise RefusedError(
-            "one tournament can't become a recurring event, nor the reverse. Create the other "
-            f"after: {command('tournament', 'delete', row.event or row.name)}"
-        )
 
 
 def _check_qualifier(session: Session, row: TournamentRow) -> None:
@@ -118,8 +112,10 @@ def _follow_before_the_start(
     row.pool, row.reason = pool_key(Pool(new.rules, new.partner)), ""
     if new.cron is None:
         row.starts_at = new.starts_at
+        lifecycle.unschedule_run(session, row)
     elif {"cron", "timezone"} & {*changed}:
-        lifecycle.reschedule_run(session, row)
+        lifecycle.reschedule_run(session, row, limits)
+    _check_qualifier(session, row)
     row.closes_at = lifecycle.closing_time(new, row.starts_at)
     requalify = bool(_QUALIFYING & {*changed})
     field_changed = requalify or {"auto_enter", "format"} & {*changed}

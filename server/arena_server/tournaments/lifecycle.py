@@ -41,7 +41,7 @@ def create(
     if settings.cron is None:
         name = checked_name(name, "tournament", limits.name_length)
     else:
-        name = checked_name(name, "recurring event", limits.name_length - _RUN_SUFFIX_CHARS)
+        name = _checked_event_name(name, limits)
     check_free(session, name)
 
     if settings.cron is None:
@@ -168,19 +168,50 @@ def schedule_next(session: Session, row: TournamentRow, limits: Limits) -> None:
 
     Counting from now makes one run of all those that were missed while the server was down.
     """
-    if row.event is not None and row.starts_at is not None:
+    if row.event is not None and row.starts_at is not None and row.settings.cron is not None:
         following = _add_run(session, row.event, row.settings, max(row.starts_at, utc_now()))
         entries.carry_over(session, row, following, limits)
 
 
-def reschedule_run(session: Session, row: TournamentRow) -> None:
-    """Moves a coming run to the next time that its settings give, and names it for that."""
+def reschedule_run(session: Session, row: TournamentRow, limits: Limits) -> None:
+    """Moves a coming run to the next time that its settings give, and names it for that.
+
+    A tournament that had no schedule becomes the first run of an event, which takes its name.
+    """
     settings = row.settings
-    assert row.event is not None and settings.cron is not None
+    assert settings.cron is not None
+    if row.event is None:
+        row.event, row.event_key = _checked_event_name(row.name, limits), row.key
     row.starts_at = schedule.next_run(settings.cron, settings.timezone, utc_now())
     if (name := schedule.run_name(row.event, row.starts_at, settings.timezone)) != row.name:
-        row.name = free_name(session, name)
-        row.key = name_key(row.name)
+        _rename(session, row, free_name(session, name))
+
+
+def unschedule_run(session: Session, row: TournamentRow) -> None:
+    """An event's only run takes the event's name. After other runs, it stays as the last one."""
+    runs = select(TournamentRow.id).where(TournamentRow.event_key == row.event_key)
+    if row.event is not None and session.exec(runs.limit(2)).all() == [row.id]:
+        _rename(session, row, row.event)
+        row.event = row.event_key = None
+
+
+def with_qualifiers(session: Session) -> list[tuple[TournamentRow, str]]:
+    """Each tournament that takes its entrants from another, and that one's name."""
+    rows = select(TournamentRow).where(
+        col(TournamentRow.challenger_id).is_(None), TournamentRow.state != TournamentState.CANCELLED
+    )
+    return [(row, name) for row in session.exec(rows) if (name := row.settings.qualify_from)]
+
+
+def _rename(session: Session, row: TournamentRow, name: str) -> None:
+    for other, qualifier in with_qualifiers(session):
+        if qualifier == row.name and qualifier != row.event:
+            other.settings_json = to_plain(replace(other.settings, qualify_from=name))
+    row.name, row.key = name, name_key(name)
+
+
+def _checked_event_name(name: str, limits: Limits) -> str:
+    return checked_name(name, "recurring event", limits.name_length - _RUN_SUFFIX_CHARS)
 
 
 def _begin(

@@ -54,7 +54,6 @@ def test_an_edit_that_makes_no_sense_or_is_unfair_changes_nothing(scripted):
     for error, said, changes in [
         (RefusedError, "a/x could not stay.*remote", {"hosted_only": True}),
         (RefusedError, "a/y could not stay.*only 1", {"per_team": 1}),
-        (RefusedError, "can't become a recurring event", {"cron": "0 0 * * *"}),
         (InvalidError, "closes_at has passed", {"closes_at": utc_now() - timedelta(hours=1)}),
         (InvalidError, "wait for itself", {"qualify_from": "final", "qualify_top": 2}),
     ]:
@@ -69,6 +68,26 @@ def test_an_edit_that_makes_no_sense_or_is_unfair_changes_nothing(scripted):
 
 def test_an_events_coming_run_moves_with_its_schedule(scripted):
     scripted.create("nightly", *HOUSE, cron="30 2 * * *", close_before_s=60)
+    scripted.create("final", qualify_from=scripted.coming("nightly").name, qualify_top=2)
     row = edit(scripted, "nightly", cron="15 4 * * *")
+    assert scripted.row("final").settings.qualify_from == row.name
     assert (row.name[-5:], f"{row.closes_at:%H:%M}") == ("-0415", "04:14")
     assert scripted.field(row.name) == list(HOUSE)
+
+
+def test_a_schedule_can_be_added_and_removed(scripted):
+    scripted.create("cup", *HOUSE)
+    scripted.create("final", qualify_from="cup", qualify_top=2)
+    created, run = scripted.row("cup"), edit(scripted, cron="30 2 * * *")
+    assert (run.id, run.event, run.name[-5:]) == (created.id, "cup", "-0230")
+    single = edit(scripted, cron=None)
+    assert (single.id, single.event, single.name, single.starts_at) == (run.id, None, "cup", None)
+    assert scripted.row("final").settings.qualify_from == "cup"
+
+    edit(scripted, cron="30 2 * * *")
+    scripted.start("cup")
+    scripted.pair("cup")
+    scripted.play_out("cup")
+    last = edit(scripted, cron=None)
+    scripted.start("cup")
+    assert (last.id != run.id, scripted.coming("cup").id) == (True, last.id)
