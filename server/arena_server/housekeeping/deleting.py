@@ -16,7 +16,7 @@ from arena.values import BotKind, Caller, EntrantStatus, Removal, TournamentStat
 from arena_core.base.limits import Limits
 from arena_core.base.names import ORGANISER_TEAM, name_key
 from arena_core.base.phrases import command
-from arena_server.store import bots, results, teams, tournaments, versions
+from arena_server.store import bots, embargoes, results, teams, tournaments, versions
 from arena_server.store.cascade import delete_rows
 from arena_server.store.models import (
     BotRow,
@@ -117,12 +117,14 @@ def _delete_bots(session: Session, own: Sequence[BotRow], why: str, dry_run: boo
     ids = [bot.id for bot in own]
     query = select(EntrantRow, TournamentRow).join(TournamentRow)
     entered = session.exec(query.where(col(EntrantRow.bot_id).in_(ids))).all()
+    for entrant, row in entered:
+        _check_no_embargo(session, entrant, row)
     for bot in own:
         _check_idle(session, bot)
     with_results = {
         entrant.bot_id
         for entrant, row in entered
-        if row.state != TournamentState.OPEN or entrant.status == EntrantStatus.DISQUALIFIED
+        if row.started_at or entrant.status == EntrantStatus.DISQUALIFIED
     }
     leaving = [
         (entrant, row)
@@ -143,6 +145,15 @@ def _delete_bots(session: Session, own: Sequence[BotRow], why: str, dry_run: boo
             bot.retired, bot.version = True, None
         delete_rows(session, BotRow, col(BotRow.id).in_(set(ids) - with_results))
     return Deletion(removal, bundles)
+
+
+def _check_no_embargo(session: Session, entrant: EntrantRow, row: TournamentRow) -> None:
+    """Comes first: the amount of its output, or another refusal, would tell how far it got."""
+    if embargoes.on(session, row):
+        raise RefusedError(
+            f'{entrant.name} is in "{row.name}", whose results are still withheld. '
+            "Try again when they are out."
+        )
 
 
 def _check_idle(session: Session, bot: BotRow) -> None:
@@ -175,13 +186,8 @@ def _check_none_qualifies_from(
     session: Session, rows: Sequence[TournamentRow], *, whole_event: bool
 ) -> None:
     names = {row.name for row in rows} | ({rows[0].event} if whole_event else set())
-    others = select(TournamentRow).where(
-        col(TournamentRow.id).not_in([row.id for row in rows]),
-        col(TournamentRow.challenger_id).is_(None),
-        TournamentRow.state != TournamentState.CANCELLED,
-    )
-    for other in session.exec(others):
-        if (source := other.settings.qualify_from) in names:
+    for other, source in lifecycle.with_qualifiers(session):
+        if source in names and other.name not in names:
             raise RefusedError(
                 f'"{other.name}" takes its entrants from "{source}". Edit or delete that first.'
             )

@@ -25,10 +25,13 @@ from arena_server.store.models import (
     VersionRow,
     utc_now,
 )
+from arena_server.tournaments import lifecycle
 
 
 def old_practice(session: Session, before: datetime) -> list[int]:
     query = select(TournamentRow.id).where(col(TournamentRow.challenger_id).is_not(None))
+    qualifiers = {name for _, name in lifecycle.with_qualifiers(session)}
+    query = query.where(col(TournamentRow.name).not_in(qualifiers))
     ended = col(TournamentRow.ended_at)
     stopped = or_(
         TournamentRow.state == TournamentState.FINISHED, ended < utc_now() - STOPPING_TIME

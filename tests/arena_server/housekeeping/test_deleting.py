@@ -3,11 +3,11 @@
 import pytest
 
 from arena.errors import AlreadyExistsError, NotFoundError, RefusedError
-from arena.values import Removal
-from arena_server.housekeeping import deleting, renaming
+from arena.values import Removal, Settings
+from arena_server.housekeeping import deleting, pruning, renaming
 from arena_server.store import bots, ratings, teams
 from arena_server.store.models import utc_now
-from arena_server.tournaments import repairs
+from arena_server.tournaments import practice, repairs, reveals
 from tests.arena_server.tournaments.scripted_arena import ORGANISER
 from tests.arena_server.uploads.test_deadlines import upload
 
@@ -51,6 +51,39 @@ def test_a_retired_team_keeps_its_results_and_its_name(scripted):
     for attempt in (lambda: scripted.enter("next", "b/x"), lambda: scripted.add_bots("b/x")):
         with pytest.raises(RefusedError, match="is retired"):
             attempt()
+
+
+def test_an_entry_in_a_tournament_that_never_started_is_no_result(scripted):
+    scripted.create("cup", "a/x")
+    scripted(repairs.cancel, "cup", "", scripted.limits)
+    assert scripted(deleting.delete_team, "a", False).removal == Removal(deleted=("a", "a/x"))
+
+
+def test_under_embargo_a_deletion_tells_no_winner_from_a_loser(scripted):
+    house = ("house/greedy", "house/random")
+    scripted.add_bots("a/x", "z/x")
+    for bot in ("a/x", "z/x"):
+        upload(scripted, bot, bot, utc_now())
+    scripted.begin("cup", "a/x", "z/x", *house, format="knockout", embargo=True)
+    scripted.play_round("cup")
+    for step in (scripted.pair, scripted.play_round):
+        step("cup")
+        for team in "az":
+            with pytest.raises(RefusedError, match='"cup", whose results are still withheld'):
+                scripted(deleting.delete_team, team, True)
+    scripted(reveals.reveal, "cup", True)
+    scripted.play_round("cup")
+    assert scripted(deleting.delete_team, "a", False).removal.retired == ("a", "a/x")
+
+
+def test_prune_keeps_practice_that_a_tournament_qualifies_from(scripted):
+    house = ("house/greedy", "house/random")
+    scripted(practice.challenge, house, Settings(boards=1), ORGANISER, {}, scripted.limits)
+    scripted.pair("practice-1")
+    scripted.play_out("practice-1")
+    assert scripted(pruning.old_practice, utc_now())
+    scripted.create("final", qualify_from="practice-1", qualify_top=2)
+    assert not scripted(pruning.old_practice, utc_now())
 
 
 def test_a_renamed_teams_results_follow_it_and_not_its_old_name(scripted):
