@@ -62,7 +62,7 @@ class Post(_message.Message):
     RETRACTED_BY_FIELD_NUMBER: _builtins.int
     RETRACTED_AT_FIELD_NUMBER: _builtins.int
     number: _builtins.int
-    """Posts of all kinds share one sequence."""
+    """From 1, among the posts of its kind."""
     kind: Global___PostKind.ValueType
     """Where it goes."""
     text: _builtins.str

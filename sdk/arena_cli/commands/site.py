@@ -118,7 +118,7 @@ def _written(text: str | None, file: Path | None) -> str | None:
 
 
 def _print_post(post: "Post") -> None:
-    heading = f"{post.number}. {post.kind.capitalize()} by {post.by}, {_local(post.at)}"
+    heading = f"{post.kind.capitalize()} {post.number}, by {post.by}, {_local(post.at)}"
     if post.retracted_at:
         heading += f"; retracted by {post.retracted_by}, {_local(post.retracted_at)}"
     say(heading, "bold")

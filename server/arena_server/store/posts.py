@@ -1,6 +1,8 @@
 """The site's title, introduction and announcements. No post is ever overwritten or deleted."""
 
-from sqlmodel import Session, col, select
+from itertools import starmap
+
+from sqlmodel import Session, col, func, select
 
 from arena.errors import InvalidError, LimitError, NotFoundError
 from arena.printable import UNPRINTABLE
@@ -10,7 +12,12 @@ from arena_server.store.models import PostRow, utc_now
 # At four bytes a character, all that stands fits in one gRPC message.
 MOST_CHARACTERS = {PostKind.TITLE: 80, PostKind.INTRODUCTION: 10_000, PostKind.ANNOUNCEMENT: 4_000}
 MOST_ANNOUNCEMENTS = 200
-_LARGEST_ID = 2**31 - 1
+
+_NUMBERS = select(
+    PostRow.id,
+    func.row_number().over(partition_by=PostRow.kind, order_by=col(PostRow.id)).label("number"),
+).subquery()
+_NUMBERED = select(PostRow, _NUMBERS.c.number).join(_NUMBERS, _NUMBERS.c.id == PostRow.id)
 
 
 def title(session: Session) -> str:
@@ -19,10 +26,11 @@ def title(session: Session) -> str:
 
 def announcements(session: Session, most: int = MOST_ANNOUNCEMENTS) -> tuple[Post, ...]:
     """Those that stand, newest first."""
-    query = select(PostRow).where(
+    query = _NUMBERED.where(
         PostRow.kind == PostKind.ANNOUNCEMENT, col(PostRow.retracted_at).is_(None)
     )
-    return tuple(map(_describe, session.exec(query.order_by(col(PostRow.id).desc()).limit(most))))
+    newest = session.exec(query.order_by(col(PostRow.id).desc()).limit(most))
+    return tuple(starmap(_describe, newest))
 
 
 def site_text(session: Session) -> SiteText:
@@ -30,7 +38,7 @@ def site_text(session: Session) -> SiteText:
 
 
 def history(session: Session) -> list[Post]:
-    return list(map(_describe, session.exec(select(PostRow).order_by(col(PostRow.id)))))
+    return list(starmap(_describe, session.exec(_NUMBERED.order_by(col(PostRow.id)))))
 
 
 def set_text(session: Session, title: str | None, introduction: str | None, by: str) -> SiteText:
@@ -48,18 +56,17 @@ def announce(session: Session, text: str, by: str) -> Post:
             f"the site holds {MOST_ANNOUNCEMENTS} announcements at most. To take the oldest off, "
             f"run: arena site retract {standing[-1].number}"
         )
-    session.add(row := PostRow(kind=PostKind.ANNOUNCEMENT, text=text, by=by))
-    session.flush()
-    return _describe(row)
+    session.add(PostRow(kind=PostKind.ANNOUNCEMENT, text=text, by=by))
+    return announcements(session, 1)[0]
 
 
 def retract(session: Session, number: int, by: str) -> Post:
-    row = session.get(PostRow, number) if number <= _LARGEST_ID else None
-    if row is None or row.kind != PostKind.ANNOUNCEMENT:
+    ids = sorted(session.exec(select(PostRow.id).where(PostRow.kind == PostKind.ANNOUNCEMENT)))
+    if not 1 <= number <= len(ids):
         raise NotFoundError(f"there is no announcement {number}. See: arena site show.")
-    if row.retracted_at is None:
+    if (row := session.get_one(PostRow, ids[number - 1])).retracted_at is None:
         row.retracted_by, row.retracted_at = by, utc_now()
-    return _describe(row)
+    return _describe(row, number)
 
 
 def _latest(session: Session, kind: PostKind) -> str:
@@ -79,9 +86,9 @@ def _checked(kind: PostKind, text: str) -> str:
     return text
 
 
-def _describe(row: PostRow) -> Post:
+def _describe(row: PostRow, number: int) -> Post:
     return Post(
-        number=row.id,
+        number=number,
         kind=PostKind(row.kind),
         text=row.text,
         by=row.by,

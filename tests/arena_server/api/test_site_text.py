@@ -35,7 +35,9 @@ def test_each_text_is_set_without_touching_the_other(server, run, tmp_path, enco
 def test_history_keeps_who_posted_and_who_retracted(server, run):
     assistant = server.organiser.add_assistant(unique("anna"))
     first = json.loads(run("announce", "Lunch \x1b[2J\0at one", "--json", token=assistant.token))
+    server.organiser.set_site_text(title="Lunch")
     second = server.organiser.announce("Lunch at two")
+    assert second.number == first["number"] + 1
     assert [p.number for p in server.client().site_text().announcements] == [
         second.number,
         first["number"],
@@ -43,7 +45,7 @@ def test_history_keeps_who_posted_and_who_retracted(server, run):
     run("retract", str(first["number"]))
     run("retract", str(first["number"]), token=assistant.token)
     assert server.client().site_text().announcements == (second,)
-    kept = server.organiser.posts()[-2]
+    kept = server.organiser.posts()[-3]
     assert (kept.text, kept.retracted_by) == ("Lunch  [2J at one", "organiser")
     assert assistant.name in kept.by
     assert "retracted by organiser" in run("history")
