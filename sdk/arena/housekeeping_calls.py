@@ -5,7 +5,7 @@ from typing import Any
 from arena.calls import Calls
 from arena.messages import from_message
 from arena.v1 import housekeeping_pb2 as pb
-from arena.values import Removal, Team
+from arena.values import Act, Removal, Team
 
 
 class HousekeepingCalls(Calls):
@@ -32,6 +32,11 @@ class HousekeepingCalls(Calls):
     def prune(self, older_than_s: int | None = None, *, dry_run: bool = False) -> Removal:
         """Deletes old practice, output, failed uploads and unused builds. Default: 30 days old."""
         return self._remove("Prune", older_than_s=older_than_s, dry_run=dry_run)
+
+    def acts(self) -> list[Act]:
+        """Who created, changed or deleted what, oldest first. `details` has a tournament's own."""
+        answers = self._stream(self._housekeeping.ListActs, pb.ListActsRequest)
+        return [from_message(Act, answer.act) for answer in answers]
 
     def _remove(self, call: str, /, **fields: Any) -> Removal:
         method, request = getattr(self._housekeeping, call), getattr(pb, f"{call}Request")

@@ -21,7 +21,7 @@ from arena_cli.commands.connect import connect
 from arena_cli.commands.grade import grade
 from arena_cli.commands.health import health
 from arena_cli.commands.help_sections import SectionedHelp
-from arena_cli.commands.housekeeping import prune
+from arena_cli.commands.housekeeping import acts, prune
 from arena_cli.commands.init import init
 from arena_cli.commands.match import match
 from arena_cli.commands.play import play
@@ -55,6 +55,7 @@ _SECTIONS: Final[dict[str, list[Callable[..., None] | str]]] = {
         "backup",
         "restore",
         prune,
+        acts,
         runtime.app,
     ],
 }

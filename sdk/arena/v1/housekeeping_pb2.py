@@ -13,37 +13,42 @@ _sym_db = _symbol_database.Default()
 
 
 from arena.v1 import teams_pb2 as arena_dot_v1_dot_teams__pb2
+from arena.v1 import tournaments_pb2 as arena_dot_v1_dot_tournaments__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x61rena/v1/housekeeping.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/teams.proto\"\x94\x01\n\x07Removal\x12\x0f\n\x07\x64\x65leted\x18\x01 \x03(\t\x12\x0f\n\x07retired\x18\x02 \x03(\t\x12\x16\n\x0ewithdrawn_from\x18\x03 \x03(\t\x12\x0f\n\x07matches\x18\x04 \x01(\r\x12\x0f\n\x07outputs\x18\x05 \x01(\r\x12\x0f\n\x07\x62undles\x18\x06 \x01(\r\x12\x0e\n\x06\x62uilds\x18\x07 \x01(\r\x12\x0c\n\x04size\x18\x08 \x01(\x04\"C\n\x11RenameTeamRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08new_name\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"2\n\x12RenameTeamResponse\x12\x1c\n\x04team\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Team\"2\n\x11\x44\x65leteTeamRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\"8\n\x12\x44\x65leteTeamResponse\x12\"\n\x07removal\x18\x01 \x01(\x0b\x32\x11.arena.v1.Removal\"0\n\x10\x44\x65leteBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\"7\n\x11\x44\x65leteBotResponse\x12\"\n\x07removal\x18\x01 \x01(\x0b\x32\x11.arena.v1.Removal\">\n\x17\x44\x65leteTournamentRequest\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\">\n\x18\x44\x65leteTournamentResponse\x12\"\n\x07removal\x18\x01 \x01(\x0b\x32\x11.arena.v1.Removal\"K\n\x0cPruneRequest\x12\x19\n\x0colder_than_s\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\x42\x0f\n\r_older_than_s\"3\n\rPruneResponse\x12\"\n\x07removal\x18\x01 \x01(\x0b\x32\x11.arena.v1.Removal2\x82\x03\n\x13HousekeepingService\x12G\n\nRenameTeam\x12\x1b.arena.v1.RenameTeamRequest\x1a\x1c.arena.v1.RenameTeamResponse\x12G\n\nDeleteTeam\x12\x1b.arena.v1.DeleteTeamRequest\x1a\x1c.arena.v1.DeleteTeamResponse\x12\x44\n\tDeleteBot\x12\x1a.arena.v1.DeleteBotRequest\x1a\x1b.arena.v1.DeleteBotResponse\x12Y\n\x10\x44\x65leteTournament\x12!.arena.v1.DeleteTournamentRequest\x1a\".arena.v1.DeleteTournamentResponse\x12\x38\n\x05Prune\x12\x16.arena.v1.PruneRequest\x1a\x17.arena.v1.PruneResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x61rena/v1/housekeeping.proto\x12\x08\x61rena.v1\x1a\x14\x61rena/v1/teams.proto\x1a\x1a\x61rena/v1/tournaments.proto\"\x94\x01\n\x07Removal\x12\x0f\n\x07\x64\x65leted\x18\x01 \x03(\t\x12\x0f\n\x07retired\x18\x02 \x03(\t\x12\x16\n\x0ewithdrawn_from\x18\x03 \x03(\t\x12\x0f\n\x07matches\x18\x04 \x01(\r\x12\x0f\n\x07outputs\x18\x05 \x01(\r\x12\x0f\n\x07\x62undles\x18\x06 \x01(\r\x12\x0e\n\x06\x62uilds\x18\x07 \x01(\r\x12\x0c\n\x04size\x18\x08 \x01(\x04\"C\n\x11RenameTeamRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08new_name\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"2\n\x12RenameTeamResponse\x12\x1c\n\x04team\x18\x01 \x01(\x0b\x32\x0e.arena.v1.Team\"2\n\x11\x44\x65leteTeamRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\"8\n\x12\x44\x65leteTeamResponse\x12\"\n\x07removal\x18\x01 \x01(\x0b\x32\x11.arena.v1.Removal\"0\n\x10\x44\x65leteBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\"7\n\x11\x44\x65leteBotResponse\x12\"\n\x07removal\x18\x01 \x01(\x0b\x32\x11.arena.v1.Removal\">\n\x17\x44\x65leteTournamentRequest\x12\x12\n\ntournament\x18\x01 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\">\n\x18\x44\x65leteTournamentResponse\x12\"\n\x07removal\x18\x01 \x01(\x0b\x32\x11.arena.v1.Removal\"K\n\x0cPruneRequest\x12\x19\n\x0colder_than_s\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\x42\x0f\n\r_older_than_s\"3\n\rPruneResponse\x12\"\n\x07removal\x18\x01 \x01(\x0b\x32\x11.arena.v1.Removal\"\x11\n\x0fListActsRequest\".\n\x10ListActsResponse\x12\x1a\n\x03\x61\x63t\x18\x01 \x01(\x0b\x32\r.arena.v1.Act2\xc7\x03\n\x13HousekeepingService\x12G\n\nRenameTeam\x12\x1b.arena.v1.RenameTeamRequest\x1a\x1c.arena.v1.RenameTeamResponse\x12G\n\nDeleteTeam\x12\x1b.arena.v1.DeleteTeamRequest\x1a\x1c.arena.v1.DeleteTeamResponse\x12\x44\n\tDeleteBot\x12\x1a.arena.v1.DeleteBotRequest\x1a\x1b.arena.v1.DeleteBotResponse\x12Y\n\x10\x44\x65leteTournament\x12!.arena.v1.DeleteTournamentRequest\x1a\".arena.v1.DeleteTournamentResponse\x12\x38\n\x05Prune\x12\x16.arena.v1.PruneRequest\x1a\x17.arena.v1.PruneResponse\x12\x43\n\x08ListActs\x12\x19.arena.v1.ListActsRequest\x1a\x1a.arena.v1.ListActsResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.v1.housekeeping_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_REMOVAL']._serialized_start=64
-  _globals['_REMOVAL']._serialized_end=212
-  _globals['_RENAMETEAMREQUEST']._serialized_start=214
-  _globals['_RENAMETEAMREQUEST']._serialized_end=281
-  _globals['_RENAMETEAMRESPONSE']._serialized_start=283
-  _globals['_RENAMETEAMRESPONSE']._serialized_end=333
-  _globals['_DELETETEAMREQUEST']._serialized_start=335
-  _globals['_DELETETEAMREQUEST']._serialized_end=385
-  _globals['_DELETETEAMRESPONSE']._serialized_start=387
-  _globals['_DELETETEAMRESPONSE']._serialized_end=443
-  _globals['_DELETEBOTREQUEST']._serialized_start=445
-  _globals['_DELETEBOTREQUEST']._serialized_end=493
-  _globals['_DELETEBOTRESPONSE']._serialized_start=495
-  _globals['_DELETEBOTRESPONSE']._serialized_end=550
-  _globals['_DELETETOURNAMENTREQUEST']._serialized_start=552
-  _globals['_DELETETOURNAMENTREQUEST']._serialized_end=614
-  _globals['_DELETETOURNAMENTRESPONSE']._serialized_start=616
-  _globals['_DELETETOURNAMENTRESPONSE']._serialized_end=678
-  _globals['_PRUNEREQUEST']._serialized_start=680
-  _globals['_PRUNEREQUEST']._serialized_end=755
-  _globals['_PRUNERESPONSE']._serialized_start=757
-  _globals['_PRUNERESPONSE']._serialized_end=808
-  _globals['_HOUSEKEEPINGSERVICE']._serialized_start=811
-  _globals['_HOUSEKEEPINGSERVICE']._serialized_end=1197
+  _globals['_REMOVAL']._serialized_start=92
+  _globals['_REMOVAL']._serialized_end=240
+  _globals['_RENAMETEAMREQUEST']._serialized_start=242
+  _globals['_RENAMETEAMREQUEST']._serialized_end=309
+  _globals['_RENAMETEAMRESPONSE']._serialized_start=311
+  _globals['_RENAMETEAMRESPONSE']._serialized_end=361
+  _globals['_DELETETEAMREQUEST']._serialized_start=363
+  _globals['_DELETETEAMREQUEST']._serialized_end=413
+  _globals['_DELETETEAMRESPONSE']._serialized_start=415
+  _globals['_DELETETEAMRESPONSE']._serialized_end=471
+  _globals['_DELETEBOTREQUEST']._serialized_start=473
+  _globals['_DELETEBOTREQUEST']._serialized_end=521
+  _globals['_DELETEBOTRESPONSE']._serialized_start=523
+  _globals['_DELETEBOTRESPONSE']._serialized_end=578
+  _globals['_DELETETOURNAMENTREQUEST']._serialized_start=580
+  _globals['_DELETETOURNAMENTREQUEST']._serialized_end=642
+  _globals['_DELETETOURNAMENTRESPONSE']._serialized_start=644
+  _globals['_DELETETOURNAMENTRESPONSE']._serialized_end=706
+  _globals['_PRUNEREQUEST']._serialized_start=708
+  _globals['_PRUNEREQUEST']._serialized_end=783
+  _globals['_PRUNERESPONSE']._serialized_start=785
+  _globals['_PRUNERESPONSE']._serialized_end=836
+  _globals['_LISTACTSREQUEST']._serialized_start=838
+  _globals['_LISTACTSREQUEST']._serialized_end=855
+  _globals['_LISTACTSRESPONSE']._serialized_start=857
+  _globals['_LISTACTSRESPONSE']._serialized_end=903
+  _globals['_HOUSEKEEPINGSERVICE']._serialized_start=906
+  _globals['_HOUSEKEEPINGSERVICE']._serialized_end=1361
 # @@protoc_insertion_point(module_scope)

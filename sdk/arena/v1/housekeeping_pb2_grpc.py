@@ -65,6 +65,11 @@ class HousekeepingServiceStub(object):
                 request_serializer=arena_dot_v1_dot_housekeeping__pb2.PruneRequest.SerializeToString,
                 response_deserializer=arena_dot_v1_dot_housekeeping__pb2.PruneResponse.FromString,
                 _registered_method=True)
+        self.ListActs = channel.unary_stream(
+                '/arena.v1.HousekeepingService/ListActs',
+                request_serializer=arena_dot_v1_dot_housekeeping__pb2.ListActsRequest.SerializeToString,
+                response_deserializer=arena_dot_v1_dot_housekeeping__pb2.ListActsResponse.FromString,
+                _registered_method=True)
 
 
 class HousekeepingServiceServicer(object):
@@ -106,6 +111,13 @@ class HousekeepingServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListActs(self, request, context):
+        """The acts that are not published with a tournament's results, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_HousekeepingServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -133,6 +145,11 @@ def add_HousekeepingServiceServicer_to_server(servicer, server):
                     servicer.Prune,
                     request_deserializer=arena_dot_v1_dot_housekeeping__pb2.PruneRequest.FromString,
                     response_serializer=arena_dot_v1_dot_housekeeping__pb2.PruneResponse.SerializeToString,
+            ),
+            'ListActs': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListActs,
+                    request_deserializer=arena_dot_v1_dot_housekeeping__pb2.ListActsRequest.FromString,
+                    response_serializer=arena_dot_v1_dot_housekeeping__pb2.ListActsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -271,6 +288,33 @@ class HousekeepingService(object):
             '/arena.v1.HousekeepingService/Prune',
             arena_dot_v1_dot_housekeeping__pb2.PruneRequest.SerializeToString,
             arena_dot_v1_dot_housekeeping__pb2.PruneResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListActs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/arena.v1.HousekeepingService/ListActs',
+            arena_dot_v1_dot_housekeeping__pb2.ListActsRequest.SerializeToString,
+            arena_dot_v1_dot_housekeeping__pb2.ListActsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,6 +43,8 @@ class HousekeepingServiceStub:
     """Deletes a tournament or a recurring event that has no match, or practice that is over."""
     Prune: _grpc.UnaryUnaryMultiCallable[_housekeeping_pb2.PruneRequest, _housekeeping_pb2.PruneResponse]
     """Deletes old practice and output, the files of failed uploads, and builds that are not in use."""
+    ListActs: _grpc.UnaryStreamMultiCallable[_housekeeping_pb2.ListActsRequest, _housekeeping_pb2.ListActsResponse]
+    """The acts that are not published with a tournament's results, oldest first."""
 
 @_typing.type_check_only
 class HousekeepingServiceAsyncStub(HousekeepingServiceStub):
@@ -59,6 +61,8 @@ class HousekeepingServiceAsyncStub(HousekeepingServiceStub):
     """Deletes a tournament or a recurring event that has no match, or practice that is over."""
     Prune: _aio.UnaryUnaryMultiCallable[_housekeeping_pb2.PruneRequest, _housekeeping_pb2.PruneResponse]  # type: ignore[assignment]
     """Deletes old practice and output, the files of failed uploads, and builds that are not in use."""
+    ListActs: _aio.UnaryStreamMultiCallable[_housekeeping_pb2.ListActsRequest, _housekeeping_pb2.ListActsResponse]  # type: ignore[assignment]
+    """The acts that are not published with a tournament's results, oldest first."""
 
 class HousekeepingServiceServicer(metaclass=_abc_1.ABCMeta):
     """Organiser only. With dry_run, a call changes nothing, and answers or refuses as it would have."""
@@ -102,5 +106,13 @@ class HousekeepingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_housekeeping_pb2.PruneResponse, _abc.Awaitable[_housekeeping_pb2.PruneResponse]]:
         """Deletes old practice and output, the files of failed uploads, and builds that are not in use."""
+
+    @_abc_1.abstractmethod
+    def ListActs(
+        self,
+        request: _housekeeping_pb2.ListActsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_housekeeping_pb2.ListActsResponse], _abc.AsyncIterator[_housekeeping_pb2.ListActsResponse]]:
+        """The acts that are not published with a tournament's results, oldest first."""
 
 def add_HousekeepingServiceServicer_to_server(servicer: HousekeepingServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,4 +1,4 @@
-"""`arena prune`, and the `delete` of teams, bots and tournaments."""
+"""`arena prune`, `arena acts`, and the `delete` of teams, bots and tournaments."""
 
 import sys
 from collections.abc import Callable
@@ -59,6 +59,25 @@ def prune(
     else:
         nothing = f"There is nothing to free that is older than {older_than}."
         say(_described(removal, done=not dry_run) or nothing)
+
+
+def acts(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+    """List who created, changed or deleted what."""
+    from arena_cli.terminal.render import print_table
+
+    found = open_client(ctx).acts()
+    if as_json:
+        print_json(found)
+    elif found:
+        print_table(
+            ["When", "Who", "Act", "Subject", "Reason"],
+            (
+                [f"{a.at.astimezone():%Y-%m-%d %H:%M %Z}", a.by, a.kind, a.subject, a.reason]
+                for a in found
+            ),
+        )
+    else:
+        say("No act has been recorded.")
 
 
 def _delete(delete: Callable[..., "Removal"], yes: bool, as_json: bool) -> None:

@@ -1,22 +1,23 @@
 """HousekeepingService."""
 
-import logging
+from collections.abc import AsyncIterator
 from datetime import timedelta
 
 from arena.errors import NotAllowedError
 from arena.messages import optional, to_message
 from arena.v1 import housekeeping_pb2 as pb
 from arena.values import Removal
+from arena_core.base.phrases import file_size, local_time
 from arena_server.api.calls import ORGANISER, Call, Service
 from arena_server.housekeeping import deleting, renaming
 from arena_server.housekeeping.remover import Remover
+from arena_server.results import overview
+from arena_server.store import arena_acts
 from arena_server.store.models import utc_now
 
 service = Service(pb.DESCRIPTOR.services_by_name["HousekeepingService"])
 
 _PRUNE_AFTER_S = 30 * 86_400
-
-logger = logging.getLogger(__name__)
 
 
 @service.open_to(ORGANISER)
@@ -28,7 +29,6 @@ async def rename_team(call: Call, request: pb.RenameTeamRequest) -> pb.RenameTea
     services.tokens.rename_team(old, team.name)
     services.remote_bots.rename_team(old, team.name)
     services.directors.changed()
-    logger.info('%s renamed the team "%s" to "%s".', call.by, old, team.name)
     return to_message(pb.RenameTeamResponse, team=team)
 
 
@@ -62,7 +62,7 @@ async def delete_tournament(
         deleting.delete_tournament, request.tournament, services.limits, request.dry_run
     )
     if not request.dry_run:
-        _follow(call, removal)
+        services.directors.changed()
     return to_message(pb.DeleteTournamentResponse, removal=removal)
 
 
@@ -71,9 +71,16 @@ async def prune(call: Call, request: pb.PruneRequest) -> pb.PruneResponse:
     age_s = optional(request, "older_than_s")
     before = utc_now() - timedelta(seconds=_PRUNE_AFTER_S if age_s is None else age_s)
     removal = await _remover(call, request.dry_run).prune(before)
-    if not request.dry_run:
-        logger.info("%s pruned %d bytes from before %s.", call.by, removal.size, before)
+    if not request.dry_run and removal != Removal():
+        freed = f"{file_size(removal.size)} from before {local_time(before, 'UTC')}"
+        await call.services.store.write(arena_acts.record, "prune", freed)
     return to_message(pb.PruneResponse, removal=removal)
+
+
+@service.open_to(ORGANISER)
+async def list_acts(call: Call, request: pb.ListActsRequest) -> AsyncIterator[pb.ListActsResponse]:
+    for row in await call.reader.read(arena_acts.rows):
+        yield to_message(pb.ListActsResponse, act=overview.describe_act(row))
 
 
 def _remover(call: Call, dry_run: bool) -> Remover:
@@ -84,11 +91,4 @@ def _follow_bots(call: Call, removal: Removal) -> None:
     for name in (*removal.deleted, *removal.retired):
         why = NotAllowedError(f"the organiser has deleted {name}.")
         call.services.remote_bots.remove(name, why)
-    _follow(call, removal)
-
-
-def _follow(call: Call, removal: Removal) -> None:
     call.services.directors.changed()
-    for done, names in (("deleted", removal.deleted), ("retired", removal.retired)):
-        if names:
-            logger.info("%s %s %s.", call.by, done, ", ".join(names))

@@ -16,7 +16,7 @@ from arena.values import BotKind, Caller, EntrantStatus, Removal, TournamentStat
 from arena_core.base.limits import Limits
 from arena_core.base.names import ORGANISER_TEAM, name_key
 from arena_core.base.phrases import command
-from arena_server.store import bots, embargoes, results, teams, tournaments, versions
+from arena_server.store import arena_acts, bots, embargoes, results, teams, tournaments, versions
 from arena_server.store.cascade import delete_rows
 from arena_server.store.models import (
     BotRow,
@@ -50,8 +50,10 @@ def delete_team(session: Session, name: str, dry_run: bool) -> Deletion:
     if removal.retired:
         if not dry_run:
             team.token_hash, team.disabled, team.roster_json = None, True, None
+            arena_acts.record(session, "retire-team", team.name)
         return Deletion(replace(removal, retired=(team.name, *removal.retired)), bundles)
     if not dry_run:
+        arena_acts.record(session, "delete-team", team.name)
         delete_rows(session, TeamRow, col(TeamRow.id) == team.id)
     return Deletion(replace(removal, deleted=(team.name, *removal.deleted)), bundles)
 
@@ -74,6 +76,8 @@ def delete_tournament(session: Session, name: str, limits: Limits, dry_run: bool
     _check_none_qualifies_from(session, rows, whole_event=bool(whole_event))
     if not (dry_run or whole_event) and rows[0].state == TournamentState.OPEN:
         lifecycle.schedule_next(session, rows[0], limits)  # one run goes, and not its event
+    for row in () if dry_run else rows:
+        arena_acts.record(session, "delete", row.name)
     return delete_tournaments(session, [row.id for row in rows], dry_run)
 
 
@@ -143,6 +147,8 @@ def _delete_bots(session: Session, own: Sequence[BotRow], why: str, dry_run: boo
             entries.withdraw_entrant(session, row, entrant, ORGANISER_TEAM, said)
         for bot in own:
             bot.retired, bot.version = True, None
+            kind = "retire-bot" if bot.id in with_results else "delete-bot"
+            arena_acts.record(session, kind, bot.name)
         delete_rows(session, BotRow, col(BotRow.id).in_(set(ids) - with_results))
     return Deletion(removal, bundles)
 

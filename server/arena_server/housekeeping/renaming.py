@@ -11,7 +11,7 @@ from arena.values import Team
 from arena_core.base.limits import Limits
 from arena_core.base.names import ORGANISER_TEAM, actor_name, name_key
 from arena_core.base.phrases import command
-from arena_server.store import teams, tournaments
+from arena_server.store import arena_acts, teams, tournaments
 from arena_server.store.models import (
     ActRow,
     BotRow,
@@ -58,14 +58,15 @@ def rename_team(
     ).all():
         act.subject = renamed(act.subject)
     on_the_team = (ActRow.subject == old, col(ActRow.kind).in_(_ACTS_ON_A_TEAM))
-    for act in session.exec(select(ActRow).where(*on_the_team)).all():
+    for act in session.exec(select(ActRow).join(TournamentRow).where(*on_the_team)).all():
         act.subject = new
     for act in session.exec(select(ActRow).where(ActRow.by == actor_name(old))).all():
         act.by = actor_name(new)
     for choice in session.exec(select(ChoiceRow).where(ChoiceRow.by == actor_name(old))).all():
         choice.by = actor_name(new)
+    arena_acts.record(session, "rename-team", subject := f'"{old}" to "{new}"', reason)
     for tournament_id in sorted({entrant.tournament_id for entrant in entrants}):
-        row, subject = tournaments.get(session, tournament_id), f'"{old}" to "{new}"'
+        row = tournaments.get(session, tournament_id)
         tournaments.record_act(session, row, ORGANISER_TEAM, "rename-team", subject, reason)
     return old, teams.describe(team)
 

@@ -6,6 +6,7 @@ from arena.errors import AlreadyExistsError, NotFoundError
 from arena.values import Assistant
 from arena_core.base.names import checked_name, did_you_mean, name_key, quoted
 from arena_core.base.phrases import command
+from arena_server.store import arena_acts
 from arena_server.store.models import AssistantRow, utc_now
 from arena_server.store.teams import new_token, token_hash
 
@@ -23,6 +24,7 @@ def add(session: Session, text: str, longest: int) -> Assistant:
         )
     row.token_hash, row.added_at, row.revoked_at = token_hash(token), utc_now(), None
     session.add(row)
+    arena_acts.record(session, "add-assistant", row.name)
     return describe(row, token)
 
 
@@ -32,7 +34,9 @@ def revoke(session: Session, name: str) -> Assistant:
         raise NotFoundError(
             f"there is no assistant {quoted(name)}.{hint or ' See: arena assistant list.'}"
         )
-    row.token_hash, row.revoked_at = None, row.revoked_at or utc_now()
+    if row.revoked_at is None:
+        row.token_hash, row.revoked_at = None, utc_now()
+        arena_acts.record(session, "revoke-assistant", row.name)
     return describe(row)
 
 

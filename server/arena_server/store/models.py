@@ -379,7 +379,8 @@ class OutputRow(Model, table=True):
 class ActRow(Row, table=True):
     __tablename__ = "act"
 
-    tournament_id: int = Field(foreign_key="tournament.id", index=True)
+    tournament_id: int | None = Field(default=None, foreign_key="tournament.id", index=True)
+    """None for one of the arena's own: see arena_acts.py."""
     at: datetime = Field(default_factory=utc_now)
     by: str
     kind: str

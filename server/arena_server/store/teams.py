@@ -18,6 +18,7 @@ from arena_core.base.names import (
     name_key,
     quoted,
 )
+from arena_server.store import arena_acts
 from arena_server.store.models import TeamRow
 
 BUILT_IN = (HOUSE_TEAM, ORGANISER_TEAM)
@@ -77,6 +78,7 @@ def add_missing(session: Session, names: Iterable[str], longest: int) -> list[Te
         else:
             teams.append(Team(name, token := new_token()))
             session.add(TeamRow(name=name, key=name_key(name), token_hash=token_hash(token)))
+            arena_acts.record(session, "add-team", name)
     return teams
 
 

@@ -15,7 +15,7 @@ from arena_core.base.limits import Limits
 from arena_core.base.names import ORGANISER_TEAM, checked_name, name_key
 from arena_core.base.phrases import command
 from arena_core.formats.registry import FORMATS, is_continuous
-from arena_server.store import bots, embargoes, tournaments
+from arena_server.store import arena_acts, bots, embargoes, tournaments
 from arena_server.store.models import TournamentRow, utc_now
 from arena_server.store.ratings import pool_key
 from arena_server.tournaments import entrant_versions, entries, schedule
@@ -43,6 +43,7 @@ def create(
     else:
         name = _checked_event_name(name, limits)
     check_free(session, name)
+    arena_acts.record(session, "create", name, by=by)
 
     if settings.cron is None:
         row = add(session, name, settings, settings.starts_at)

@@ -13,7 +13,7 @@ from arena_core.base.phrases import command
 from arena_core.formats.registry import is_continuous
 from arena_core.referee.secrets import PairingBoards
 from arena_server.jobs import queries
-from arena_server.store import embargoes, results, secrets, teams, tournaments
+from arena_server.store import arena_acts, embargoes, results, secrets, teams, tournaments
 from arena_server.store.models import BotRow, EntrantRow, TeamRow, TournamentRow, utc_now
 from arena_server.tournaments import entries, lifecycle
 
@@ -120,6 +120,7 @@ def set_team_disabled(session: Session, name: str, disabled: bool, reason: str) 
 
 
 def _record_for_team(session: Session, team: TeamRow, kind: str, reason: str) -> None:
+    arena_acts.record(session, kind, team.name, reason)
     for row in {row.id: row for _, row in _live_entries(session, team)}.values():
         tournaments.record_act(session, row, ORGANISER_TEAM, kind, team.name, reason)
 

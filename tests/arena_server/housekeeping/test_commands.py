@@ -58,6 +58,8 @@ def test_prune_and_delete_free_files_and_leave_logs_whole(
     with pytest.raises(arena.TokenError):
         team.client.caller()
     assert verified(server, cup, tmp_path).matches == 2
+    kinds = [act["kind"] for act in cli.json("acts") if act["subject"] != cup]
+    assert kinds == ["add-team", "prune", "retire-bot", "retire-team"]
     cli("backup", tmp_path / "backup.zip", "--data", server.data)
 
 
@@ -93,5 +95,12 @@ def test_edit_takes_the_flags_of_create(server, capsys, monkeypatch, tmp_path):
     assert [edited["settings"][name] for name in names] == [None, False, 50, 7]
     assert 'Did you mean "rounds"' in cli.error("tournament", "edit", cup, "--unset", "round")
     assert cli("tournament", "delete", cup, "--yes") == f"Deleted: {cup}\n"
-    cli("tournament", "create", cup)
+    anna = server.organiser.add_assistant(unique("anna"))
+    server.client(anna.token).create_tournament(cup)
+    assert [(act.kind, act.by) for act in server.organiser.acts() if act.subject == cup] == [
+        ("create", "organiser"),
+        ("delete", "organiser"),
+        ("create", f"assistant @{anna.name}"),
+    ]
+    assert "add-assistant" in cli("acts")
     assert not server.organiser.status().troubles
