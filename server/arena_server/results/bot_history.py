@@ -7,10 +7,18 @@ from typing import Any
 from sqlalchemy import Subquery, union_all
 from sqlmodel import Session, col, func, select
 
-from arena.values import Pairing, PairingState
+from arena.values import Pairing, PairingState, Pool, Rating, RatingPoint
+from arena_core.formats.ladder_ratings import known, margin
 from arena_core.referee.seat import FaultKind
-from arena_server.store import privacy, results
-from arena_server.store.models import BotRow, EntrantRow, PairingRow, SummaryRow, TournamentRow
+from arena_server.store import bots, privacy, results, scores
+from arena_server.store.models import (
+    BotRow,
+    EntrantRow,
+    PairingRow,
+    ScoreRow,
+    SummaryRow,
+    TournamentRow,
+)
 from arena_server.store.paging import Page, PageRequest, fetch
 from arena_server.store.summaries import PACES
 from scopone.scoring import Tally
@@ -102,6 +110,28 @@ def appearances(session: Session, bot: BotRow, paging: PageRequest) -> Page[Tour
     rows = fetch(session, query, paging)
     names = results.names_in(session, (pairing for pairing, _ in rows.items))
     return rows.map(lambda row: TournamentAppearance(row[1], results.describe(row[0], names)))
+
+
+def on_ladder(session: Session, name: str) -> list[RatingPoint]:
+    """Each version's last rating on the bot's latest ladder. None belongs to a round."""
+    query = (
+        select(EntrantRow).join(ScoreRow).where(EntrantRow.bot_id == bots.find(session, name).id)
+    )
+    if not (entrants := session.exec(query.order_by(col(EntrantRow.id))).all()):
+        return []
+    row = session.get_one(TournamentRow, max(each.tournament_id for each in entrants))
+    entrants = [each for each in entrants if each.tournament_id == row.id]
+    found = scores.of_entrants(session, [each.id for each in entrants])
+    pool = Pool(row.settings.rules, row.settings.partner)
+
+    def point(entrant: EntrantRow) -> RatingPoint:
+        score = found[entrant.id]
+        strength = known(entrant.name, score)
+        elo, spread = strength.elo, margin(strength.variance)
+        rating = Rating(entrant.name, elo, elo - spread, elo + spread, score.matches, 0)
+        return RatingPoint(row.name, 0, entrant.chosen_at or row.created_at, pool, rating)
+
+    return list(map(point, entrants))
 
 
 def _played(session: Session, bot: BotRow) -> Subquery:

@@ -5,6 +5,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
+from arena.values import RatingPoint
 from arena_server.results import bot_history
 from arena_server.store import bots, ratings
 from arena_server.store.paging import cut
@@ -57,9 +58,14 @@ async def bot_page(site: Site, request: Request) -> Response:
 async def trend_of(site: Site, request: Request, bot: str) -> dict[str, Any]:
     """What trend.html needs."""
     history = await site.read(ratings.history, bot)
-    # Ratings of different pools can't be compared, so one is drawn: by default, the latest.
-    pools = {urls.pool_id(pool): pool for pool in dict.fromkeys(p.pool for p in reversed(history))}
-    pool = pools.get(request.query_params.get("pool", "")) or next(iter(pools.values()), None)
-    points = [point for point in history if point.pool == pool][-_TREND_POINTS:]
+    # Each pool and a ladder have scales of their own, so one is drawn: by default, the first here.
+    scales: dict[str, tuple[str, list[RatingPoint]]] = {}
+    if versions := await site.read(bot_history.on_ladder, bot):
+        scales["ladder"] = "ladder", versions
+    for pool in dict.fromkeys(point.pool for point in reversed(history)):
+        scales[urls.pool_id(pool)] = str(pool), [p for p in history if p.pool == pool]
+    if (shown := request.query_params.get("pool")) not in scales:
+        shown = next(iter(scales), None)
+    points = scales[shown][1][-_TREND_POINTS:] if shown else []
     trend = TrendLine.of([point.rating for point in points]) if points else None
-    return {"pools": pools, "pool": pool, "history": points, "trend": trend}
+    return {"scales": scales, "scale_shown": shown, "history": points, "trend": trend}
