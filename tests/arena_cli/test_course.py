@@ -59,7 +59,7 @@ def test_a_course_runs_from_the_roster_to_the_final(arena, start_server, monkeyp
     def run(line):
         said = arena(*(own.get(word, word) for word in shlex.split(line)))
         # Every bot is entered automatically, so no advice may say otherwise.
-        assert "arena tournament enter" not in said or line.endswith("--name mine")
+        assert "arena tournament enter" not in said
 
     def upload(line, *teams):
         tokens = rows("roster-tokens.csv")

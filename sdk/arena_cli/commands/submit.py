@@ -13,6 +13,7 @@ from arena_core.base.phrases import command, count, file_size
 
 if TYPE_CHECKING:
     from arena.bundles.packing import Packed
+    from arena.client import Client
     from arena.values import Version
 
 _STAGES = {
@@ -78,9 +79,27 @@ def submit(
         narrate(f"{version} has passed. {version.detail}", "green")
         say("This version plays wherever the bot is entered and entries are still open. Next:")
         say(f"  {command('challenge', version.bot, 'house/greedy')}")
-        if tournament and client.tournament(tournament).settings.auto_enter:
-            say(f"Unless your team has entered another bot, {tournament} takes its latest upload.")
-        else:
-            say(f"  {command('tournament', 'enter', tournament or 'NAME', version.bot)}")
+        _advise_entry(client, version.bot, tournament)
     else:
         say(f"To see how it does: {command('bot', 'versions', version.bot)}")
+
+
+def _advise_entry(client: "Client", bot: str, wanted: str | None) -> None:
+    from arena_core.formats.field_words import takes_entries
+
+    found = (
+        [client.tournament(wanted)]
+        if wanted
+        else [
+            t
+            for t in client.tournaments()
+            if takes_entries(t) and not (t.settings.invite_only or t.settings.qualify_from)
+        ]
+    )
+    automatic = [t.event or t.name for t in found if t.settings.auto_enter]
+    by_hand = [t.event or t.name for t in found if not t.settings.auto_enter]
+    if by_hand or not automatic:
+        say(f"  {command('tournament', 'enter', by_hand[0] if len(by_hand) == 1 else 'NAME', bot)}")
+    if automatic:
+        names = ", ".join(automatic)
+        say(f"Unless your team has entered another bot, its latest upload plays in: {names}")

@@ -287,5 +287,8 @@ def _report(tournament: "Tournament", as_json: bool, done: str = "", then: str =
 
 
 def _row(t: "Tournament") -> list[object]:
+    from arena_core.formats.field_words import awaits_auto_entry
+
+    entrants = f"{t.entrants} + auto".removeprefix("0 + ") if awaits_auto_entry(t) else t.entrants
     start = f"{t.starts_at.astimezone():%Y-%m-%d %H:%M %Z}" if t.starts_at else ""
-    return [t.name, t.state, t.entrants, f"{t.round}/{t.rounds}", t.matches_played, start]
+    return [t.name, t.state, entrants, f"{t.round}/{t.rounds}", t.matches_played, start]

@@ -83,4 +83,5 @@ def _progress_key(t: Tournament) -> tuple[object, ...]:
     """A new line is printed whenever this changes."""
     # With no planned end, a line for each hundred matches.
     tenths = 10 * t.matches_played // (t.matches_planned or 1000)
-    return (t.state, notice(t), t.round, t.entrants, tenths)
+    entrants = t.entrants if t.round or t.state is TournamentState.OPEN else None
+    return (t.state, notice(t), t.round, entrants, tenths)

@@ -7,6 +7,7 @@ from arena_cli.terminal.estimate import DurationEstimate
 from arena_cli.terminal.output import warn
 from arena_core.base.phrases import count, duration, moment, zone_label
 from arena_core.formats.adaptive_plan import AdaptivePlan
+from arena_core.formats.field_words import field_size
 from arena_core.formats.knockout_words import pairing_length, tie_rules
 from arena_core.formats.registry import FORMATS, is_continuous
 from arena_core.referee.plan import Timing
@@ -17,7 +18,7 @@ _QUEUE_NOTE = "longer if hosted bots have to wait for a table"
 def status(t: Tournament) -> str:
     """Where a tournament has got to, in a line."""
     if t.state is TournamentState.OPEN:
-        line = f"{t.name} is open, with {count(t.entrants, 'entrant')}"
+        line = f"{t.name} is open, with {field_size(t)}"
         if t.starts_at:
             line += f"; it starts {moment(t.starts_at, t.settings.timezone)}"
     elif t.state is TournamentState.FINISHED:

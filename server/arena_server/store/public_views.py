@@ -15,7 +15,11 @@ from arena.values import PairingState
 from arena_server.store.engines import open_engine, sqlite_file
 from arena_server.store.models import Model, PairingRow
 
-_REASON = "under embargo, so its results show only once they are revealed"
+# A grading is the one kind under embargo that has no rating pool.
+_REASON = (
+    "CASE WHEN t.pool IS NULL THEN 'its results show only when its last match has ended' "
+    "ELSE 'under embargo, so its results show only once they are revealed' END"
+)
 # What is known of a pairing before it is played. Every other column reads as its default.
 _FIXTURE = ("id", "tournament_id", "round", "number", "first_id", "second_id", "duplicate")
 _UNREVEALED = "(t.round > e.round OR t.round = e.round AND t.number >= e.revealed)"
@@ -53,7 +57,7 @@ def _views(schema: str) -> Iterator[str]:
         return f'CREATE TEMP VIEW "{table}" AS SELECT {columns} FROM {source} WHERE {where}'
 
     progress = {"round": "e.round", "rounds": "e.rounds", "round_closed": "FALSE", "replays": "0"}
-    yield view("tournament", "TRUE", "id", "e.round > 0", progress | {"reason": f"'{_REASON}'"})
+    yield view("tournament", "TRUE", "id", "e.round > 0", progress | {"reason": _REASON})
 
     unplayed = {
         name: "NULL" if field.is_required() or field.default is None else repr(field.default)

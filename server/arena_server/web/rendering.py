@@ -8,6 +8,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from arena_core.base.phrases import command, count, duration, file_size, zone_label
 from arena_core.formats import knockout_words, verdict
+from arena_core.formats.field_words import field_size
 from arena_core.formats.knockout_words import pairing_length
 from arena_core.formats.ladder_ratings import SCALE_NOTE
 from arena_core.formats.registry import is_continuous
@@ -33,6 +34,7 @@ _templates.globals.update(
     knockout=knockout_words,
     verdict=verdict,
     command=command,
+    field_size=field_size,
     pairing_length=pairing_length,
     post_html=post_html,
     with_query=_with_query,

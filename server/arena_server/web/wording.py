@@ -3,6 +3,7 @@
 from arena.values import Pairing, PairingState, Settings, Tie, Tournament, TournamentState
 from arena_core.base.phrases import count
 from arena_core.formats.adaptive_plan import AdaptivePlan
+from arena_core.formats.field_words import awaits_auto_entry, field_size
 from arena_core.formats.registry import FORMATS, is_continuous
 
 PACES = {
@@ -17,7 +18,7 @@ PACES = {
 def progress(t: Tournament) -> str:
     """Where a tournament has got to. It changes seldom enough to be read aloud."""
     if t.state is TournamentState.OPEN:
-        return f"{count(t.entrants, 'entrant')} so far"
+        return field_size(t).capitalize() if awaits_auto_entry(t) else f"{field_size(t)} so far"
     if t.state is TournamentState.FINISHED:
         return f"{count(t.round, 'round')} played"
     if t.round and is_continuous(t.settings):
@@ -25,6 +26,12 @@ def progress(t: Tournament) -> str:
     if t.round:
         return f"Round {t.round:,} of {t.rounds:,}"
     return "Never started" if t.state.over else "Starting"
+
+
+def no_entrants(t: Tournament) -> str:
+    if awaits_auto_entry(t):
+        return "None yet. Teams’ bots are entered for them when entries close."
+    return "Nobody has entered."
 
 
 def format_name(t: Tournament) -> str:
@@ -38,6 +45,11 @@ def format_name(t: Tournament) -> str:
 def unrevealed(settings: Settings, pairing: Pairing | Tie) -> bool:
     """Under embargo, a tie reads as running, with no wins, until it is revealed."""
     return settings.embargo and pairing.state is PairingState.RUNNING
+
+
+def withheld(settings: Settings) -> str:
+    """What stands in place of an `unrevealed` result."""
+    return "Shown at the end" if settings.against else "To be revealed"
 
 
 def budget(t: Tournament) -> str:

@@ -57,6 +57,12 @@ def test_steps_upload_the_bot_once_the_contest_is_hosted_only(start_server):
     assert "arena connect" not in text
     assert "takes no uploads" not in text
 
+    server.organiser.edit_tournament("cup", auto_enter=True)
+    text = words(Visitor(server), "/")
+    assert "arena tournament enter" not in text
+    assert "Swiss · automatic entry" in text
+    assert "arena tournament enter" not in words(Visitor(server), "/tournaments/cup")
+
 
 def test_steps_offer_no_upload_where_none_is_taken(server):
     assert "Or have it hosted" not in words(Visitor(server), "/")

@@ -79,6 +79,7 @@ def test_page_names_the_version_that_then_plays(uploads_server, team):
     assert "didn’t work" in team.act("/team/enter", tournament=invited, bot="bot")
 
     assert "Entered bot" in team.act("/team/enter", tournament=by_hand, bot="bot")
+    assert "nothing changed" in team.act("/team/enter", tournament=by_hand, bot="bot")
     for number in (1, 2):
         team.act("/team/use", version=f"bot@{number}")
         assert f"Will play: {team.name}/bot@{number} Entered" in card(team, by_hand)
@@ -92,6 +93,21 @@ def test_page_names_the_version_that_then_plays(uploads_server, team):
     assert foretold in [each.bot for each in organiser.details(auto).entrants]
     organiser.wait(auto)
     assert "Rating over time" in team.read(f"/team?bot={urls.bot(foretold).removeprefix('/bots/')}")
+
+
+def test_page_draws_a_rating_that_only_a_ladder_gave(uploads_server, team):
+    organiser, name, bot = uploads_server.organiser, unique("ladder"), f"{team.name}/other"
+    organiser.create_tournament(name, format="ladder", boards=1, target=1)
+    assert "Your current version plays once it starts" in card(team, name)
+    organiser.enter(name, bot)
+    organiser.start(name)
+    wait_until(lambda: organiser.tournament(name).matches_played)
+    organiser.finish(name)
+    organiser.wait(name)
+    [elo] = (line.elo for line in organiser.standings(name) if line.bot == f"{bot}@1")
+    page = team.read(f"/team?bot={urls.bot(bot).removeprefix('/bots/')}")
+    drawn = re.search(rf"other@1: (\d+) on {name}", page)
+    assert int(drawn[1]) == pytest.approx(elo, abs=1)
 
 
 def test_losses_and_faults_lead_to_the_move_with_its_output(uploads_server, team):

@@ -1,6 +1,5 @@
 """The page of those who run the arena, and its buttons."""
 
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,7 +7,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.client import Client
-from arena.errors import RefusedError
 from arena.values import Bot, Embargo, Team, Tournament, Version
 from arena_server.web import live
 from arena_server.web.forms import text
@@ -33,7 +31,7 @@ class UnreadyTeam(NamedTuple):
 async def organiser_page(site: Site, request: Request) -> Response:
     user = await User.of(site, request)
     load = await _load(user)
-    tournaments = await site.unfinished()
+    tournaments = await user.ask(partial(_with_true_progress, await site.unfinished()))
     teams = [team for team in await user.ask(Client.teams) if not team.disabled]
     return await user.page(
         "organiser.html",
@@ -97,12 +95,13 @@ async def _load(user: User) -> dict[str, Any]:
     return {"status": status, "spoken": " ".join(status.troubles), "settled": False}
 
 
+def _with_true_progress(tournaments: list[Tournament], client: Client) -> list[Tournament]:
+    return [client.grading(t.name) if t.settings.against else t for t in tournaments]
+
+
 def _embargoes(tournaments: list[Tournament], client: Client) -> dict[str, Embargo]:
-    found = {}
-    for name in (t.name for t in tournaments if t.settings.embargo and t.round):
-        with suppress(RefusedError):  # it has no ties to reveal
-            found[name] = client.embargo(name)
-    return found
+    knockouts = (t for t in tournaments if t.round and not t.settings.against)
+    return {t.name: client.embargo(t.name) for t in knockouts if t.settings.embargo}
 
 
 def _unready(teams: list[Team], client: Client) -> list[UnreadyTeam]:

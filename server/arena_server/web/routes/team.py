@@ -81,7 +81,10 @@ async def enter(site: Site, request: Request) -> Response:
     user = await User.of(site, request)
 
     def enter_bot(client: Client) -> str:
-        tournament = client.enter(text(form, "tournament"), bot := text(form, "bot"))
+        name, bot, already_in = text(form, "tournament"), text(form, "bot"), dict[str, str]()
+        tournament = client.enter(name, bot, on_already_in=already_in.__setitem__)
+        if already_in:
+            return f"{already_in[bot]} was already in {tournament.name}, so nothing changed."
         return f"Entered {bot} in {tournament.name}."
 
     async with user.form() as form:
