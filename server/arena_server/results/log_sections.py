@@ -1,7 +1,8 @@
 """What goes into a log. Only here do stored hands and seeds leave the database."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, literal, tuple_
@@ -11,26 +12,13 @@ from arena.errors import InvalidError, NotFoundError, RefusedError
 from arena.values import PairingState
 from arena_core.base.names import name_key, quoted
 from arena_core.formats.registry import is_continuous
-from arena_core.match_log.lines import (
-    Bye,
-    DiscardedAttempt,
-    LogHeader,
-    LogSelection,
-    reseeding_among,
-)
-from arena_core.referee.plan import MatchPlan, PairingPlan
-from arena_core.referee.totals import PairingResult
-from arena_server.results import overview
-from arena_server.results.packed import match_lines
-from arena_server.store import bots, privacy, results, secrets, tournaments
-from arena_server.store.models import (
-    DiscardRow,
-    EntrantRow,
-    JobRow,
-    MatchRow,
-    PairingRow,
-    TournamentRow,
-)
+from arena_core.match_log.lines import LogSelection
+from arena_core.referee.plan import MatchPlan
+from arena_server.results import log_headers
+from arena_server.results.packed import HeaderDraft, match_lines
+from arena_server.results.reader import rows_describing, tournament_rows
+from arena_server.store import bots, privacy, results, tournaments
+from arena_server.store.models import EntrantRow, MatchRow, PairingRow, TournamentRow
 
 _MATCH_ID = re.compile("-".join(["([0-9]{1,9})"] * 6))
 
@@ -40,18 +28,19 @@ Place = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
-class LogSection:
-    """One tournament's part of a log: the pairings whose matches follow its line."""
+class LogSections:
+    """Some tournaments' part of a log: the pairings whose matches follow their lines."""
 
-    tournament_id: int
+    tournament_ids: Sequence[int]
     rewrites: int
-    pairing_ids: tuple[int, ...]
+    pairings: Mapping[int, int]
+    """How many matches each has, by id, in the log's order."""
 
 
 def contents(
     session: Session, tournament: str | None, selection: LogSelection
-) -> tuple[list[int], int]:
-    """The tournaments that a log covers, and how many matches it will hold."""
+) -> tuple[dict[int, int], int]:
+    """The tournaments that a log covers, with the rows that describe each; and its matches."""
     named = None if tournament is None else tournaments.find(session, tournament).id
     if selection.round is not None:
         if named is None:
@@ -63,66 +52,35 @@ def contents(
         found = select(PairingRow.id).where(PairingRow.id == pairing.id, selected)
         if named not in (None, row.id) or session.exec(found).first() is None:
             raise NotFoundError(f"match {selection.match_id} is not of that tournament and bot.")
-        return [row.id], 1
+        return {row.id: tournament_rows(session, row.id)}, 1
     if named is None and selection.bot is None:
         raise InvalidError("say which log: name a tournament, a bot or a match.")
-    query = select(PairingRow.tournament_id, func.sum(PairingRow.matches)).where(selected)
+    covered = col(TournamentRow.id).in_(select(PairingRow.tournament_id).where(selected))
     if named is not None:
-        query = query.where(PairingRow.tournament_id == named)
-    counts = dict(session.exec(query.group_by(col(PairingRow.tournament_id))).all())
-    return sorted(counts) if named is None else [named], sum(counts.values())
+        covered = col(TournamentRow.id) == named
+        selected &= col(PairingRow.tournament_id) == named
+    sizes = select(TournamentRow.id, rows_describing(col(TournamentRow.id))).where(covered)
+    total = session.exec(select(func.sum(PairingRow.matches)).where(selected)).one()
+    return dict(sorted(session.exec(sizes).all())), total or 0
 
 
-def section(
-    session: Session, tournament_id: int, selection: LogSelection
-) -> tuple[LogHeader, Sequence[PairingResult], LogSection]:
-    """A tournament's header, the results from which its doubt is stated, and what follows it.
-
-    A narrowed log states no doubt: it could not be checked, and would cost a fit a tournament.
-    """
-    row = tournaments.get(session, tournament_id)
-    query = select(PairingRow.id).where(
-        PairingRow.tournament_id == row.id, _selected(session, selection, row.id)
-    )
-    selected = session.exec(query.order_by(col(PairingRow.round), col(PairingRow.number))).all()
-    evidence = results.finished(session, row) if selection == LogSelection() else ()
-    following = LogSection(row.id, _rewrites(session, row), tuple(selected))
-    return header(session, row, selection), evidence, following
-
-
-def header(session: Session, row: TournamentRow, selection: LogSelection) -> LogHeader:
-    """A continuous tournament has no bound, so its narrowed log lists only what is selected."""
-    details, narrowed = overview.details(session, row), selection != LogSelection()
-    tournament, entrants = details.tournament, tournaments.entrants(session, row, replaced=True)
-    standings, rounds = tuple(overview.standings(session, row)), None
-    if narrowed and is_continuous(tournament.settings):
-        rows = _selected_rows(session, row, selection)
-        seated = {each for pairing in rows for each in (pairing.first_id, pairing.second_id)}
-        entrants = [each for each in entrants if each.id in seated]
-        standings, rounds = (), {each.round for each in rows} | {selection.round or row.round}
-    else:
-        rows = results.pairing_rows(session, row)
-    names = {each.id: each.name for each in entrants}
-    pairings = [results.describe(each, names) for each in rows]
-    committed = secrets.published(session, row, rounds)
-    return LogHeader(
-        id=row.id,
-        name=row.name,
-        state=tournament.state,
-        settings=tournament.settings,
-        commitment=tournament.commitment,
-        secret=tournament.secret,
-        secrets=committed,
-        reseeding=reseeding_among(committed, tournament.rounds),
-        selection=None if selection == LogSelection() else selection,
-        rounds=tournament.rounds,
-        entrants=tuple(map(overview.describe_entrant, entrants)),
-        pairings=tuple(each for each in pairings if len(each.entrants) == 2),
-        byes=tuple(Bye(p.round, p.entrants[0]) for p in pairings if len(p.entrants) == 1),
-        discarded=_discarded(session, row, {(each.round, each.number) for each in rows}),
-        acts=details.acts,
-        standings=standings,
-    )
+def sections(
+    session: Session, ids: Sequence[int], selection: LogSelection
+) -> tuple[list[HeaderDraft], LogSections]:
+    """Each tournament's header, and what follows them. `ids` are in ascending order."""
+    rewrites, among = _rewrites(session, ids), col(TournamentRow.id).in_(ids)
+    rows = session.exec(select(TournamentRow).where(among).order_by(col(TournamentRow.id))).all()
+    # A continuous tournament has no bound, so its narrowed log lists only what is selected.
+    excerpts = {
+        row.id: _selected_rows(session, row, selection)
+        for row in rows
+        if selection != LogSelection() and is_continuous(row.settings)
+    }
+    order = (col(PairingRow.tournament_id), col(PairingRow.round), col(PairingRow.number))
+    query = select(PairingRow.id, PairingRow.matches).where(_selected(session, selection, ids))
+    pairings = dict(session.exec(query.where(order[0].in_(ids)).order_by(*order)).all())
+    drafts = log_headers.drafts(session, rows, selection, excerpts)
+    return drafts, LogSections(ids, rewrites, pairings)
 
 
 def _selected_rows(
@@ -132,57 +90,54 @@ def _selected_rows(
         return [_find_match(session, selection.match_id)[1]]
     if selection.bot is None:
         return results.pairing_rows(session, row, selection.round)
-    own = (PairingRow.tournament_id == row.id, _selected(session, selection, row.id))
+    own = (PairingRow.tournament_id == row.id, _selected(session, selection, [row.id]))
     query = select(PairingRow).where(*own).order_by(col(PairingRow.round), col(PairingRow.number))
     return session.exec(query).all()
 
 
 def matches(
-    session: Session, of: LogSection, after: Place, most: int
-) -> tuple[bytes, Place | None]:
-    """The lines of the next matches, and the place to go on from if there may be more."""
-    row = tournaments.get(session, of.tournament_id)
-    if _rewrites(session, row) != of.rewrites:
+    session: Session, of: LogSections, after: Place, most: int
+) -> tuple[dict[int, bytes], Place | None]:
+    """The lines of the next matches by tournament id, and where to go on from if more follow."""
+    if _rewrites(session, of.tournament_ids) != of.rewrites:
         # Some pairings that had ended are running again, so their cards are secret again.
         raise RefusedError(
-            f'part of "{row.name}" was replayed just now, or a team was renamed. '
-            "Download the log again."
+            "part of the log was replayed just now, or a team was renamed. Download it again."
         )
     place = (col(MatchRow.pairing_id), col(MatchRow.board), col(MatchRow.half))
     query = (
-        select(MatchRow, PairingRow)
-        .join(PairingRow)
-        .where(place[0].in_([each for each in of.pairing_ids if each >= after[0]]))
-        .where(tuple_(*place) > tuple_(*map(literal, after)))
+        select(MatchRow)
+        .where(place[0].in_(of.pairings), tuple_(*place) > tuple_(*map(literal, after)))
         .order_by(*place)
-        .limit(most)
+        .limit(most + 1)
     )
-    plans, page = {}, []
-    for match, pairing in session.exec(query):
-        if pairing.id not in plans:
-            plans[pairing.id] = _plan(session, row, pairing)
-        page.append((plans[pairing.id].match(match.board, match.half, match.attempt), match.packed))
-        after = (pairing.id, match.board, match.half)
-    return match_lines(page), after if len(page) == most else None
+    plans, found = results.plans_of(session, list(of.pairings)), session.exec(query).all()
+    pages = defaultdict[int, list[PackedMatch]](list)
+    for match in found[:most]:
+        plan, after = plans[match.pairing_id], (match.pairing_id, match.board, match.half)
+        pages[plan.tournament_id].append(
+            (plan.match(match.board, match.half, match.attempt), match.packed)
+        )
+    lines = {tournament_id: match_lines(page) for tournament_id, page in pages.items()}
+    return lines, after if len(found) > most else None
 
 
 def one_match(session: Session, match_id: str) -> PackedMatch:
-    row, pairing, match = _find_match(session, match_id)
-    return _plan(session, row, pairing).match(match.board, match.half, match.attempt), match.packed
+    _, pairing, match = _find_match(session, match_id)
+    plan = results.plans_of(session, [pairing.id])[pairing.id]
+    return plan.match(match.board, match.half, match.attempt), match.packed
 
 
 def one_match_line(session: Session, match_id: str) -> bytes:
     return match_lines([one_match(session, match_id)])
 
 
-def _rewrites(session: Session, row: TournamentRow) -> int:
-    return tournaments.rewrites(session, col(TournamentRow.id) == row.id)
-
-
-def _plan(session: Session, row: TournamentRow, pairing: PairingRow) -> PairingPlan:
-    names = results.names_in(session, [pairing])
-    first, second = results.describe(pairing, names).entrants
-    return results.plan_of(session, row, pairing, (first, second))
+def _rewrites(session: Session, ids: Sequence[int]) -> int:
+    """Raises if one of the tournaments has been deleted."""
+    among = col(TournamentRow.id).in_(ids)
+    if session.exec(select(func.count()).where(among)).one() < len(ids):
+        raise tournaments.TournamentDeletedError("a tournament of the log has just been deleted.")
+    return tournaments.rewrites(session, among)
 
 
 def _find_match(session: Session, match_id: str) -> tuple[TournamentRow, PairingRow, MatchRow]:
@@ -200,7 +155,7 @@ def _find_match(session: Session, match_id: str) -> tuple[TournamentRow, Pairing
 
 
 def _selected(
-    session: Session, selection: LogSelection, tournament_id: int | None = None
+    session: Session, selection: LogSelection, tournament_ids: Sequence[int] = ()
 ) -> ColumnElement[bool]:
     """The pairings that have ended, of the selected bot if there is one."""
     states = [state for state in PairingState if state.ended]
@@ -212,30 +167,12 @@ def _selected(
         return ended
     bot_name, at, version = selection.bot.partition("@")
     bot = bots.find(session, bot_name)
-    entries = [EntrantRow.bot_id == bot.id]
-    if tournament_id is not None:  # or each section would read every entry that the bot has made
-        entries.append(EntrantRow.tournament_id == tournament_id)
+    entries = [col(EntrantRow.bot_id) == bot.id]
+    if tournament_ids:  # or each batch would read every entry that the bot has made
+        entries.append(col(EntrantRow.tournament_id).in_(tournament_ids))
     own = select(EntrantRow.id).where(*entries)
     if at:
         names = session.exec(select(EntrantRow.name).where(*entries).distinct())
         wanted = name_key(f"{bot.name}@{version}")
         own = own.where(col(EntrantRow.name).in_([n for n in names if name_key(n) == wanted]))
     return ended & (col(PairingRow.first_id).in_(own) | col(PairingRow.second_id).in_(own))
-
-
-def _discarded(
-    session: Session, row: TournamentRow, places: Collection[tuple[int, int]]
-) -> tuple[DiscardedAttempt, ...]:
-    query = (
-        select(DiscardRow, JobRow, PairingRow.round, PairingRow.number)
-        .select_from(DiscardRow)
-        .join(JobRow)
-        .join(PairingRow)
-        .where(PairingRow.tournament_id == row.id)
-        .order_by(col(JobRow.id), col(DiscardRow.attempt))
-    )
-    return tuple(
-        DiscardedAttempt(round, number, tuple(job.board_numbers), gone.attempt, gone.cause, gone.at)
-        for gone, job, round, number in session.exec(query)
-        if (round, number) in places
-    )

@@ -74,7 +74,7 @@ def describe(session: Session, row: TournamentRow) -> Tournament:
     paired, played = (
         (0, scores.matches(session, row)) if format.continuous else session.exec(totals).one()
     )
-    rounds = row.rounds if row.round else format.length(settings, field)
+    rounds = planned_rounds(row, field)
     planned = format.planned_matches(
         settings, paired, 0 if state.over else rounds - row.round, field
     )
@@ -104,6 +104,11 @@ def describe(session: Session, row: TournamentRow) -> Tournament:
         ended_at=row.ended_at,
         private=row.private,
     )
+
+
+def planned_rounds(row: TournamentRow, field: int) -> int:
+    """Before the start, as many as a field of this size would play."""
+    return row.rounds if row.round else FORMATS[row.settings.format].length(row.settings, field)
 
 
 def describe_by_id(session: Session, tournament_id: int) -> Tournament:

@@ -26,6 +26,13 @@ class RankedResults(NamedTuple):
     results: Sequence[PairingResult]
 
 
+class HeaderDraft(NamedTuple):
+    """A header with no doubt stated yet, and the results to state it from."""
+
+    header: LogHeader
+    results: Sequence[PairingResult]
+
+
 def standings(ranked: RankedResults) -> list[Standing]:
     from arena_core.formats.doubt import with_doubt  # NumPy stays out of the referee's process
 
@@ -37,14 +44,18 @@ def standings_response(ranked: RankedResults) -> bytes:
     return response.SerializeToString()
 
 
-def tournament_line(draft: tuple[LogHeader, Sequence[PairingResult], T]) -> tuple[bytes, T]:
-    """The header's line, with the doubt that these results leave. The third part is passed on."""
-    header, results, rest = draft
+def tournament_lines(read: tuple[Sequence[HeaderDraft], T]) -> tuple[list[bytes], T]:
+    """The second part is passed on."""
+    drafts, rest = read
+    return [_tournament_line(*draft) for draft in drafts], rest
+
+
+def _tournament_line(header: LogHeader, results: Sequence[PairingResult]) -> bytes:
     lines, format = header.standings, FORMATS[header.settings.format]
     if format.continuous and results:  # its running ratings may have moved since their last fit
         lines = tuple(format.rank({each.bot: each.status for each in header.entrants}, results))
     lines = tuple(standings(RankedResults(lines, results)))
-    return header_line(replace(header, standings=lines)), rest
+    return header_line(replace(header, standings=lines))
 
 
 def match_lines(page: Sequence[tuple[MatchPlan, bytes]]) -> bytes:

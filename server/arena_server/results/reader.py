@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar, TypeVarTuple
 
+from sqlalchemy import ColumnElement
+from sqlalchemy.orm import Mapped
 from sqlmodel import Session, func, select
 
 from arena.values import Caller
@@ -120,8 +122,12 @@ def computed(
 
 def tournament_rows(session: Session, tournament_id: int) -> int:
     """How many rows describe a tournament, its matches aside."""
-    counts = [
+    return int(session.exec(select(rows_describing(tournament_id))).one())
+
+
+def rows_describing(tournament_id: int | Mapped[int]) -> ColumnElement[int]:
+    pairings, entrants, acts = (
         select(func.count()).where(model.tournament_id == tournament_id).scalar_subquery()
         for model in (PairingRow, EntrantRow, ActRow)
-    ]
-    return int(session.exec(select(counts[0] + counts[1] + counts[2])).one())
+    )
+    return pairings + entrants + acts

@@ -1,6 +1,6 @@
 """Pairings and their totals."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import fields
 
 from sqlmodel import Session, col, select
@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 from arena.errors import NotFoundError
 from arena.values import Pairing, PairingState
 from arena_core.referee.plan import PairingPlan, dealt_as
+from arena_core.referee.secrets import CommittedSecret
 from arena_core.referee.totals import PairingResult, PairingTotals
 from arena_server.store import secrets
 from arena_server.store.models import EntrantRow, PairingRow, TournamentRow, set_all
@@ -53,6 +54,31 @@ def set_totals(pairing: PairingRow, totals: PairingTotals) -> None:
 def plan_of(
     session: Session, row: TournamentRow, pairing: PairingRow, entrants: tuple[str, str]
 ) -> PairingPlan:
+    return _plan(row, pairing, entrants, secrets.of_round(session, row, pairing.round))
+
+
+def plans_of(session: Session, pairing_ids: Collection[int]) -> dict[int, PairingPlan]:
+    """By id, with no query for each pairing. None of them may be a bye."""
+    query = select(PairingRow, TournamentRow).join(TournamentRow)
+    found = session.exec(query.where(col(PairingRow.id).in_(pairing_ids))).all()
+    names = names_in(session, (pairing for pairing, _ in found))
+    reseeded = secrets.with_later(session, {row.id for _, row in found})
+    rounds = {(row.id, pairing.round): row for pairing, row in found if row.id in reseeded}
+    later = {key: secrets.of_round(session, row, key[1]) for key, row in rounds.items()}
+    plans = {}
+    for pairing, row in found:
+        first, second = describe(pairing, names).entrants
+        dealing = later.get((row.id, pairing.round), ())
+        plans[pairing.id] = _plan(row, pairing, (first, second), dealing)
+    return plans
+
+
+def _plan(
+    row: TournamentRow,
+    pairing: PairingRow,
+    entrants: tuple[str, str],
+    later_secrets: tuple[CommittedSecret, ...],
+) -> PairingPlan:
     settings = row.settings
     return PairingPlan(
         tournament_id=row.id,
@@ -64,7 +90,7 @@ def plan_of(
         duplicate=pairing.duplicate,
         rules=settings.rules,
         secret=row.secret,
-        later_secrets=secrets.of_round(session, row, pairing.round),
+        later_secrets=later_secrets,
         dealt_as=dealt_as(settings, pairing.number),
     )
 

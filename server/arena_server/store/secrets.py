@@ -1,6 +1,6 @@
 """A tournament's secrets: the one that it was created with, and those drawn later."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from secrets import token_bytes
 
 from sqlmodel import Session, col, select
@@ -72,13 +72,29 @@ def published(
 
     With `rounds`, the other rounds' own secrets are left out.
     """
-    over = TournamentState(row.state).over
     query = select(SecretRow).where(SecretRow.tournament_id == row.id).order_by(col(SecretRow.id))
     if rounds is not None:
         wanted = col(SecretRow.from_round).in_(rounds)
         query = query.where(wanted | (col(SecretRow.cause) != ROUND_CAUSE))
-    later = (_described(each, shown=over or each.revealed) for each in session.exec(query))
-    return first_secret(commitment_to(row.secret), row.secret.hex() if over else None), *later
+    return _published(row, session.exec(query))
+
+
+def published_by_id(
+    session: Session, rows: Sequence[TournamentRow]
+) -> dict[int, tuple[CommittedSecret, ...]]:
+    """What `published` gives for each tournament, in one query."""
+    later = {row.id: list[SecretRow]() for row in rows}
+    query = select(SecretRow).where(col(SecretRow.tournament_id).in_(later))
+    for each in session.exec(query.order_by(col(SecretRow.id))):
+        later[each.tournament_id].append(each)
+    return {row.id: _published(row, later[row.id]) for row in rows}
+
+
+def with_later(session: Session, tournament_ids: Collection[int]) -> set[int]:
+    """Those of the tournaments that have any secret besides their own."""
+    has_any = select(SecretRow.id).where(SecretRow.tournament_id == TournamentRow.id).exists()
+    among = col(TournamentRow.id).in_(tournament_ids)
+    return set(session.exec(select(TournamentRow.id).where(among, has_any)))
 
 
 def own(session: Session, row: TournamentRow, round: int) -> CommittedSecret | None:
@@ -98,6 +114,12 @@ def of_round(session: Session, row: TournamentRow, round: int) -> tuple[Committe
     )
     found = session.exec(later.order_by(col(SecretRow.id)))
     return tuple(_described(each, shown=True) for each in found)
+
+
+def _published(row: TournamentRow, later: Iterable[SecretRow]) -> tuple[CommittedSecret, ...]:
+    over = TournamentState(row.state).over
+    first = first_secret(commitment_to(row.secret), row.secret.hex() if over else None)
+    return first, *(_described(each, shown=over or each.revealed) for each in later)
 
 
 def _described(row: SecretRow, *, shown: bool) -> CommittedSecret:

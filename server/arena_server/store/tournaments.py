@@ -1,5 +1,7 @@
 """Finding tournaments, their entrants and their acts."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, select
 
@@ -74,10 +76,14 @@ def live_ids(session: Session) -> list[int]:
 
 
 def entrants(session: Session, row: TournamentRow, *, replaced: bool = False) -> list[EntrantRow]:
-    """By seed, then in order of entry; with the versions that were `replaced`, if asked."""
+    """With the versions that were `replaced`, if asked."""
     query = select(EntrantRow).where(EntrantRow.tournament_id == row.id)
-    query = query if replaced else query.where(IS_CURRENT)
-    return sorted(session.exec(query), key=lambda e: (e.seed is None, e.seed, e.id))
+    return by_seed(session.exec(query if replaced else query.where(IS_CURRENT)))
+
+
+def by_seed(field: Iterable[EntrantRow]) -> list[EntrantRow]:
+    """And then in order of entry."""
+    return sorted(field, key=lambda e: (e.seed is None, e.seed, e.id))
 
 
 def active(session: Session, row: TournamentRow) -> list[EntrantRow]:

@@ -4,12 +4,10 @@ import json
 import random
 
 from arena_core.formats.registry import is_continuous
-from arena_core.match_log.lines import LogSelection
 from arena_core.referee.record import MatchRecord
 from arena_server.execution.claim import JobResult
 from arena_server.housekeeping import deleting, renaming
 from arena_server.jobs import queries
-from arena_server.results import log_sections, packed
 from arena_server.store import scores
 from arena_server.tournaments import edits, open_rounds, repairs, replays, rounds
 from fuzz.outcomes import lost_on_faults, played_out
@@ -36,12 +34,7 @@ class Season:
         return self.arena.row(self.name)
 
     def log(self, selection=None):
-        def read(session, row):
-            draft = log_sections.section(session, row.id, selection or LogSelection())
-            text, section = packed.tournament_line(draft)
-            return text + log_sections.matches(session, section, (0, 0, -1), 10_000)[0]
-
-        return [json.loads(line) for line in self.arena.about(self.name, read).splitlines()]
+        return [json.loads(line) for line in self.arena.log(self.name, selection).splitlines()]
 
     def step(self):
         """What the server would do next, unasked."""

@@ -9,7 +9,6 @@ from arena_core.formats import swiss
 from arena_core.formats.interface import Round
 from arena_core.match_log.lines import LogSelection, header_line
 from arena_core.verify.log import verify_log
-from arena_server.results import log_sections
 from arena_server.store import tournaments
 from arena_server.tournaments import repairs, replays
 from tests.arena_server.tournaments.scripted_arena import ORGANISER
@@ -24,7 +23,7 @@ def bots(count):
 
 def verify(scripted, **changes):
     """What could not be checked, besides the matches and the secret."""
-    header = scripted.about("cup", log_sections.header, LogSelection(bot="not/entered"))
+    header = replace(scripted.header("cup"), selection=LogSelection(bot="not/entered"))
     path = scripted.data / "log.jsonl"
     path.write_bytes(header_line(replace(header, **changes)))
     unchecked = verify_log(path, header.commitment).unchecked
@@ -142,6 +141,6 @@ def test_a_withdrawn_entrant_cannot_be_paired(scripted):
     scripted.withdraw("cup", "t02/x")
     scripted.play_round("cup")
     scripted.pair("cup")
-    byes = scripted.about("cup", log_sections.header, LogSelection()).byes
+    byes = scripted.header("cup").byes
     with pytest.raises(LogError, match="t02/x is paired in round 2 without being in it"):
         verify(scripted, byes=(*byes, replace(byes[0], round=2)))

@@ -75,7 +75,7 @@ def test_three_failures_hold_a_pairing_until_the_organiser_resumes(scripted, job
     scripted.play_round("cup")
     assert scripted.row("cup").state == "finished"
     assert [kind for _, kind, _ in scripted.acts("cup")] == ["hold", "resume"]
-    header = scripted.about("cup", log_sections.header, LogSelection())
+    header = scripted.header("cup")
     assert [gone.cause for gone in header.discarded] == ["the worker was lost"] * 3
 
 

@@ -13,7 +13,7 @@ from arena_core.match_log.lines import LogSelection
 from arena_server.base.compute import ComputePool
 from arena_server.base.config import Config, SandboxKind
 from arena_server.base.timed_cache import TimedCache
-from arena_server.results import log_sections
+from arena_server.results import export
 from arena_server.results.rating_cache import RatingCache
 from arena_server.results.reader import FEW_ROWS, CallerReader
 from arena_server.services import open_services
@@ -37,17 +37,24 @@ def test_helper_process_cannot_write(scripted):
     assert read_only(url, teams.ordinary) == []
 
 
-def test_finding_a_bots_matches_takes_no_query_for_each_tournament(scripted):
-    statements, counts = [], []
+def test_a_bots_log_takes_no_query_for_each_tournament(scripted, monkeypatch):
+    statements, counts, cups = [], [], ("a", "b", "c")
+    selection = LogSelection(bot="Rossi/Bot")
     event.listen(scripted.engine, "before_cursor_execute", lambda *_: statements.append(1))
-    for played in (1, 2, 3):
-        scripted.begin(f"cup{played}", "rossi/bot", "house/greedy", rounds=1)
-        scripted.play_out(f"cup{played}")
+    for cup in cups:  # side by side, so that their pairings' ids are interleaved
+        scripted.begin(cup, "rossi/bot", "house/greedy", "house/random", "b/x", rounds=2)
+    for cup in cups:
+        scripted.play_out(cup)
         statements.clear()
-        ids, total = scripted(log_sections.contents, None, LogSelection(bot="Rossi/Bot"))
-        assert (len(ids), total) == (played, 2 * played)
+        log = scripted.log(None, selection)
         counts.append(len(statements))
     assert len(set(counts)) == 1
+    assert log.count(b"\n") == 3 * (1 + 4)
+    assert log == b"".join(scripted.log(cup, selection) for cup in cups)
+    for most in (1, 7):
+        monkeypatch.setattr(export, "_PAGE_MATCHES", most)
+        monkeypatch.setattr(export, "_BATCH_ROWS", 10 * most)
+        assert scripted.log(None, selection) == log
 
 
 def test_callers_of_a_cached_value_share_one_load():

@@ -1,5 +1,7 @@
 """An arena with no server: the real transactions on a real database, and scripted results."""
 
+import asyncio
+
 from sqlmodel import Session
 
 from arena.settings import make_settings
@@ -7,10 +9,12 @@ from arena.values import BotKind, Caller, Role
 from arena_core.base.limits import Limits
 from arena_core.formats.interface import Round
 from arena_core.formats.registry import FORMATS
+from arena_core.match_log.lines import LogSelection
 from arena_core.referee.record import MatchRecord, Outcome, forfeited
 from arena_server.execution.claim import JobResult
 from arena_server.jobs import queries
-from arena_server.results import overview
+from arena_server.results import log_sections, overview
+from arena_server.results.export import export
 from arena_server.store import bots, teams, tournaments
 from arena_server.store.engines import database_url, open_engine, opened
 from arena_server.store.models import Model
@@ -123,6 +127,19 @@ class ScriptedArena:
     def standings(self, name):
         return {line.bot: line for line in self.about(name, overview.standings)}
 
+    def header(self, name):
+        ids = [self.row(name).id]
+        return self(log_sections.sections, ids, LogSelection())[0][0].header
+
+    def log(self, name, selection=None):
+        """Unsigned, as the API would stream it."""
+
+        async def download():
+            chunks = export(ScriptedReader(self), None, name, selection or LogSelection())
+            return b"".join([chunk.data async for chunk in chunks])
+
+        return asyncio.run(download())
+
     def sql(self, statement):
         with self.engine.begin() as connection:
             result = connection.exec_driver_sql(statement)
@@ -130,6 +147,22 @@ class ScriptedArena:
 
     def dump(self):
         return dump(self.engine.url)
+
+
+class ScriptedReader:
+    """A `Reader` that does everything in this process."""
+
+    def __init__(self, arena):
+        self._arena = arena
+
+    async def read(self, query, *args):
+        return self._arena(query, *args)
+
+    async def read_rows(self, rows, query, *args):
+        return self._arena(query, *args)
+
+    async def read_and_compute(self, rows, compute, query, *args):
+        return compute(self._arena(query, *args))
 
 
 def dump(url):

@@ -14,7 +14,7 @@ from arena_core.match_log.lines import LogSelection
 from arena_core.verify.log import verify_log
 from arena_server.housekeeping import deleting
 from arena_server.jobs import queries
-from arena_server.results import grades, log_sections, packed
+from arena_server.results import grades, log_sections
 from arena_server.store import outputs, ratings, teams, versions
 from arena_server.store.database import open_store
 from arena_server.store.models import utc_now
@@ -34,13 +34,7 @@ def taken(scripted, as_of):
 
 
 def verified(scripted):
-    def read(session, row):
-        text, section = packed.tournament_line(
-            log_sections.section(session, row.id, LogSelection())
-        )
-        return text + log_sections.matches(session, section, (0, 0, -1), 10_000)[0]
-
-    (path := scripted.data / "log").write_bytes(log := scripted.about("marks", read))
+    (path := scripted.data / "log").write_bytes(log := scripted.log("marks"))
     header = json.loads(log.splitlines()[0])
     return verify_log(path, *(each["commitment"] for each in header["secrets"]))
 
