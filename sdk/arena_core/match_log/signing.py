@@ -57,21 +57,24 @@ class SignatureCheck:
 
     def lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """As `read_known_lines` gives them. They are proved only once the last is taken."""
-        digest, marked, number = hashlib.sha256(), False, 0
+        digest, named, number = hashlib.sha256(), set[str](), 0
         for number, data in read_every_line(self._path):
             if self.signed_by is not None:
                 raise LogError(self._path, number, "this line was added after the log's signature")
             if data["type"] == "signature":
                 self.signed_by = self._signer(number, data, digest.digest())
+                if named - {self.signed_by}:
+                    raise LogError(self._path, number, "an earlier line names another signing key")
                 continue
-            marked |= "signed_by" in data
+            if "signed_by" in data:
+                named.add(str(data["signed_by"])[:100])
             try:
                 digest.update(encoded(data))
             except RecursionError:
                 raise LogError(self._path, number, "this line is nested too deeply") from None
             if data["type"] in KNOWN_TYPES:
                 yield number, data
-        if self.signed_by is None and marked:
+        if self.signed_by is None and named:
             problem = "the log ends without its signature, so it is cut short. Download it again"
             raise LogError(self._path, number + 1, problem)
         if self.signed_by is None and self._wanted is not None:

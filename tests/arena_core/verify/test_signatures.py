@@ -9,7 +9,7 @@ from nacl.signing import SigningKey
 
 from arena.errors import InvalidError
 from arena_cli import main
-from arena_core.match_log.signing import fingerprint
+from arena_core.match_log.signing import LogSigner, fingerprint
 from arena_core.verify.log import verify_log
 from arena_server.base.signing_key import KEY_FILE, signing_key_in
 from tests.arena_server.tournaments.remotes import HOUSE
@@ -82,6 +82,14 @@ def test_a_log_fails_under_another_key(path, key):
         verify_log(path, key=fingerprint(SigningKey(bytes(32))))
     with pytest.raises(InvalidError, match="64 hex digits"):
         verify_log(path, key="")
+
+
+def test_a_log_fails_if_it_names_one_key_and_is_signed_by_another(path):
+    signer, lines = LogSigner(SigningKey(bytes(32))), path.read_bytes().splitlines(keepends=True)
+    signer.add(unsigned := b"".join(lines[:-1]))
+    path.write_bytes(unsigned + signer.last_line())
+    with pytest.raises(InvalidError, match="names another signing key"):
+        verify_log(path)
 
 
 def test_an_unsigned_log_is_named_as_such_and_fails_under_a_key(server, cup, key, path, capsys):
