@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from arena.errors import LimitError
 from arena.values import Caller, ClockChoice, Role, Settings, TournamentState
 from arena_core.base.limits import Limits
+from arena_core.formats.registry import is_continuous
+from arena_server.store import tournaments
 from arena_server.store.models import TournamentRow
 
 # Otherwise a match to a huge target would evade the limits on clocks and on matches.
@@ -20,8 +22,10 @@ def with_clock(settings: Settings, choice: ClockChoice) -> Settings:
 
 
 def open_settings(session: Session) -> list[Settings]:
-    query = select(TournamentRow).where(TournamentRow.state == TournamentState.OPEN)
-    return [row.settings for row in session.exec(query)]
+    """Of the tournaments that an upload can still reach, as it can a ladder that is running."""
+    query = select(TournamentRow).where(col(TournamentRow.state).in_(tournaments.LIVE))
+    live = [(row.state, row.settings) for row in session.exec(query)]
+    return [each for state, each in live if state == TournamentState.OPEN or is_continuous(each)]
 
 
 def check_times(chosen: Settings, offered: list[Settings], caller: Caller, limits: Limits) -> None:

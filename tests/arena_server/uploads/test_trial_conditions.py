@@ -3,6 +3,10 @@
 import pytest
 
 from arena import InvalidError, LimitError, NotFoundError, RejectedError
+from arena.values import ClockChoice
+from arena_server.tournaments import repairs
+from arena_server.uploads.trial_choice import chosen_conditions
+from tests.arena_server.tournaments.scripted_arena import ScriptedArena, team_of
 from tests.support.server import unique
 from tests.support.uploads import Uploader, only_in_tournaments
 
@@ -46,3 +50,16 @@ def test_a_team_gets_no_longer_clock_than_an_open_tournament_has(process_server)
     practice = team.client.challenge("bot", "house/random", 1, bank_ms=700, margin_ms=0)
     assert (practice.settings.bank_ms, practice.settings.margin_ms) == (700, 0)
     organiser.cancel(practice.name)
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_running_ladders_clock_is_offered_as_it_still_takes_uploads(tmp_path, database):
+    arena, clock = ScriptedArena(tmp_path, database), {"move_ms": 2000, "clock": "cpu"}
+    arena.create("ladder", format="ladder", **clock)
+    arena.start("ladder")
+    asked = (chosen_conditions, "ladder", ClockChoice(), team_of("a/x"), arena.limits)
+    assert arena(*asked).timing.move_ms == 2000
+    arena(repairs.cancel, "ladder", "", arena.limits)
+    with pytest.raises(LimitError):
+        arena(*asked)
+    arena.engine.dispose()
