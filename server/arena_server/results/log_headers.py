@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from sqlmodel import Session, col, select
 
-from arena.values import EntrantStatus, PairingState, TournamentState
+from arena.values import EntrantStatus, PairingState, Standing, TournamentState
 from arena_core.formats.registry import FORMATS
 from arena_core.match_log.lines import (
     Bye,
@@ -57,9 +57,10 @@ def drafts(
         own, format = excerpts.get(row.id, pairings[row.id]), FORMATS[settings.format]
         names = {each.id: each.name for each in field}
         finished = [_result(each, names) for each in own if each.state == PairingState.FINISHED]
+        standings: tuple[Standing, ...] = ()
         if row.id in excerpts:
             seated = {each for pairing in own for each in (pairing.first_id, pairing.second_id)}
-            field, standings = [each for each in field if each.id in seated], ()
+            field = [each for each in field if each.id in seated]
             in_rounds = {each.round for each in own} | {selection.round or row.round}
             committed[row.id] = secrets.published(session, row, in_rounds)
         elif format.continuous:

@@ -57,7 +57,7 @@ def contents(
         raise InvalidError("say which log: name a tournament, a bot or a match.")
     covered = col(TournamentRow.id).in_(select(PairingRow.tournament_id).where(selected))
     if named is not None:
-        covered = col(TournamentRow.id) == named
+        covered = col(TournamentRow.id).in_([named])
         selected &= col(PairingRow.tournament_id) == named
     sizes = select(TournamentRow.id, rows_describing(col(TournamentRow.id))).where(covered)
     total = session.exec(select(func.sum(PairingRow.matches)).where(selected)).one()
