@@ -25,6 +25,7 @@ from arena.values import (
     Bracket,
     Caller,
     Embargo,
+    Format,
     Pairing,
     Pool,
     Rating,
@@ -150,7 +151,9 @@ class Client(AssistantCalls, BotCalls, GradingCalls, HousekeepingCalls, SiteCall
         method, request = self._tournaments.ListTournaments, tournaments_pb2.ListTournamentsRequest
         found, token = list[Tournament](), ""
         while True:
-            page = self._call(method, request, practice=practice, page_token=token)
+            page = self._call(
+                method, request, practice=practice, page_token=token, formats=[*Format]
+            )
             found += each(Tournament, page.tournaments)
             if not (token := page.next_page_token):
                 return found
@@ -346,10 +349,7 @@ class Client(AssistantCalls, BotCalls, GradingCalls, HousekeepingCalls, SiteCall
             tournament=tournament, bot=bot, match_id=match_id, round=round
         ):
             *lines, rest = (rest + chunk.data).split(b"\n")
-            for line in map(json.loads, lines):
-                line.pop("signed_by", None)
-                if line["type"] != "signature":
-                    yield line
+            yield from map(json.loads, lines)
 
     def signing_key(self) -> str:
         """The public key, in hex, that the server's logs are signed with."""
@@ -392,7 +392,7 @@ class Client(AssistantCalls, BotCalls, GradingCalls, HousekeepingCalls, SiteCall
         """Like `download_log`, into a file that is already open."""
         matches = 0
         for chunk in self._log_chunks(
-            tournament=tournament, bot=bot, match_id=match_id, round=round
+            tournament=tournament, bot=bot, match_id=match_id, round=round, signed=True
         ):
             sink.write(chunk.data)
             matches = chunk.matches_sent

@@ -548,7 +548,7 @@ Global___GetRatingHistoryResponse: _TypeAlias = GetRatingHistoryResponse  # noqa
 
 @_typing.final
 class DownloadLogRequest(_message.Message):
-    """Set at least one field. The log holds the matches that meet them all."""
+    """Name a tournament, a bot or a match. The log holds the matches that meet every condition."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -556,6 +556,7 @@ class DownloadLogRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     MATCH_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
     tournament: _builtins.str
     """Matches of this tournament."""
     bot: _builtins.str
@@ -564,6 +565,8 @@ class DownloadLogRequest(_message.Message):
     """The match with this id."""
     round: _builtins.int
     """Matches of this round of the tournament, which must be named."""
+    signed: _builtins.bool
+    """End the log with its signature, and name the key in each tournament line."""
     def __init__(
         self,
         *,
@@ -571,10 +574,11 @@ class DownloadLogRequest(_message.Message):
         bot: _builtins.str | None = ...,
         match_id: _builtins.str | None = ...,
         round: _builtins.int | None = ...,
+        signed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_match_id", b"_match_id", "_round", b"_round", "_tournament", b"_tournament", "bot", b"bot", "match_id", b"match_id", "round", b"round", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_match_id", b"_match_id", "_round", b"_round", "_tournament", b"_tournament", "bot", b"bot", "match_id", b"match_id", "round", b"round", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_match_id", b"_match_id", "_round", b"_round", "_tournament", b"_tournament", "bot", b"bot", "match_id", b"match_id", "round", b"round", "signed", b"signed", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
     _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015

@@ -144,7 +144,7 @@ class ResultServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def DownloadLog(self, request, context):
-        """The match log as JSON Lines, in chunks. Its last line is its signature.
+        """The match log as JSON Lines, in chunks.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -52,7 +52,7 @@ class ResultServiceStub:
     GetRatingHistory: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetRatingHistoryRequest, _results_pb2.GetRatingHistoryResponse]
     """A bot's rating after each round that it played."""
     DownloadLog: _grpc.UnaryStreamMultiCallable[_results_pb2.DownloadLogRequest, _results_pb2.DownloadLogResponse]
-    """The match log as JSON Lines, in chunks. Its last line is its signature."""
+    """The match log as JSON Lines, in chunks."""
     GetSigningKey: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetSigningKeyRequest, _results_pb2.GetSigningKeyResponse]
     """The key that this server's logs are signed with."""
 
@@ -80,7 +80,7 @@ class ResultServiceAsyncStub(ResultServiceStub):
     GetRatingHistory: _aio.UnaryUnaryMultiCallable[_results_pb2.GetRatingHistoryRequest, _results_pb2.GetRatingHistoryResponse]  # type: ignore[assignment]
     """A bot's rating after each round that it played."""
     DownloadLog: _aio.UnaryStreamMultiCallable[_results_pb2.DownloadLogRequest, _results_pb2.DownloadLogResponse]  # type: ignore[assignment]
-    """The match log as JSON Lines, in chunks. Its last line is its signature."""
+    """The match log as JSON Lines, in chunks."""
     GetSigningKey: _aio.UnaryUnaryMultiCallable[_results_pb2.GetSigningKeyRequest, _results_pb2.GetSigningKeyResponse]  # type: ignore[assignment]
     """The key that this server's logs are signed with."""
 
@@ -153,7 +153,7 @@ class ResultServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _results_pb2.DownloadLogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_results_pb2.DownloadLogResponse], _abc.AsyncIterator[_results_pb2.DownloadLogResponse]]:
-        """The match log as JSON Lines, in chunks. Its last line is its signature."""
+        """The match log as JSON Lines, in chunks."""
 
     @_abc_1.abstractmethod
     def GetSigningKey(

@@ -863,22 +863,30 @@ class ListTournamentsRequest(_message.Message):
     PRACTICE_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    FORMATS_FIELD_NUMBER: _builtins.int
     practice: _builtins.bool
     """List challenges instead of tournaments."""
     page_size: _builtins.int
     """Most to return, up to 500. Default: 100."""
     page_token: _builtins.str
     """The next_page_token of the page before."""
+    @_builtins.property
+    def formats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The formats to list, by their names in a log, such as "ladder". A caller names those that it
+        knows, so that a newer server sends it no other. Default: "swiss" and "round-robin".
+        """
+
     def __init__(
         self,
         *,
         practice: _builtins.bool = ...,
         page_size: _builtins.int | None = ...,
         page_token: _builtins.str = ...,
+        formats: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_page_size", b"_page_size", "page_size", b"page_size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page_size", b"_page_size", "page_size", b"page_size", "page_token", b"page_token", "practice", b"practice"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page_size", b"_page_size", "formats", b"formats", "page_size", b"page_size", "page_token", b"page_token", "practice", b"practice"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__page_size: _TypeAlias = _typing.Literal["page_size"]  # noqa: Y015
     _WhichOneofArgType__page_size: _TypeAlias = _typing.Literal["_page_size", b"_page_size"]  # noqa: Y015

@@ -80,7 +80,8 @@ async def download_log(
 ) -> AsyncGenerator[pb.DownloadLogResponse]:
     bot = bots.in_full(request.bot, call.caller) if request.HasField("bot") else None
     selection = LogSelection(bot, optional(request, "match_id"), optional(request, "round"))
-    log = export(call.reader, call.services.signing_key, optional(request, "tournament"), selection)
+    key = call.services.signing_key if request.signed else None
+    log = export(call.reader, key, optional(request, "tournament"), selection)
     async with aclosing(log) as chunks:
         async for chunk in chunks:
             yield pb.DownloadLogResponse(**asdict(chunk))

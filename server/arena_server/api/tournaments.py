@@ -6,7 +6,7 @@ from contextlib import aclosing
 from arena.messages import from_message, optional, to_message
 from arena.settings import FIELDS, SWITCHES, check_key
 from arena.v1 import tournaments_pb2 as pb
-from arena.values import ClockChoice, Settings
+from arena.values import ClockChoice, Format, Settings
 from arena_server.api.calls import ANYONE, OWNERS, STAFF, TEAMS, Call, Service
 from arena_server.results import overview, responses
 from arena_server.store import privacy, tournaments
@@ -14,6 +14,9 @@ from arena_server.tournaments import edits, entries, lifecycle, practice, repair
 from arena_server.tournaments.team_clocks import with_clock
 
 service = Service(pb.DESCRIPTOR.services_by_name["TournamentService"])
+
+# Clients up to 0.1.1 name no formats, and fail on a whole page if it holds any but these.
+_FIRST_FORMATS = (Format.SWISS, Format.ROUND_ROBIN)
 
 
 @service.open_to(STAFF)
@@ -56,9 +59,10 @@ async def list_tournaments(
 ) -> pb.ListTournamentsResponse:
     practice, size, token = request.practice, optional(request, "page_size"), request.page_token
     rows = await call.reader.read(overview.page_rows, practice, size)
+    formats = [each for each in Format if each in (request.formats or _FIRST_FORMATS)]
     holdups = call.services.updates.holdups
     data = await call.reader.read_rows(
-        rows, responses.tournament_page, practice, size, token, holdups
+        rows, responses.tournament_page, practice, size, token, formats, holdups
     )
     return pb.ListTournamentsResponse.FromString(data)
 

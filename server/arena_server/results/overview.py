@@ -1,6 +1,6 @@
 """A tournament's progress and standings: its stored rows, read by its format's rules."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from sqlmodel import Session, col, func, select
@@ -10,6 +10,7 @@ from arena.values import (
     Act,
     Entrant,
     EntrantStatus,
+    Format,
     Standing,
     Tournament,
     TournamentDetails,
@@ -142,13 +143,14 @@ def page_rows(session: Session, practice: bool, size: int | None) -> int:
 
 
 def page(
-    session: Session, practice: bool, size: int | None, token: str
+    session: Session, practice: bool, size: int | None, token: str, formats: Collection[Format]
 ) -> tuple[list[Tournament], str]:
     """Tournaments, newest first, and the token of the next page if there is one."""
     size = min(size or _PAGE_SIZE, _LARGEST_PAGE)
     challenger = col(TournamentRow.challenger_id)
     query = select(TournamentRow).where(
         challenger.is_not(None) if practice else challenger.is_(None),
+        col(TournamentRow.settings_json)["format"].as_string().in_(formats),
         privacy.visible_tournaments(session),
     )
     if token:

@@ -1,9 +1,12 @@
 """The API's answers that grow with the store. They are serialised, to leave a process cheaply."""
 
+from collections.abc import Collection
+
 from sqlmodel import Session, func, select
 
 from arena.messages import to_message
 from arena.v1 import results_pb2, tournaments_pb2
+from arena.values import Format
 from arena_server.results import bracket, overview
 from arena_server.results.reader import tournament_rows
 from arena_server.store import bots, ratings, results, tournaments
@@ -37,9 +40,14 @@ def details(session: Session, tournament_id: int, holdups: overview.Holdups) -> 
 
 
 def tournament_page(
-    session: Session, practice: bool, size: int | None, token: str, holdups: overview.Holdups
+    session: Session,
+    practice: bool,
+    size: int | None,
+    token: str,
+    formats: Collection[Format],
+    holdups: overview.Holdups,
 ) -> bytes:
-    page, following = overview.page(session, practice, size, token)
+    page, following = overview.page(session, practice, size, token, formats)
     return to_message(
         tournaments_pb2.ListTournamentsResponse,
         tournaments=map(holdups.added_to, page),

@@ -7,7 +7,12 @@ import hmac
 import pytest
 
 from arena.errors import InvalidError, NotFoundError
+from arena.v1.results_pb2 import DownloadLogRequest
+from arena.v1.results_pb2_grpc import ResultServiceStub
+from arena.v1.tournaments_pb2 import FORMAT_ROUND_ROBIN, FORMAT_SWISS, ListTournamentsRequest
+from arena.v1.tournaments_pb2_grpc import TournamentServiceStub
 from tests.arena_server.tournaments.remotes import HOUSE
+from tests.support.server import unique
 
 
 def test_a_tournaments_log_is_its_line_and_then_every_match(server, played):
@@ -17,6 +22,19 @@ def test_a_tournaments_log_is_its_line_and_then_every_match(server, played):
     assert [line["bot"] for line in header["standings"]] == [
         line.bot for line in server.organiser.standings(played[0])
     ]
+
+
+def test_the_requests_of_a_released_client_get_only_what_it_can_read(server, played):
+    ladder = server.organiser.create_tournament(unique("ladder"), format="ladder").name
+    assert ladder in [each.name for each in server.client().tournaments()]
+    with server.client().endpoint.channel() as channel:
+        listed = TournamentServiceStub(channel).ListTournaments(ListTournamentsRequest())
+        chunks = ResultServiceStub(channel).DownloadLog(DownloadLogRequest(tournament=played[0]))
+        log = b"".join(chunk.data for chunk in chunks)
+    server.organiser.cancel(ladder)
+    assert FORMAT_SWISS in (formats := {each.settings.format for each in listed.tournaments})
+    assert formats <= {FORMAT_SWISS, FORMAT_ROUND_ROBIN}
+    assert log.count(b"\n") == 13 and b"sign" not in log
 
 
 def test_the_commitment_and_the_seeds_follow_the_published_recipe(server, played):

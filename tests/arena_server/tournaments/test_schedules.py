@@ -28,7 +28,7 @@ class Calendar:
         )
 
     def runs(self):
-        return self.scripted(overview.page, False, None, "")[0][::-1]
+        return self.scripted(overview.page, False, None, "", ["swiss"])[0][::-1]
 
     def states(self):
         return [(run.name.removeprefix("nightly-"), run.state) for run in self.runs()]
