@@ -29,6 +29,7 @@ from arena_server.store.models import (
 )
 
 T = TypeVar("T")
+Id = TypeVar("Id")
 
 
 def drafts(
@@ -117,9 +118,9 @@ def _discarded(session: Session, ids: Sequence[int]) -> Mapping[int, list[Discar
     )
 
 
-def _grouped(pairs: Iterable[tuple[int, T]]) -> Mapping[int, list[T]]:
+def _grouped(pairs: Iterable[tuple[Id, T]]) -> Mapping[Id, list[T]]:
     """By tournament id. A tournament that has none reads as an empty list."""
-    groups = defaultdict[int, list[T]](list)
+    groups = defaultdict[Id, list[T]](list)
     for tournament_id, each in pairs:
         groups[tournament_id].append(each)
     return groups
