@@ -23,7 +23,7 @@ MOST_BYTES = 300_000
 
 
 def keep_season(data, kept):
-    server = Server(data, "--sandbox", "process")
+    server = Server(data, "--sandbox", "process", cold=True)
     try:
         tokens = {"organiser": server.organiser_token, "teams": play_season(server)}
         write_json(kept / "tokens.json", tokens)
@@ -44,11 +44,6 @@ def keep_proto(kept):
     buf = Path(sys.executable).with_name("buf")
     command = [buf, "build", "--exclude-source-info", "--output", kept / "proto.binpb"]
     subprocess.run(command, cwd=CHECKOUT, check=True)
-
-
-def keep_interface(kept):
-    text = description.as_text(description.current())
-    (kept / description.FILE_NAME).write_text(text, "utf-8")
 
 
 def check_fit_to_publish(kept):
@@ -83,7 +78,7 @@ def main():
         kept.mkdir()
         keep_season(Path(scratch) / "data", kept)
         keep_proto(kept)
-        keep_interface(kept)
+        description.save(description.current(), kept)
         size = check_fit_to_publish(kept)
         shutil.rmtree(destination, ignore_errors=True)
         shutil.copytree(kept, destination)

@@ -187,8 +187,7 @@ def test_addresses_are_the_routes_and_each_static_file(tmp_path):
 def test_a_removed_name_is_reported_with_its_releases(tmp_path, kind):
     for release, names in {"1.0": ["old"], "1.1": ["old", "kept"], "1.2": ["kept"]}.items():
         (tmp_path / release).mkdir()
-        text = description.as_text({kind: dict.fromkeys(names, "")})
-        (tmp_path / release / description.FILE_NAME).write_text(text)
+        description.save({kind: dict.fromkeys(names, "")}, tmp_path / release)
     assert description.broken_promises(tmp_path, {kind: {"kept": "", "new": ""}}) == [
         f"{kind} old was removed (released in 1.0, 1.1)"
     ]

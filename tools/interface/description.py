@@ -1,5 +1,6 @@
 """The whole description: its parts, its file, and the comparison with the releases."""
 
+import gzip
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from typer.main import get_command
 from arena_cli.app import app
 from tools.interface import commands, python_api, server
 
-FILE_NAME = "interface.txt"
+FILE_NAME = "interface.txt.gz"
 
 
 def current() -> dict[str, dict[str, str]]:
@@ -39,11 +40,19 @@ def from_text(text: str) -> dict[str, dict[str, str]]:
     return description
 
 
+def save(description: dict[str, dict[str, str]], release: Path) -> None:
+    (release / FILE_NAME).write_bytes(gzip.compress(as_text(description).encode(), mtime=0))
+
+
+def load(release: Path) -> dict[str, dict[str, str]]:
+    return from_text(gzip.decompress((release / FILE_NAME).read_bytes()).decode())
+
+
 def broken_promises(releases: Path, now: dict[str, dict[str, str]]) -> list[str]:
     """One sentence for each incompatible change, with the releases that it affects."""
     affected: dict[str, list[str]] = {}
     for release in sorted(releases.glob("*/")):
-        for problem in _breaks(from_text((release / FILE_NAME).read_text("utf-8")), now):
+        for problem in _breaks(load(release), now):
             affected.setdefault(problem, []).append(release.name)
     return [f"{problem} (released in {', '.join(names)})" for problem, names in affected.items()]
 
