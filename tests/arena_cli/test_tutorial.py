@@ -18,11 +18,8 @@ def test_the_tutorial_leads_to_a_proven_bot_on_a_server(arena, start_server, tmp
     team = server.add_team()
     own = {"HOST:PORT": server.address, "TOKEN": team.token}
     said = {}
-    # Most of the time goes on starting the bots' processes. Each core would get its own, and in
-    # each of them Numba would load SciPy, which a hosted bot does without.
+    # Most of the time goes on starting the bots' processes. Each core would get its own.
     monkeypatch.setattr(process_pool, "cores", lambda: 1)
-    write("site/sitecustomize.py", "import sys; sys.modules['scipy'] = None")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
 
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", TUTORIAL.read_text("utf-8"), re.S | re.M)
     for language, block in blocks:

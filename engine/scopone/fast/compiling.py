@@ -16,6 +16,7 @@ from typing import Any, Final, TypeVar, cast
 
 from numba import njit
 from numba.core import caching
+from numba.core.runtime.nrt import rtsys
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -72,8 +73,12 @@ class _Cache(caching.FunctionCache):
         self._cache_file = caching.IndexDataCacheFile(self.cache_path, name, _engine_hash())
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if (own := super().load_overload(sig, target_context)) is not None:
-            return own
+        # Numba would first import all that it can compile, and SciPy, which takes most of a
+        # second. Compiled code needs only its runtime.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            if (own := self._load_overload(sig, target_context)) is not None:
+                return own
         signature, (system, _, _), code = self._index_key(sig, target_context.codegen())
         portable = self._cache_file.load((signature, (system, "generic", ""), code))
         return portable and self._impl.rebuild(target_context, portable)
