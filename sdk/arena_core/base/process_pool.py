@@ -1,6 +1,7 @@
 """Child processes for CPU-bound work."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,8 @@ T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
 _NICENESS = 10
+# Most of a helper's objects come from its imports, and a collection would free none of those.
+_YOUNG_OBJECTS = 50_000
 
 
 def cores() -> int:
@@ -92,6 +95,7 @@ def become_helper(niceness: int = _NICENESS) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(niceness)  # the referee and the bots, whose clocks are real, come first
+    gc.set_threshold(_YOUNG_OBJECTS)
     # Idle BLAS threads spin, on the cores that bots are thinking with.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     threading.Thread(target=end_with_parent, daemon=True).start()
