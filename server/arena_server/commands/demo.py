@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from arena.values import CONTEST_FORMATS
 from arena_cli.terminal.output import JsonFlag, console, errors, narrate, print_json, say
 from arena_core.base.phrases import command, count
 from arena_server.commands.settings import WebPort
@@ -14,7 +13,7 @@ from arena_server.commands.settings import WebPort
 
 def demo(
     format: Annotated[
-        str, typer.Option(metavar="NAME", help=f"{', '.join(CONTEST_FORMATS)}.")
+        str, typer.Option(metavar="NAME", help="swiss, round-robin, adaptive, ladder or knockout.")
     ] = "swiss",
     data: Annotated[
         Path, typer.Option(metavar="DIR", help="Where the demo keeps its data and its log.")
@@ -27,6 +26,7 @@ def demo(
 ) -> None:
     """Play a whole tournament on this machine."""
     from arena.settings import make_settings
+    from arena.values import CONTEST_FORMATS
     from arena_cli.terminal.bracket import print_any_bracket
     from arena_cli.terminal.progress import follow
     from arena_cli.terminal.render import print_ratings, print_standings
