@@ -82,6 +82,11 @@ def test_a_course_runs_from_the_roster_to_the_final(arena, start_server, monkeyp
             organiser.pause("ladder")  # or it would play for as long as the test runs
             upload(submit, *(team for team in TEAMS if team not in ("viola", "idle")))
             continue
+        if line.startswith("team delete"):
+            organiser.resume("ladder")  # or a pairing that it has made would never end
+            wait_until(lambda line=line: arena.run(*shlex.split(line)).status == 0, 90)
+            organiser.pause("ladder")
+            continue
         if line.startswith("grade"):
             own["2030-02-15 18:00"] = datetime.now(UTC).isoformat()
             Path("my_bot").write_text(BOT + "# after the assignment's deadline\n")

@@ -87,15 +87,12 @@ def submit(
 def _advise_entry(client: "Client", bot: str, wanted: str | None) -> None:
     from arena_core.formats.field_words import takes_entries
 
-    found = (
-        [client.tournament(wanted)]
-        if wanted
-        else [
-            t
-            for t in client.tournaments()
-            if takes_entries(t) and not (t.settings.invite_only or t.settings.qualify_from)
-        ]
-    )
+    if wanted:
+        found = [client.tournament(wanted)]
+    elif entering := list(filter(takes_entries, client.tournaments())):
+        found = [t for t in entering if not (t.settings.invite_only or t.settings.qualify_from)]
+    else:
+        return
     automatic = [t.event or t.name for t in found if t.settings.auto_enter]
     by_hand = [t.event or t.name for t in found if not t.settings.auto_enter]
     if by_hand or not automatic:
