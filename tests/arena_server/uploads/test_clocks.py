@@ -21,8 +21,9 @@ def burn(seconds):
 
 
 def bot_that(*lines):
-    """On seat 0's turns of a tournament. `held` is how many cards it has."""
-    return only_in_tournaments("held = len(view.hand) * (view.seat == 0)", *lines, before=BURN)
+    """`held` is how many cards it has on seat 0's turns of the first deal, and otherwise 0."""
+    held = "held = len(view.hand) * (view.seat == 0 and view.score == (0, 0))"
+    return only_in_tournaments(held, *lines, before=BURN)
 
 
 def plays_of_seat_0(matches, bot):
