@@ -1,8 +1,12 @@
+import gc
 import os
 import signal
+from functools import cache
 
 import pytest
+import typer.main
 
+from arena_server.base.tuning import without_gc
 from tests.support.postgres import database, postgres  # noqa: F401
 from tests.support.server import Server
 
@@ -11,6 +15,15 @@ def pytest_configure():
     # A shell's `&` starts a command with SIGINT ignored, and so would be every process that the
     # tests mean to interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Typer would build every command again for each one that a test runs.
+    typer.main.get_command = cache(typer.main.get_command)
+    gc.set_threshold(20_000)  # as the server does
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with without_gc():
+        return (yield)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -29,7 +42,7 @@ def _no_real_settings(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One server for all the tests that don't stop it. Name things with `unique`."""
-    shared = Server(tmp_path_factory.mktemp("shared") / "data", web=True)
+    shared = Server(tmp_path_factory.mktemp("shared") / "data", web=True, cold=True)
     yield shared
     shared.close()
 

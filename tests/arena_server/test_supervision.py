@@ -92,6 +92,7 @@ def test_watchdog_that_dies_is_reported_and_samples_again():
             if not self.failed:
                 self.failed = True
                 raise KeyError("lost")
+            self.thread = threading.current_thread()
             self.sampled_again.set()
             raise SystemExit  # ends the thread, which has no other way to stop
 
@@ -100,6 +101,7 @@ def test_watchdog_that_dies_is_reported_and_samples_again():
     with pytest.raises(HelperError, match="its thread died"):
         asyncio.run(asyncio.wait_for(monitor_watchdog(watchdog), 30))
     assert sampled.sampled_again.wait(30)
+    sampled.thread.join(30)  # or its end is reported in another test
 
 
 def site_of(server):
@@ -110,7 +112,7 @@ def site_of(server):
 
 
 def test_site_is_restarted_when_it_freezes_or_dies_and_ends_with_the_server(start_server):
-    server = start_server("--limit", "frozen_s=2", web=True)
+    server = start_server("--limit", "frozen_s=2", web=True, cold=True)
     visitor = Visitor(server)
     assert visitor.get("/").status == 200
 

@@ -36,7 +36,9 @@ class Deployment(ExitStack):
         self.callback(self.temporal.stop)
         self.database = self.postgres.database()
         flags = ["--sandbox", "docker", "--temporal", self.temporal.address]
-        self.server = Server(self.folder / "data", *flags, "--database", self.database, web=True)
+        self.server = Server(
+            self.folder / "data", *flags, "--database", self.database, web=True, cold=True
+        )
         self.callback(self._stop_arena)
         for number in range(WORKERS):
             self.start_worker(number)

@@ -11,6 +11,7 @@ import psutil
 
 import arena
 from tests.support.forked import ForkedCommand
+from tests.support.sqlite import put_empty_database
 
 ARENA = [sys.executable, "-m", "arena_server"]
 _numbers = itertools.count(1)
@@ -36,11 +37,14 @@ class Server:
 
     `web` is the site's URL, with no slash at its end. The site is a second process, so there is
     one only with `web=True`.
+
+    With `cold=True` it migrates its own database, and spawns its helper processes as its children,
+    as a user's server does. That takes seconds, so otherwise it gets a copy, and forks them.
     """
 
-    def __init__(self, data, *flags, web=False, before=None):
+    def __init__(self, data, *flags, web=False, before=None, cold=False):
         self.data = data
-        self._before = before
+        self._before, self._cold = before, cold
         self.flags = ["--sandbox", "none", *map(str, flags)]  # a later --sandbox wins
         if not web:
             self.flags.append("--no-web")
@@ -48,6 +52,8 @@ class Server:
         self.port = self.web_port = 0
         self.process = None
         self._clients = []
+        if not (cold or data.exists() or "--database" in self.flags):
+            put_empty_database(data)
         self.start()
         self.organiser_token = (data / "organiser.token").read_text().strip()
         self.organiser = self.client(self.organiser_token)
@@ -59,7 +65,7 @@ class Server:
         found_at.unlink(missing_ok=True)
         ports = ["--port", str(self.port), "--web-port", str(self.web_port)]
         command = ["serve", "--data", str(self.data), *ports, *self.flags]
-        self.process = ForkedCommand(command, self.log_path, self._before)
+        self.process = ForkedCommand(command, self.log_path, self._before, not self._cold)
         wait_until(lambda: found_at.exists() or self.process.poll() is not None, 60)
         assert self.process.poll() is None, self.log()
         self.found_at = json.loads(found_at.read_text())
@@ -89,6 +95,7 @@ class Server:
 
     def site_process(self):
         """Waits for a child that holds the site's port, and returns it."""
+        assert self._cold
 
         def find():
             for child in psutil.Process(self.process.pid).children():

@@ -65,7 +65,7 @@ def test_busy_web_port_is_one_line(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a child with its parent")
 def test_frozen_site_does_not_keep_its_port_from_the_next_server(start_server):
-    server = start_server(web=True)
+    server = start_server(web=True, cold=True)
     assert Visitor(server).get("/").status == 200
     site = server.site_process()
     site.suspend()
