@@ -46,6 +46,7 @@ def _download(arena: MeasuredServer, over: threading.Event) -> None:
 
 
 def _watch(arena: MeasuredServer, name: str, over: threading.Event) -> None:
+    wait_until(lambda: arena.organiser.tournament(name).round)
     host, port = arena.site.split(":")
     pages = ["", *(f"/rounds/1/pairings/{number}" for number in range(4))]
     with ExitStack() as stack, selectors.DefaultSelector() as selector:
@@ -53,7 +54,8 @@ def _watch(arena: MeasuredServer, name: str, over: threading.Event) -> None:
             link = stack.enter_context(socket.create_connection((host, int(port))))
             path = f"/tournaments/{name}{pages[number % len(pages)]}/events"
             link.sendall(f"GET {path} HTTP/1.1\r\nHost: {host}\r\n\r\n".encode())
-            assert link.recv(12) == b"HTTP/1.1 200"
+            status = link.recv(12)
+            assert status == b"HTTP/1.1 200", (path, status)
             selector.register(link, selectors.EVENT_READ)
         while not over.is_set():
             for key, _ in selector.select(0.1):
