@@ -133,7 +133,10 @@ class MeasuredServer:
         with closing(HTTPConnection(self.site)) as site:
             site.request("GET", "/metrics")
             families = text_string_to_metric_families(site.getresponse().read().decode())
-        return float(sum(s.value for each in families for s in each.samples if s.name == name))
+        values = [s.value for each in families for s in each.samples if s.name == name]
+        if not values:
+            raise KeyError(f"the server has no metric {name}")
+        return float(sum(values))
 
 
 @contextmanager

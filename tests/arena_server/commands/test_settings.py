@@ -84,6 +84,7 @@ def test_status_and_metrics_follow_a_tournament(server, capsys):
     assert "1 job being played, 2 waiting" in said
     assert bot.name in said
     assert metrics(server)["arena_jobs_waiting",] == 2
+    assert metrics(server)["arena_turns_in_flight", "server"] == 1
 
     bot.reply(turn.id, card="nonsense")
     bot.play_on()
