@@ -1,11 +1,12 @@
 """Nothing that keeps the referee busy buys a bot time, and a stop buys only its own length."""
 
+import asyncio
 import json
 import signal
 import time
 
 from arena_cli import main
-from tests.support.raw import RawBot, plays_of
+from tests.support.raw import RawBot, faults_of, plays_of
 from tests.support.server import wait_until
 from tests.support.uploads import Uploader, only_in_tournaments
 
@@ -87,3 +88,26 @@ def test_stop_of_the_server_is_excused_by_its_length_and_no_more(server):
     assert 500 < play["excused_ms"] <= stop_ms + 20
     assert play["ms"] >= 280
     assert load_of(server).excused_s - excused_before_s > 0.5
+
+
+def stall_on_sigusr1():
+    """In the server: the loop stalls for 2 s, and is then busy, though on time, for a while."""
+
+    def block(seconds, passes_left):
+        time.sleep(seconds)
+        if passes_left:
+            asyncio.get_running_loop().call_soon(block, 0.002, passes_left - 1)
+
+    signal.signal(signal.SIGUSR1, lambda *_: block(2, 300))
+
+
+def test_replies_that_a_stall_piled_up_on_one_connection_are_all_in_time(start_server):
+    server = start_server(before=stall_on_sigusr1)
+    bot = RawBot(server, capacity=40)
+    name = server.begin(bot.name, "house/random", boards=40, target=1, move_ms=2000, bank_ms=0)
+    turns = [bot.next_turn() for _ in range(40)]
+    server.process.send_signal(signal.SIGUSR1)
+    for turn in turns:
+        bot.answer(turn)
+    bot.play_on()
+    assert faults_of(server.matches(name), bot.name) == []

@@ -11,6 +11,7 @@ from itertools import islice
 
 from arena_core.referee.clock import Arrival, RefereeClock
 from arena_core.referee.seat import Answer, FaultKind
+from arena_core.seats.backlog import Backlog
 from scopone import Card, Cards, Clock, View, card, cards
 
 _IDS = 2**31  # so that an id fits every language's plain integer
@@ -66,6 +67,7 @@ class TurnQueue:
         self.capacity = self.turns_sent = 0
         self._clock = clock
         self._admission = clock.admission
+        self._backlog = Backlog(clock)
         self._late_s = late_s
         self._on_frozen = on_frozen
         self._slots: dict[int, Turn] = {}
@@ -126,6 +128,7 @@ class TurnQueue:
             return
         if not turn.answer.done():
             turn.answer.set_result(self._judge(turn, arrival, played, captured, error))
+        self._backlog.count_reply(turn.started_s, len(self._slots))
         if turn.late_reply:
             real_s = arrival.latest_s if arrival else self._clock.now() + self._clock.stopped_s
             turn.late_reply.set_result((real_s - turn.left_s) * 1000)
@@ -174,7 +177,7 @@ class TurnQueue:
             earliest_s = arrival.earliest_s - clock.stopped_by(arrival.earliest_s)
             arrived_s = max(real_s - clock.stopped_by(real_s), turn.started_s + turn.used_s)
         if arrived_s > turn.due_s:
-            if max(earliest_s, now_s - clock.behind_s()) > turn.due_s:
+            if max(earliest_s, self._backlog.read_until_s()) > turn.due_s:
                 return self._timeout(turn)
             arrived_s = turn.due_s
             clock.doubtful_replies += 1
@@ -220,7 +223,7 @@ class TurnQueue:
     def _check_deadlines(self) -> None:
         if self._clock.now() < self._alarm_s:
             return
-        now_s = self._clock.now() - self._clock.behind_s()  # later replies may still be unread
+        now_s = self._backlog.read_until_s()  # later replies may still be unread
         self._alarm_s = math.inf
         for turn in list(self._slots.values()):
             if now_s < turn.due_s:

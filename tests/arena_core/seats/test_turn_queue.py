@@ -32,9 +32,9 @@ class ManualClock:
 
     def advance(self, seconds):
         self.time += seconds
-        while due := [alarm for alarm in self.alarms if alarm[0] <= self.time]:
-            self.alarms.remove(due[0])
-            due[0][1]()
+        for alarm in [alarm for alarm in self.alarms if alarm[0] <= self.time]:
+            self.alarms.remove(alarm)
+            alarm[1]()
 
 
 class Harness:
@@ -107,6 +107,33 @@ def test_reply_read_after_a_stall_is_judged_by_its_arrival(harness, arrival, fau
     harness.clock.time = harness.clock.behind = 9
     harness.reply(turn, arrival=arrival)
     assert (turn.answer.result().fault, turn.answer.result().elapsed_ms) == (fault, charged_ms)
+
+
+def after_a_stall(harness):
+    """Three open turns whose deadlines have passed, once a fourth's reply has been read."""
+    harness.turn_queue.open(4)
+    first, *others = [harness.ask() for _ in range(4)]
+    harness.clock.time = harness.clock.behind = 7
+    harness.reply(first)
+    harness.clock.behind = 0
+    return others
+
+
+def test_backlog_of_a_stall_is_in_time_for_as_long_as_replies_keep_coming(harness):
+    second, third, silent = after_a_stall(harness)
+    for turn in second, third:
+        harness.clock.advance(0.02)
+        harness.reply(turn)
+        assert turn.answer.result().fault is None
+    harness.clock.advance(0.03)
+    assert silent.answer.result().fault == "timeout"
+
+
+def test_reply_to_a_turn_sent_after_a_deadline_ends_the_doubt_about_it(harness):
+    late, *_ = after_a_stall(harness)
+    harness.reply(harness.ask())
+    harness.reply(late)
+    assert late.answer.result().fault == "timeout"
 
 
 def test_stop_of_the_process_is_in_the_wall_time_and_not_in_the_charge(harness):
