@@ -26,6 +26,9 @@ class PublishedLog(NamedTuple):
     def acts(self, kind):
         return [act for act in self.header["acts"] if act["kind"] == kind]
 
+    def abandoned(self):
+        return [each for each in self.header["pairings"] if each["state"] == "abandoned"]
+
 
 def problems(log, earlier, key):
     """`earlier` has the same tournament's logs, oldest first."""
@@ -51,7 +54,9 @@ def miscounted(log, earlier):
     for place, times in Counter(map(_place, log.matches)).items():
         if times > 1:
             yield f"the match at {place} is listed {times} times"
-    played = Counter(bot for match in log.matches for bot in match["entrants"])
+    abandoned = {(each["round"], each["pairing"]) for each in log.abandoned()}
+    counting = [match for match in log.matches if _place(match)[:2] not in abandoned]
+    played = Counter(bot for match in counting for bot in match["entrants"])
     for row in log.header["standings"]:
         if row["matches"] != played[row["bot"]]:
             yield f"{row['bot']} has {row['matches']} matches counted, of {played[row['bot']]}"
@@ -99,9 +104,7 @@ def _gave_away(log, match):
 
     A backup may hold matches that were then discarded or abandoned, and never published.
     """
-    unpublished = log.header["discarded"] + [
-        pairing for pairing in log.header["pairings"] if pairing["state"] == "abandoned"
-    ]
+    unpublished = log.header["discarded"] + log.abandoned()
     attempt = match["attempt"]
     if any(
         (each["round"], each["pairing"], each.get("attempt", attempt))

@@ -51,6 +51,14 @@ def test_match_that_is_counted_twice(log, key):
     assert "has 3 matches counted, of 2" in problem
 
 
+def test_matches_of_an_abandoned_pairing_are_listed_and_must_not_be_counted(log):
+    log.header["pairings"][0]["state"] = "abandoned"
+    assert "has 2 matches counted, of 0" in next(checks.miscounted(log, []))
+    for row in log.header["standings"]:
+        row["matches"] = 0
+    assert not list(checks.miscounted(log, []))
+
+
 def test_published_match_may_go_only_with_a_restore_or_a_replay(honest, log):
     log.matches.clear()
     log.header["standings"].clear()
