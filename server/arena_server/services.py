@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
@@ -98,8 +98,16 @@ class Services:
 
     async def exposition(self) -> bytes:
         """The metrics. None describes the server's own sandbox, so Docker is not asked."""
-        own = Worker(name="server", machine="", cpus=0, tables=0, busy=0, trouble=None, runtimes=())
-        own = replace(own, load=self.host.clock.load())
+        own = Worker(
+            name="server",
+            machine="",
+            cpus=0,
+            tables=0,
+            busy=0,
+            trouble=None,
+            runtimes=(),
+            load=self.host.clock.load(),
+        )
         status = await self._status(own, await self.store.read(queries.counts))
         return self.metrics.exposition(status, await self.store.read(embargoes.any_in_force))
 

@@ -10,9 +10,10 @@ _LONGEST_GAP_S = 5 * TICK_S
 
 
 class Backlog:
-    """A stream gives one frame to each read, so a stall's backlog can outlast the loop's lag.
+    """The replies that queued up on one connection while the event loop was stalled.
 
-    It is over once as many replies have been read as turns were open, or the replies pause.
+    gRPC hands them over one frame at a time, so some are still unread after the loop is on time
+    again. The backlog ends when every turn that was open has been answered, or the replies pause.
     """
 
     def __init__(self, clock: RefereeClock) -> None:
@@ -29,8 +30,8 @@ class Backlog:
         return until_s
 
     def count_reply(self, started_s: float, still_open: int) -> None:
-        """`started_s` is its turn's. Replies keep their order, so none unread is older."""
-        stalled = self._clock.behind_s() >= _SHORTEST_STALL_S
+        """Replies are read in order, so every unread one arrived after this one's turn started."""
+        stalled = still_open and self._clock.behind_s() >= _SHORTEST_STALL_S
         if stalled or self._replies:
             self._since_s = max(self.read_until_s(), started_s)
             self._replies = still_open if stalled else max(0, self._replies - 1)
